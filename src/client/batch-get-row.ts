@@ -1,0 +1,66 @@
+import { ProtocolError } from '../protocol/errors.js';
+import type { TableInBatchGetRowRequest } from '../protocol/messages.js';
+import { joinRowParts } from '../protocol/plain-buffer.js';
+import { capacityUnitsOf } from './answer.js';
+import { TablestoreError } from './errors.js';
+import { type Cost, unlessEmpty } from './get-range.js';
+import type { CallOptions } from './options.js';
+import type { Transport } from './transport.js';
+
+export interface EncodedRows extends Cost {
+  /** For each key in turn: a PlainBuffer of its whole row, undefined if there is none, or why it could not be read. */
+  rows: (Buffer | undefined | TablestoreError)[];
+}
+
+interface Wanted {
+  index: number;
+  key: Buffer;
+  parts: Buffer[];
+  token: Buffer | undefined;
+}
+
+const NO_TOKEN = Buffer.alloc(0);
+
+/** BatchGetRow for up to 100 distinct keys of one table. Completes split rows, and retries rows that failed. */
+export async function getEncodedRows(
+  transport: Transport,
+  request: Omit<TableInBatchGetRowRequest, 'primaryKey' | 'token'>,
+  keys: readonly Buffer[],
+  callOptions: CallOptions,
+): Promise<EncodedRows> {
+  const options = { signal: callOptions.signal, deadline: transport.deadlineOf(callOptions) };
+  const result: EncodedRows = { rows: keys.map(() => undefined), capacityUnits: 0, calls: 0 };
+  let wanted = keys.map((key, index): Wanted => ({ index, key, parts: [], token: undefined }));
+
+  for (let attempt = 1; wanted.length > 0; ) {
+    const token = wanted.some((row) => row.token) ? wanted.map((row) => row.token ?? NO_TOKEN) : undefined;
+    const tables = [{ ...request, primaryKey: wanted.map((row) => row.key), token }];
+    const answer = await transport.call('BatchGetRow', { tables }, options);
+    result.calls++;
+    result.capacityUnits += capacityUnitsOf(answer);
+    const outcomes = answer.tables?.[0]?.rows ?? [];
+    if (outcomes.length !== wanted.length) throw new ProtocolError('BatchGetRow did not answer for every key.');
+
+    const split: Wanted[] = [];
+    const failed: Wanted[] = [];
+    for (const [at, outcome] of outcomes.entries()) {
+      const row = wanted[at] as Wanted;
+      if (!outcome.isOk) {
+        const { code = 'InvalidResponse', message = code } = outcome.error ?? {};
+        const error = new TablestoreError(code, message, { operation: 'BatchGetRow', requestId: answer.requestId });
+        result.rows[row.index] = error;
+        if (error.transient) failed.push(row);
+        continue;
+      }
+      if (outcome.row?.length) row.parts.push(outcome.row);
+      row.token = unlessEmpty(outcome.nextToken);
+      if (row.token) split.push(row);
+      else result.rows[row.index] = row.parts.length > 1 ? joinRowParts(row.parts) : row.parts[0];
+    }
+
+    wanted = split;
+    const firstFailure = failed[0] && (result.rows[failed[0].index] as TablestoreError);
+    if (firstFailure && (await transport.pauseForRetry(firstFailure, attempt++, options))) wanted.push(...failed);
+  }
+  return result;
+}

@@ -1,0 +1,164 @@
+import { isUtf8 } from 'node:buffer';
+import { ProtocolError } from './errors.js';
+import * as Format from './plain-buffer-format.js';
+import { PlainBufferReader } from './plain-buffer-reader.js';
+import { type BoundValue, INF_MAX, INF_MIN, type KeyType, type KeyValue, RawText } from './values.js';
+
+/**
+ * A place in a table, as one byte per character, so that `<` on positions is the service's key order.
+ * It is the key's columns back to back. A prefix of the columns stands just before every key that has it (INF_MIN
+ * follows), and a prefix or key with AFTER appended stands just behind them (INF_MAX follows).
+ * Cursors, ids and the local Tablestore's data folder all hold these bytes, so the encoding must not change.
+ */
+export type Position = string;
+
+export const AFTER = '\xff';
+export const TABLE_START: Position = '';
+export const TABLE_END: Position = AFTER;
+
+const INTEGER = 0x01;
+const STRING = 0x02;
+const BINARY = 0x03;
+const TERMINATOR = 0x00;
+// Bytes 0 and 1 are written as ESCAPE and the byte plus one, which frees 0 to end a value and keeps the order.
+const ESCAPE = 0x01;
+const INTEGER_PART_BYTES = 9;
+const TYPES: readonly (KeyType | undefined)[] = [undefined, 'INTEGER', 'STRING', 'BINARY'];
+
+/** Room for any key that the service can hold: an index's eight columns of 1,024 bytes, all escaped. */
+export const MAX_POSITION_BYTES = 8 * (2 * 1024 + 2);
+const scratch = Buffer.alloc(MAX_POSITION_BYTES);
+const integerBytes = Buffer.alloc(8);
+
+function writeInteger(source: Uint8Array, start: number, target: Uint8Array, at: number): number {
+  target[at] = INTEGER;
+  target[at + 1] = (source[start + 7] as number) ^ 0x80;
+  for (let index = 1; index < 8; index++) target[at + 1 + index] = source[start + 7 - index] as number;
+  return at + INTEGER_PART_BYTES;
+}
+
+function writeEscaped(source: Uint8Array, start: number, end: number, target: Uint8Array, offset: number): number {
+  let at = offset;
+  for (let index = start; index < end; index++) {
+    const byte = source[index] as number;
+    if (byte <= ESCAPE) target[at++] = ESCAPE;
+    target[at++] = byte <= ESCAPE ? byte + 1 : byte;
+  }
+  target[at] = TERMINATOR;
+  return at + 1;
+}
+
+/** The part of a position that one column's value takes. */
+export function partOf(value: KeyValue | RawText): Position {
+  if (typeof value === 'bigint') {
+    integerBytes.writeBigInt64LE(value);
+    return scratch.toString('latin1', 0, writeInteger(integerBytes, 0, scratch, 0));
+  }
+  const bytes = typeof value === 'string' ? Buffer.from(value) : value instanceof RawText ? value.bytes : value;
+  const target = 2 * bytes.length + 2 <= scratch.length ? scratch : Buffer.alloc(2 * bytes.length + 2);
+  target[0] = value instanceof Uint8Array ? BINARY : STRING;
+  return target.toString('latin1', 0, writeEscaped(bytes, 0, bytes.length, target, 1));
+}
+
+/** Whatever follows the first INF has no effect, as on the service. */
+export function positionOf(values: readonly (BoundValue | RawText)[]): Position {
+  let position = TABLE_START;
+  for (const value of values) {
+    if (value === INF_MIN) break;
+    if (value === INF_MAX) return position + AFTER;
+    position += partOf(value);
+  }
+  return position;
+}
+
+const lengthAt = (bytes: Buffer, at: number): number =>
+  (bytes[at] as number) |
+  ((bytes[at + 1] as number) << 8) |
+  ((bytes[at + 2] as number) << 16) |
+  ((bytes[at + 3] as number) << 24);
+
+/**
+ * Writes the position of the row at `rowStart`, which a reader has checked, straight from its bytes.
+ * `target` needs MAX_POSITION_BYTES of room. Returns the offset behind the position.
+ */
+export function writeRowPosition(source: Buffer, rowStart: number, target: Buffer, offset: number): number {
+  let at = offset;
+  for (let cell = rowStart + 1; source[cell] === Format.TAG_CELL; ) {
+    const value = cell + 11 + lengthAt(source, cell + 2);
+    const end = value + lengthAt(source, value - 4);
+    const type = source[value];
+    if (source[value - 5] !== Format.TAG_VALUE || source[end] !== Format.TAG_CELL_CHECKSUM) throw notAKey();
+    if (type === Format.TYPE_INTEGER) at = writeInteger(source, value + 1, target, at);
+    else if (type === Format.TYPE_STRING || type === Format.TYPE_BINARY) {
+      target[at] = type === Format.TYPE_STRING ? STRING : BINARY;
+      at = writeEscaped(source, value + 5, end, target, at + 1);
+    } else {
+      if (type === Format.TYPE_INF_MAX) target[at++] = AFTER.charCodeAt(0);
+      else if (type !== Format.TYPE_INF_MIN) throw notAKey();
+      break;
+    }
+    cell = end + 2;
+  }
+  if (at - offset > MAX_POSITION_BYTES) throw notAKey();
+  return at;
+}
+
+export function rowPosition(source: Buffer, rowStart: number): Position {
+  return scratch.toString('latin1', 0, writeRowPosition(source, rowStart, scratch, 0));
+}
+
+/** The position of an encoded key or bound, or of the first of several rows. */
+export function encodedKeyPosition(plainBuffer: Buffer): Position {
+  const reader = new PlainBufferReader(plainBuffer);
+  if (!reader.nextRow() || !reader.inKey) throw notAKey();
+  while (reader.nextCell());
+  return rowPosition(plainBuffer, reader.rowStart);
+}
+
+/** Splits a position into one part per column. `after` says whether AFTER follows them. */
+export function splitPosition(position: Position): { parts: Position[]; after: boolean } {
+  const parts: Position[] = [];
+  let at = 0;
+  while (at < position.length && position[at] !== AFTER) {
+    const tag = position.charCodeAt(at);
+    const end = tag === INTEGER ? at + INTEGER_PART_BYTES : position.indexOf('\0', at) + 1;
+    if (!TYPES[tag] || end <= at || end > position.length) throw notAKey();
+    parts.push(position.slice(at, end));
+    at = end;
+  }
+  if (at < position.length - 1) throw notAKey();
+  return { parts, after: at < position.length };
+}
+
+export function typeOfPart(part: Position): KeyType {
+  return TYPES[part.charCodeAt(0)] as KeyType;
+}
+
+/** The inverse of `partOf`. */
+export function valueOfPart(part: Position): KeyValue | RawText {
+  const tag = part.charCodeAt(0);
+  if (tag === INTEGER) {
+    for (let index = 0; index < 8; index++) integerBytes[index] = part.charCodeAt(1 + index) ^ (index ? 0 : 0x80);
+    return integerBytes.readBigInt64BE();
+  }
+  const unescaped = Buffer.allocUnsafe(part.length);
+  let length = 0;
+  let isAscii = true;
+  for (let at = 1; at < part.length - 1; at++) {
+    let byte = part.charCodeAt(at);
+    if (byte === ESCAPE) {
+      byte = part.charCodeAt(++at) - 1;
+      if (byte < 0 || byte > ESCAPE) throw notAKey();
+    }
+    isAscii &&= byte < 0x80;
+    unescaped[length++] = byte;
+  }
+  if (tag === STRING && isAscii && length === part.length - 2) return part.slice(1, -1);
+  const bytes = unescaped.subarray(0, length);
+  if (tag === BINARY) return bytes;
+  return isUtf8(bytes) ? bytes.toString() : new RawText(bytes);
+}
+
+function notAKey(): ProtocolError {
+  return new ProtocolError('The bytes are not a valid primary key.');
+}

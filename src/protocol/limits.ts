@@ -1,0 +1,15 @@
+// The service's own limits.
+export const MAX_KEY_COLUMNS = 4;
+export const MAX_KEY_VALUE_BYTES = 1024;
+export const MAX_CELL_VALUE_BYTES = 2 * 1024 * 1024;
+export const MAX_CELLS_PER_WRITE = 1024;
+export const MAX_RANGE_ROWS = 5000;
+export const MAX_RANGE_BYTES = 4 * 1024 * 1024;
+export const MAX_BATCH_GET_ROWS = 100;
+export const MAX_BATCH_WRITE_ROWS = 200;
+export const MAX_BATCH_WRITE_BYTES = 4 * 1024 * 1024;
+export const MAX_FILTER_NODES = 32;
+export const MAX_TIMESTAMP = 9_223_372_036_854_774n;
+export const MAX_VERSIONS = 2 ** 31 - 1;
+export const INT64_MIN = -(2n ** 63n);
+export const INT64_MAX = 2n ** 63n - 1n;

@@ -1,0 +1,55 @@
+import { createHmac, hash } from 'node:crypto';
+
+/** Headers by lower-case name. */
+export type HeaderValues = Readonly<Record<string, string | string[] | undefined>>;
+
+export const SIGNATURE_HEADERS = { 2: 'x-ots-signature', 4: 'x-ots-signaturev4' } as const;
+
+export function contentMd5(body: Uint8Array): string {
+  return hash('md5', body, 'base64');
+}
+
+/** Signs requests and answers for one secret: V2, or V4 when given the day (`yyyyMMdd`) and region. */
+export class Signer {
+  readonly version: 2 | 4;
+  private readonly key: string;
+
+  constructor(secret: string, scope?: { signDate: string; region: string }) {
+    this.version = scope ? 4 : 2;
+    this.key = scope ? deriveV4Key(secret, scope.signDate, scope.region) : secret;
+  }
+
+  /** The value of the request's signature header. */
+  signRequest(operation: string, headers: HeaderValues): string {
+    const text = `/${operation}\nPOST\n\n${canonicalHeaders(headers)}`;
+    return this.version === 4 ? this.hmac('sha256', `${text}ots`) : this.hmac('sha1', text);
+  }
+
+  /** The value of the answer's Authorization header. The hash is SHA-1 under V4 too. */
+  signResponse(operation: string, accessKeyId: string, headers: HeaderValues): string {
+    return `OTS ${accessKeyId}:${this.hmac('sha1', `${canonicalHeaders(headers)}/${operation}`)}`;
+  }
+
+  private hmac(algorithm: 'sha1' | 'sha256', text: string): string {
+    return createHmac(algorithm, this.key).update(text).digest('base64');
+  }
+}
+
+// The key is the base64 text itself, not the bytes that it spells.
+function deriveV4Key(secret: string, signDate: string, region: string): string {
+  let key: Buffer = Buffer.from(`aliyun_v4${secret}`);
+  for (const step of [signDate, region, 'ots', 'aliyun_v4_request']) {
+    key = createHmac('sha256', key).update(step).digest();
+  }
+  return key.toString('base64');
+}
+
+function canonicalHeaders(headers: HeaderValues): string {
+  let text = '';
+  for (const name of Object.keys(headers).filter(isSigned).sort()) text += `${name}:${String(headers[name]).trim()}\n`;
+  return text;
+}
+
+function isSigned(name: string): boolean {
+  return name.startsWith('x-ots-') && name !== SIGNATURE_HEADERS[2] && name !== SIGNATURE_HEADERS[4];
+}
