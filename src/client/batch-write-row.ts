@@ -1,0 +1,109 @@
+import { ProtocolError } from '../protocol/errors.js';
+import { rowPosition } from '../protocol/key-order.js';
+import { MAX_BATCH_WRITE_BYTES, MAX_BATCH_WRITE_ROWS } from '../protocol/limits.js';
+import type { RowInBatchWriteRowRequest } from '../protocol/messages.js';
+import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
+import { TablestoreError } from './errors.js';
+import type { CallOptions } from './options.js';
+import type { Transport } from './transport.js';
+import { encodeWrite, type RowWrite, resultOfWrite, type WriteResult } from './write-rows.js';
+
+/** Some writes of a batch failed. The code and the request id are those of the first. */
+export class BatchWriteError extends TablestoreError {
+  override readonly name: string = 'BatchWriteError';
+
+  /** @param results For each write in turn, its result or why it failed. */
+  constructor(readonly results: readonly (WriteResult | TablestoreError)[]) {
+    const failures = results.filter((result) => result instanceof TablestoreError);
+    const first = failures[0] as TablestoreError;
+    const { operation, status, requestId, cause } = first;
+    const message = `${failures.length} of ${results.length} writes failed: ${first.message}`;
+    super(first.code, message, { operation, status, requestId, cause });
+  }
+}
+
+interface Pending {
+  index: number;
+  write: RowWrite;
+  row: RowInBatchWriteRowRequest;
+}
+
+type Results = (WriteResult | TablestoreError)[];
+
+export async function batchWriteRow(
+  transport: Transport,
+  tableName: string,
+  writes: readonly RowWrite[],
+  options: CallOptions,
+): Promise<WriteResult[]> {
+  // All are encoded first, so that a value of the wrong type stops the batch before any of it is sent.
+  const pending = writes.map((write, index): Pending => ({ index, write, row: encodeWrite(write) }));
+  const results: Results = new Array(writes.length);
+  try {
+    for (const chunk of chunksOf(pending)) await sendChunk(transport, tableName, chunk, results, options);
+  } catch (error) {
+    if (!(error instanceof TablestoreError)) throw error;
+    for (const { index } of pending) results[index] ??= error;
+  }
+  if (results.some((result) => result instanceof TablestoreError)) throw new BatchWriteError(results);
+  return results as WriteResult[];
+}
+
+/** A key stands once in a chunk: indexed tables refuse a repeat, and a retry could otherwise reorder its writes. */
+function* chunksOf(pending: readonly Pending[]): Generator<Pending[]> {
+  let chunk: Pending[] = [];
+  let bytes = 0;
+  const positions = new Set<string>();
+  for (const next of pending) {
+    const { rowChange, condition, returnContent } = next.row;
+    const size = rowChange.length + (condition.columnCondition?.length ?? 0);
+    const position = returnContent?.returnType === 'RT_PK' ? undefined : rowPosition(rowChange, HEADER_BYTES);
+    const isFull = chunk.length === MAX_BATCH_WRITE_ROWS || bytes + size > MAX_BATCH_WRITE_BYTES;
+    if (chunk.length > 0 && (isFull || (position !== undefined && positions.has(position)))) {
+      yield chunk;
+      chunk = [];
+      bytes = 0;
+      positions.clear();
+    }
+    chunk.push(next);
+    bytes += size;
+    if (position !== undefined) positions.add(position);
+  }
+  if (chunk.length > 0) yield chunk;
+}
+
+async function sendChunk(
+  transport: Transport,
+  tableName: string,
+  chunk: Pending[],
+  results: Results,
+  callOptions: CallOptions,
+): Promise<void> {
+  const options = { signal: callOptions.signal, deadline: transport.deadlineOf(callOptions) };
+  for (let attempt = 1, unsent = chunk; ; attempt++) {
+    const tables = [{ tableName, rows: unsent.map(({ row }) => row) }];
+    const answer = await transport.call('BatchWriteRow', { tables }, options).catch((error: unknown) => {
+      // An earlier refusal no longer says that these rows are unwritten.
+      if (error instanceof TablestoreError) for (const { index } of unsent) results[index] = error;
+      throw error;
+    });
+    const outcomes = answer.tables?.[0]?.rows ?? [];
+    if (outcomes.length !== unsent.length) throw new ProtocolError('BatchWriteRow did not answer for every row.');
+
+    const refused: Pending[] = [];
+    for (const [at, outcome] of outcomes.entries()) {
+      const sent = unsent[at] as Pending;
+      if (outcome.isOk) {
+        results[sent.index] = resultOfWrite(sent.write, outcome);
+        continue;
+      }
+      const { code = 'InvalidResponse', message = code } = outcome.error ?? {};
+      const error = new TablestoreError(code, message, { operation: 'BatchWriteRow', requestId: answer.requestId });
+      results[sent.index] = error;
+      if (error.safeToRepeat) refused.push(sent);
+    }
+    const firstRefusal = refused[0] && (results[refused[0].index] as TablestoreError);
+    if (!firstRefusal || !(await transport.pauseForRetry(firstRefusal, attempt, options))) return;
+    unsent = refused;
+  }
+}

@@ -1,0 +1,130 @@
+import { encodedKeyPosition } from '../protocol/key-order.js';
+import { MAX_RANGE_ROWS } from '../protocol/limits.js';
+import type { Direction } from '../protocol/messages.js';
+import { encodeKey } from '../protocol/plain-buffer.js';
+import { type BoundValue, INF_MAX, INF_MIN, typeOfValue } from '../protocol/values.js';
+import { getEncodedRange } from './get-range.js';
+import { planRead, type ReadOptions } from './read-rows.js';
+import { checkKeyValue, type Key, type Row, readRows } from './rows.js';
+import type { KeyColumnDefinition } from './tables.js';
+import type { Transport } from './transport.js';
+
+/** Leading key columns. Those left out stand for whatever comes first in the reading direction. */
+export type Bound = Record<string, BoundValue>;
+
+export interface RangeOptions extends ReadOptions {
+  /** Reads this secondary index of the table. Bounds then name the index's key. */
+  index?: string;
+  /** Only rows whose leading key columns have these values. `start` and `end` go on from there. */
+  prefix?: Key;
+  /** Inclusive. Reading BACKWARD, it is the larger key. */
+  start?: Bound;
+  /** Exclusive. */
+  end?: Bound;
+  /** Default FORWARD. */
+  direction?: Direction;
+  /** The most rows to return. */
+  limit?: number;
+  /** The `next` of an earlier page, read with the same options. */
+  resume?: Uint8Array;
+}
+
+export interface RangePage {
+  /** Can be short or empty in the middle of a range. */
+  rows: Row[];
+  /** Where the next page starts. Only its absence ends the range. */
+  next: Uint8Array | undefined;
+  capacityUnits: number;
+}
+
+export async function getRange(
+  transport: Transport,
+  table: string,
+  key: readonly KeyColumnDefinition[],
+  options: RangeOptions,
+): Promise<RangePage> {
+  const { direction = 'FORWARD', prefix, limit } = options;
+  if (direction !== 'FORWARD' && direction !== 'BACKWARD') throw new TypeError('"direction" is FORWARD or BACKWARD.');
+  if (limit !== undefined && !(Number.isInteger(limit) && limit >= 0)) {
+    throw new TypeError('"limit" must be a whole number of rows.');
+  }
+  const [first, last]: [BoundValue, BoundValue] = direction === 'FORWARD' ? [INF_MIN, INF_MAX] : [INF_MAX, INF_MIN];
+  if (prefix && Object.keys(prefix).length >= key.length) {
+    throw new TypeError('"prefix" must leave out the last key column. Read a whole key with getRow.');
+  }
+  const precedes = (a: Buffer, b: Buffer): boolean =>
+    direction === 'FORWARD'
+      ? encodedKeyPosition(a) < encodedKeyPosition(b)
+      : encodedKeyPosition(a) > encodedKeyPosition(b);
+
+  const end = encodeBound(key, prefix, options.end, options.end ? first : last);
+  const resume = options.resume && Buffer.from(options.resume);
+  const rangeStart = encodeBound(key, prefix, options.start, first);
+  const start = resume && precedes(rangeStart, resume) ? resume : rangeStart;
+  // The service takes an empty or inverted range for an error.
+  if (limit === 0 || !precedes(start, end)) return { rows: [], next: undefined, capacityUnits: 0 };
+
+  const { request, view } = planRead(
+    options,
+    key.map((column) => column.name),
+  );
+  const range = {
+    ...request,
+    tableName: options.index ?? table,
+    direction,
+    inclusiveStartPrimaryKey: start,
+    exclusiveEndPrimaryKey: end,
+    limit: limit && Math.min(limit, MAX_RANGE_ROWS),
+  };
+  const { rows, nextStartPrimaryKey: next, capacityUnits } = await getEncodedRange(transport, range, options);
+  return { rows: readRows(rows, view), next: next && precedes(next, end) ? next : undefined, capacityUnits };
+}
+
+function encodeBound(
+  key: readonly KeyColumnDefinition[],
+  prefix: Key | undefined,
+  bound: Bound | undefined,
+  rest: BoundValue,
+): Buffer {
+  const given = { ...prefix, ...bound };
+  const count = Object.keys(given).length;
+  const leading = key.slice(0, count);
+  if (count > key.length || !leading.every(({ name }) => Object.hasOwn(given, name))) {
+    const names = key.map(({ name }) => name).join(', ');
+    throw new TypeError(`A range names leading columns of the key (${names}), not (${Object.keys(given).join(', ')}).`);
+  }
+  const values = leading.map(({ name, type }) => {
+    const value = given[name] as BoundValue;
+    if (prefix && Object.hasOwn(prefix, name) && prefix[name] !== value) {
+      throw new TypeError(`"${name}" is fixed by "prefix". Leave it out of "start" and "end".`);
+    }
+    checkKeyValue(name, value);
+    if (typeof value !== 'symbol' && typeOfValue(value) !== type) {
+      throw new TypeError(`The key column "${name}" is ${type}, but the range gives it a ${typeOfValue(value)}.`);
+    }
+    return value;
+  });
+  return encodeKey(key, values, rest);
+}
+
+/** Yields the rows of each page in turn, and reads a page only when the one before it is used up. */
+export async function* iterateRange(
+  readPage: (options: RangeOptions) => Promise<RangePage>,
+  options: RangeOptions,
+): AsyncGenerator<Row, void> {
+  let { limit: wanted, resume } = options;
+  let limit = wanted;
+  do {
+    const page = await readPage({ ...options, limit, resume });
+    for (const row of page.rows.slice(0, wanted)) {
+      if (options.signal?.aborted) throw options.signal.reason;
+      yield row;
+    }
+    resume = page.next;
+    if (wanted === undefined) continue;
+    wanted -= page.rows.length;
+    if (wanted <= 0) return;
+    // The service may count `limit` before the filter, and a rare match would then cost a call for every few rows.
+    limit = options.filter ? Math.min(MAX_RANGE_ROWS, 4 * (limit as number)) : wanted;
+  } while (resume);
+}

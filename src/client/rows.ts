@@ -1,0 +1,88 @@
+import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
+import type { KeyValue, Value } from '../protocol/values.js';
+
+/** A primary key, with its columns in the table's order. */
+export type Key = Record<string, KeyValue>;
+
+/** A Date, or epoch milliseconds. */
+export type Time = Date | number | bigint;
+
+export interface Version {
+  value: Value;
+  /** Epoch milliseconds. */
+  timestamp: bigint;
+}
+
+export interface Row {
+  key: Key;
+  /** The newest value of each attribute that was read. */
+  columns: Record<string, Value>;
+  /** Newest first. Present when the read gave `maxVersions` or `timeRange`. */
+  versions?: Record<string, Version[]>;
+}
+
+export interface RowView {
+  /** The attributes to keep, when more were fetched than the caller asked for. */
+  shown?: ReadonlySet<string>;
+  withVersions?: boolean;
+}
+
+export const millisecondsOf = (time: Time): bigint => BigInt(time instanceof Date ? time.getTime() : time);
+
+/** Attribute names are arbitrary text, and assigning to `__proto__` would change the object's prototype. */
+export function setOwn<T>(target: Record<string, T>, name: string, value: T): void {
+  if (name !== '__proto__') target[name] = value;
+  else Object.defineProperty(target, name, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export function readRows(plainBuffer: Buffer, { shown, withVersions }: RowView = {}): Row[] {
+  const reader = new PlainBufferReader(plainBuffer);
+  const rows: Row[] = [];
+  while (reader.nextRow()) {
+    const key: Key = {};
+    const columns: Row['columns'] = {};
+    const versions: Row['versions'] = withVersions ? {} : undefined;
+    while (reader.nextCell()) {
+      const { name } = reader;
+      if (reader.inKey) setOwn(key, name, reader.value() as KeyValue);
+      else if (shown && !shown.has(name)) continue;
+      else if (versions) addVersion(versions, reader);
+      else setOwn(columns, name, reader.value() as Value);
+    }
+    rows.push(versions ? { key, columns: sortAndPickNewest(versions), versions } : { key, columns });
+  }
+  return rows;
+}
+
+function addVersion(versions: Record<string, Version[]>, reader: PlainBufferReader): void {
+  const version = { value: reader.value() as Value, timestamp: reader.timestamp() ?? 0n };
+  if (Object.hasOwn(versions, reader.name)) versions[reader.name]?.push(version);
+  else setOwn(versions, reader.name, [version]);
+}
+
+// The service promises no order of versions.
+function sortAndPickNewest(versions: Record<string, Version[]>): Row['columns'] {
+  const columns: Row['columns'] = {};
+  for (const [name, list] of Object.entries(versions)) {
+    list.sort((a, b) => Number(b.timestamp - a.timestamp));
+    setOwn(columns, name, (list[0] as Version).value);
+  }
+  return columns;
+}
+
+/** Refuses what the encoder would silently turn into another value. */
+export function checkValue(column: string, value: unknown): void {
+  if (typeof value === 'string' && !value.isWellFormed()) {
+    throw new TypeError(`The text of "${column}" has half of a surrogate pair, which UTF-8 cannot hold.`);
+  }
+  if (value === undefined || (typeof value === 'object' && !(value instanceof Uint8Array))) {
+    throw new TypeError(`The value of "${column}" must be a string, bigint, number, boolean or Uint8Array.`);
+  }
+}
+
+export function checkKeyValue(column: string, value: unknown): void {
+  if (typeof value === 'number' || typeof value === 'boolean') {
+    throw new TypeError(`The key column "${column}" takes a string, a bigint such as 1n, or a Uint8Array.`);
+  }
+  checkValue(column, value);
+}

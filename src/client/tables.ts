@@ -1,0 +1,144 @@
+import type {
+  CreateTableRequest,
+  DefinedColumnType,
+  DescribeTableResponse,
+  IndexMeta,
+  TableOptions,
+} from '../protocol/messages.js';
+import type { KeyType, ValueType } from '../protocol/values.js';
+
+export interface KeyColumnDefinition {
+  name: string;
+  type: KeyType;
+  /** For one INTEGER column other than the first: writes may give AUTO_INCREMENT as its value. */
+  autoIncrement?: boolean;
+}
+
+export interface ColumnDefinition {
+  name: string;
+  type: ValueType;
+}
+
+export interface IndexDefinition {
+  name: string;
+  /** Key or defined columns. The rest of the table's key follows them. */
+  key: readonly string[];
+  /** The defined columns that the index holds besides its key. */
+  columns?: readonly string[];
+  /** A local index begins with the table's first key column, and never lags. Default false. */
+  local?: boolean;
+}
+
+export interface TableSettings {
+  /** Default 1. */
+  maxVersions?: number;
+  /** -1, the default, keeps versions for ever. */
+  timeToLiveSeconds?: number;
+  /** How far a written timestamp may lie from the service's clock. Default 86,400. */
+  maxVersionDeviationSeconds?: number;
+  /** Whether UpdateRow is allowed. Default true. */
+  allowUpdate?: boolean;
+}
+
+export interface TableDefinition extends TableSettings {
+  name: string;
+  key: readonly KeyColumnDefinition[];
+  /** Defined columns, at most 32. Rows may hold any others too. */
+  columns?: readonly ColumnDefinition[];
+  indexes?: readonly IndexDefinition[];
+}
+
+export interface TableDescription extends TableDefinition {
+  columns: ColumnDefinition[];
+  /** Each with its whole key. `building` is true while it is still loading existing rows. */
+  indexes: (Required<IndexDefinition> & { building: boolean })[];
+}
+
+const DEFINED_TYPES: Record<ValueType, DefinedColumnType> = {
+  STRING: 'DCT_STRING',
+  INTEGER: 'DCT_INTEGER',
+  DOUBLE: 'DCT_DOUBLE',
+  BOOLEAN: 'DCT_BOOLEAN',
+  BINARY: 'DCT_BLOB',
+};
+const VALUE_TYPES = Object.keys(DEFINED_TYPES) as ValueType[];
+
+export function toCreateTableRequest(table: TableDefinition): CreateTableRequest {
+  const { maxVersions = 1, timeToLiveSeconds = -1 } = table;
+  // The encoder would take an unknown name of a type for its first one.
+  for (const { name, type } of [...table.key, ...(table.columns ?? [])]) {
+    if (!VALUE_TYPES.includes(type))
+      throw new TypeError(`The type of "${name}" must be one of ${VALUE_TYPES.join(', ')}.`);
+  }
+  for (const { name, type } of table.key as readonly ColumnDefinition[]) {
+    if (type === 'DOUBLE' || type === 'BOOLEAN') throw new TypeError(`The key column "${name}" cannot be ${type}.`);
+  }
+  return {
+    tableMeta: {
+      tableName: table.name,
+      primaryKey: table.key.map(({ name, type, autoIncrement }) => ({
+        name,
+        type,
+        option: autoIncrement ? 'AUTO_INCREMENT' : undefined,
+      })),
+      definedColumn: table.columns?.map(({ name, type }) => ({ name, type: DEFINED_TYPES[type] })),
+    },
+    reservedThroughput: { capacityUnit: { read: 0, write: 0 } },
+    tableOptions: toTableOptions({ ...table, maxVersions, timeToLiveSeconds }),
+    indexMetas: table.indexes?.map(toIndexMeta),
+  };
+}
+
+export function toTableOptions(settings: TableSettings): TableOptions {
+  const deviation = settings.maxVersionDeviationSeconds;
+  return {
+    maxVersions: settings.maxVersions,
+    timeToLive: settings.timeToLiveSeconds,
+    deviationCellVersionInSec: deviation === undefined ? undefined : BigInt(deviation),
+    allowUpdate: settings.allowUpdate,
+  };
+}
+
+export function toIndexMeta({ name, key, columns = [], local }: IndexDefinition): IndexMeta {
+  return {
+    name,
+    primaryKey: [...key],
+    definedColumn: [...columns],
+    indexType: local ? 'IT_LOCAL_INDEX' : 'IT_GLOBAL_INDEX',
+    indexUpdateMode: local ? 'IUM_SYNC_INDEX' : 'IUM_ASYNC_INDEX',
+  };
+}
+
+export function toDescription({ tableMeta, tableOptions, indexMetas = [] }: DescribeTableResponse): TableDescription {
+  const { primaryKey = [], definedColumn = [] } = tableMeta;
+  const deviation = tableOptions.deviationCellVersionInSec;
+  return {
+    name: tableMeta.tableName,
+    key: primaryKey.map(({ name, type, option }) => (option ? { name, type, autoIncrement: true } : { name, type })),
+    columns: definedColumn.map(({ name, type }) => ({
+      name,
+      type: VALUE_TYPES.find((candidate) => DEFINED_TYPES[candidate] === type) as ValueType,
+    })),
+    indexes: indexMetas.map((index) => ({
+      name: index.name,
+      // The service has been seen both to list the whole key and to list only the declared columns.
+      key: [...new Set([...(index.primaryKey ?? []), ...primaryKey.map(({ name }) => name)])],
+      columns: index.definedColumn ?? [],
+      local: index.indexType === 'IT_LOCAL_INDEX',
+      building: index.indexSyncPhase === 'ISP_FULL',
+    })),
+    maxVersions: tableOptions.maxVersions,
+    timeToLiveSeconds: tableOptions.timeToLive,
+    maxVersionDeviationSeconds: deviation === undefined ? undefined : Number(deviation),
+    allowUpdate: tableOptions.allowUpdate ?? true,
+  };
+}
+
+/** The key of the table, or of one of its indexes. Undefined if it has no such index. */
+export function keyOfSource(table: TableDescription, index?: string): readonly KeyColumnDefinition[] | undefined {
+  if (index === undefined) return table.key;
+  const columns = [...table.key, ...table.columns];
+  return table.indexes
+    .find(({ name }) => name === index)
+    ?.key.map((name) => columns.find((column) => column.name === name) as KeyColumnDefinition);
+}

@@ -1,0 +1,139 @@
+import { batchWriteRow } from './batch-write-row.js';
+import { TablestoreError } from './errors.js';
+import type { CallOptions, ClientOptions } from './options.js';
+import { getRange, iterateRange, type RangeOptions, type RangePage } from './read-range.js';
+import { batchGetRow, getRow, type ReadOptions } from './read-rows.js';
+import type { Key, Row } from './rows.js';
+import {
+  type IndexDefinition,
+  keyOfSource,
+  type TableDefinition,
+  type TableDescription,
+  type TableSettings,
+  toCreateTableRequest,
+  toDescription,
+  toIndexMeta,
+  toTableOptions,
+} from './tables.js';
+import { Transport } from './transport.js';
+import {
+  type RowDelete,
+  type RowPut,
+  type RowUpdate,
+  type RowWrite,
+  type WriteResult,
+  writeRow,
+} from './write-rows.js';
+
+/** Tablestore's wide-column API in plain values: a bigint is an INTEGER, and a number a DOUBLE. */
+export class TablestoreClient {
+  /** The origin that calls go to. */
+  readonly endpoint: string;
+  readonly instanceName: string;
+  private readonly transport: Transport;
+  // A range's bounds must name every key column, and the service allows only ten descriptions a second.
+  private readonly described = new Map<string, TableDescription>();
+
+  constructor(options: ClientOptions) {
+    this.transport = new Transport(options);
+    this.endpoint = this.transport.origin;
+    this.instanceName = options.instanceName;
+  }
+
+  async listTables(options?: CallOptions): Promise<string[]> {
+    return [...((await this.transport.call('ListTable', {}, options)).tableNames ?? [])];
+  }
+
+  async describeTable(table: string, options?: CallOptions): Promise<TableDescription> {
+    const description = toDescription(await this.transport.call('DescribeTable', { tableName: table }, options));
+    this.described.set(table, structuredClone(description));
+    return description;
+  }
+
+  async createTable(definition: TableDefinition, options?: CallOptions): Promise<void> {
+    await this.transport.call('CreateTable', toCreateTableRequest(definition), options);
+    this.described.delete(definition.name);
+  }
+
+  /** Changes the settings that are given. */
+  async updateTable(table: string, settings: TableSettings, options?: CallOptions): Promise<void> {
+    await this.transport.call('UpdateTable', { tableName: table, tableOptions: toTableOptions(settings) }, options);
+  }
+
+  async deleteTable(table: string, options?: CallOptions): Promise<void> {
+    await this.transport.call('DeleteTable', { tableName: table }, options);
+    this.described.delete(table);
+  }
+
+  /** The index takes in the rows that the table already has, unless `includeExistingRows` is false. */
+  async createIndex(
+    table: string,
+    index: IndexDefinition & { includeExistingRows?: boolean },
+    options?: CallOptions,
+  ): Promise<void> {
+    const includeBaseData = index.includeExistingRows ?? true;
+    const request = { mainTableName: table, indexMeta: toIndexMeta(index), includeBaseData };
+    await this.transport.call('CreateIndex', request, options);
+    this.described.delete(table);
+  }
+
+  async dropIndex(table: string, index: string, options?: CallOptions): Promise<void> {
+    await this.transport.call('DropIndex', { mainTableName: table, indexName: index }, options);
+    this.described.delete(table);
+  }
+
+  /** Replaces the whole row. */
+  putRow(table: string, row: RowPut, options?: CallOptions): Promise<WriteResult> {
+    return writeRow(this.transport, table, { ...row, type: 'put' }, options);
+  }
+
+  /** Changes the columns that are named, and creates the row if there is none. */
+  updateRow(table: string, update: RowUpdate, options?: CallOptions): Promise<WriteResult> {
+    return writeRow(this.transport, table, { ...update, type: 'update' }, options);
+  }
+
+  deleteRow(table: string, row: RowDelete, options?: CallOptions): Promise<WriteResult> {
+    return writeRow(this.transport, table, { ...row, type: 'delete' }, options);
+  }
+
+  /** Any number of writes, sent in order. They succeed one by one; if any fails, throws a BatchWriteError. */
+  batchWriteRow(table: string, writes: readonly RowWrite[], options: CallOptions = {}): Promise<WriteResult[]> {
+    return batchWriteRow(this.transport, table, writes, options);
+  }
+
+  /** Undefined if there is no such row, or the filter rejects it. */
+  getRow(table: string, key: Key, options: ReadOptions = {}): Promise<Row | undefined> {
+    return getRow(this.transport, table, key, options);
+  }
+
+  /** Any number of keys. The result has an entry for each, in their order. */
+  batchGetRow(table: string, keys: readonly Key[], options: ReadOptions = {}): Promise<(Row | undefined)[]> {
+    return batchGetRow(this.transport, table, keys, options);
+  }
+
+  /** One page of a range. The first range read from a table also describes it. */
+  async getRange(table: string, options: RangeOptions = {}): Promise<RangePage> {
+    const known = this.described.get(table);
+    const key =
+      (known && keyOfSource(known, options.index)) ??
+      keyOfSource(await this.describeTable(table, options), options.index);
+    if (!key) throw new TypeError(`The table "${table}" has no index "${options.index}".`);
+    try {
+      return await getRange(this.transport, table, key, options);
+    } catch (error) {
+      // Someone else may have created the table again with another key.
+      if (!(error instanceof TablestoreError && error.transient)) this.described.delete(table);
+      throw error;
+    }
+  }
+
+  /** Every row of a range, read page by page as the loop goes on. */
+  iterateRange(table: string, options: RangeOptions = {}): AsyncGenerator<Row, void> {
+    return iterateRange((pageOptions) => this.getRange(table, pageOptions), options);
+  }
+
+  /** Lets the calls in flight finish, then closes the sockets. */
+  close(): Promise<void> {
+    return this.transport.close();
+  }
+}
