@@ -1,0 +1,45 @@
+import { buildTable, planTable } from './build-table.js';
+import { type Config, usesJwt } from './config.js';
+import type { TableDescription } from './describe-tables.js';
+import type { Catalog } from './model.js';
+import { type BuiltTable, buildRelation } from './relations.js';
+import { nameSources } from './source-names.js';
+import { quote, suggest } from './wording.js';
+
+/** Serves the described tables as the config says. A listed table with no description is skipped, with a notice. */
+export function buildCatalog(descriptions: readonly TableDescription[], config: Config): Catalog {
+  const notices: string[] = [];
+  const plans = descriptions.map((description) =>
+    planTable({
+      description,
+      config: config.tables?.get(description.name) ?? {},
+      path: ['tables', description.name],
+      errorAt: config.errorAt,
+      notices,
+    }),
+  );
+  const tableNames = descriptions.map(({ name }) => name);
+  const indexNames = plans.flatMap(({ indexes }) => indexes.map(({ name }) => name));
+  const bases = nameSources(tableNames, indexNames, config, notices);
+  const built = new Map<string, BuiltTable>(
+    plans.map((plan) => [plan.description.name, { plan, table: buildTable(plan, bases, !usesJwt(config)) }]),
+  );
+
+  const listed = [...(config.tables?.keys() ?? [])];
+  for (const name of listed) {
+    if (!built.has(name))
+      notices.push(`Table ${quote(name)} does not exist yet, so it and relations to it are left out.`);
+  }
+  for (const from of built.values()) {
+    for (const [field, relation] of from.plan.config.relations ?? []) {
+      const to = built.get(relation.table);
+      if (to) from.table.relations.push(buildRelation(field, relation, from, to));
+      else if (!listed.includes(relation.table)) {
+        const advice = `${suggest(relation.table, listed)} Otherwise add it under "tables".`;
+        const path = [...from.plan.path, 'relations', field, 'table'];
+        throw config.errorAt(path, `Table ${quote(relation.table)} is not served. ${advice}`);
+      }
+    }
+  }
+  return { tables: [...built.values()].map(({ table }) => table), notices };
+}

@@ -1,0 +1,51 @@
+import type { Transport } from '../client/transport.js';
+import { buildCatalog } from './build-catalog.js';
+import { type Config, ConfigError } from './config.js';
+import { describeTables, listTables, type TableDescription } from './describe-tables.js';
+import type { Catalog } from './model.js';
+import { quote, suggest } from './wording.js';
+
+export interface CatalogOptions {
+  /** Accept an instance with no tables. Default false. */
+  allowEmpty?: boolean;
+  /** Leave out listed tables that the instance lacks, and relations to them, with a notice. Default false. */
+  skipMissingTables?: boolean;
+}
+
+/** Describes the served tables and checks the config against them. Throws a ConfigError where they disagree. */
+export async function loadCatalog(
+  transport: Transport,
+  config: Config,
+  options: CatalogOptions = {},
+): Promise<Catalog> {
+  // With listed tables, a RAM policy need not allow ListTable.
+  const names = config.tables ? [...config.tables.keys()] : await listTables(transport);
+  const descriptions = await describeTables(transport, names);
+
+  for (const name of config.tables?.keys() ?? []) {
+    if (descriptions.some((description) => description.name === name)) continue;
+    const owner = descriptions.find(({ indexes }) => indexes.some((index) => index.name === name));
+    if (owner) {
+      const problem = `This is an index, and is served with its table ${quote(owner.name)}. Remove this entry.`;
+      throw config.errorAt(['tables', name], problem);
+    }
+    if (!options.skipMissingTables) throw config.errorAt(['tables', name], await explainMissing(transport, name));
+  }
+  if (!options.allowEmpty) requireTables(transport, descriptions);
+  return buildCatalog(descriptions, config);
+}
+
+export function requireTables(transport: Transport, descriptions: readonly TableDescription[]): void {
+  if (descriptions.length > 0) return;
+  throw new ConfigError(
+    `Instance ${quote(transport.instanceName)} has no tables to serve. Check that it is the one you meant, ` +
+      'or create a table with "tablestore-graphql import TABLE FILE --key COLUMNS".',
+  );
+}
+
+async function explainMissing(transport: Transport, name: string): Promise<string> {
+  // The list only improves the message, so being refused it must not hide the fault.
+  const others = (await listTables(transport).catch(() => [])).filter((other) => other !== name);
+  const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove this entry.';
+  return `Instance ${quote(transport.instanceName)} has no table ${quote(name)}. ${advice}`;
+}

@@ -1,0 +1,57 @@
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\t': '\\t' };
+
+/** A name in double quotes, on one line and with nothing invisible in it. It is also a valid YAML string. */
+export function quote(name: string): string {
+  const escaped = name.replace(/["\\\p{C}\p{Zl}\p{Zp}]/gu, (character) => {
+    const code = character.codePointAt(0) as number;
+    // The shortest form keeps a name of 255 bytes within YAML's 1,024 characters for a key.
+    const [letter, digits] = code < 0x100 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
+    return SHORT_ESCAPES[character] ?? `\\${letter}${code.toString(16).padStart(digits, '0')}`;
+  });
+  return `"${escaped}"`;
+}
+
+/** Drops what people vary when they type a name: letter case and separators. */
+export const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+
+/** The known name that `typed` is most likely a slip for. */
+export function closest(typed: string, known: Iterable<string>): string | undefined {
+  const wanted = fold(typed);
+  let best: string | undefined;
+  let bestDistance = Math.min(3, Math.floor((wanted.length + 1) / 4)) + 1;
+  for (const name of known) {
+    const folded = fold(name);
+    if (Math.abs(folded.length - wanted.length) >= bestDistance) continue;
+    const distance = editDistance(wanted, folded);
+    if (distance < bestDistance) [best, bestDistance] = [name, distance];
+  }
+  return best;
+}
+
+const MOST_NAMES_SHOWN = 16;
+
+/** A sentence that offers the nearest known name, or else lists them. */
+export function suggest(typed: string, known: readonly string[]): string {
+  const start = fold(typed);
+  const guess = closest(typed, known) ?? known.find((name) => start.length >= 3 && fold(name).startsWith(start));
+  if (guess !== undefined) return `Did you mean ${quote(guess)}?`;
+  if (known.length === 0) return 'There are none to choose from.';
+  const more = known.length > MOST_NAMES_SHOWN ? `, and ${known.length - MOST_NAMES_SHOWN} more` : '';
+  return `Choose from ${known.slice(0, MOST_NAMES_SHOWN).map(quote).join(', ')}${more}.`;
+}
+
+/** Counts insertions, deletions, replacements and swaps of neighbours. */
+function editDistance(a: string, b: string): number {
+  const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
+  const at = (i: number, j: number): number => rows[i]?.[j] ?? Number.POSITIVE_INFINITY;
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    rows.push(row);
+    for (let j = 1; j <= b.length; j++) {
+      const replaced = at(i - 1, j - 1) + Number(a[i - 1] !== b[j - 1]);
+      const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : replaced;
+      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, replaced, swapped));
+    }
+  }
+  return at(a.length, b.length);
+}
