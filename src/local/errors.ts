@@ -1,0 +1,49 @@
+import type { WireError } from '../protocol/messages.js';
+
+const STATUSES = {
+  OTSParameterInvalid: 400,
+  OTSInvalidPK: 400,
+  OTSDataOutOfRange: 400,
+  OTSAuthFailed: 403,
+  OTSConditionCheckFail: 403,
+  OTSQuotaExhausted: 403,
+  OTSObjectNotExist: 404,
+  OTSMethodNotAllowed: 405,
+  OTSObjectAlreadyExist: 409,
+  OTSRequestBodyTooLarge: 413,
+  OTSInternalServerError: 500,
+} as const;
+
+/** A refusal that goes on the wire. Where the service's own wording is known, the message keeps it, typos included. */
+export class ServiceError extends Error {
+  override readonly name: string = 'ServiceError';
+  readonly status: number;
+
+  constructor(
+    readonly code: keyof typeof STATUSES,
+    message: string,
+  ) {
+    super(message);
+    this.status = STATUSES[code];
+  }
+
+  toWire(): WireError {
+    return { code: this.code, message: this.message };
+  }
+}
+
+export function invalid(message: string): ServiceError {
+  return new ServiceError('OTSParameterInvalid', message);
+}
+
+/** One row's outcome in a batch. A bad parameter is no row's own failure: it fails the whole call. */
+export function rowOutcome<Result extends object>(
+  work: () => Result,
+): (Result & { isOk: true }) | { isOk: false; error: WireError } {
+  try {
+    return Object.assign(work(), { isOk: true as const });
+  } catch (error) {
+    if (!(error instanceof ServiceError) || error.code === 'OTSParameterInvalid') throw error;
+    return { isOk: false, error: error.toWire() };
+  }
+}

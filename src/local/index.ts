@@ -1,0 +1,3 @@
+export type { AccessKey } from './http/authenticate.js';
+export type { LocalCall } from './http/handler.js';
+export { type LocalTablestore, type LocalTablestoreOptions, startLocalTablestore } from './start.js';

@@ -1,0 +1,41 @@
+import type { Operation, RequestOf, ResponseOf } from '../../protocol/messages.js';
+import type { Call } from '../call.js';
+import { addDefinedColumn } from './add-defined-column.js';
+import { batchGetRow } from './batch-get-row.js';
+import { batchWriteRow } from './batch-write-row.js';
+import { computeSplitPointsBySize } from './compute-split-points-by-size.js';
+import { createIndex } from './create-index.js';
+import { createTable } from './create-table.js';
+import { deleteDefinedColumn } from './delete-defined-column.js';
+import { deleteRow } from './delete-row.js';
+import { deleteTable } from './delete-table.js';
+import { describeTable } from './describe-table.js';
+import { dropIndex } from './drop-index.js';
+import { getRange } from './get-range.js';
+import { getRow } from './get-row.js';
+import { listTable } from './list-table.js';
+import { putRow } from './put-row.js';
+import { updateRow } from './update-row.js';
+import { updateTable } from './update-table.js';
+
+type Perform<O extends Operation> = (request: RequestOf<O>, call: Call) => ResponseOf<O> | Promise<ResponseOf<O>>;
+
+export const OPERATIONS: { readonly [O in Operation]: Perform<O> } = {
+  AddDefinedColumn: addDefinedColumn,
+  BatchGetRow: batchGetRow,
+  BatchWriteRow: batchWriteRow,
+  ComputeSplitPointsBySize: computeSplitPointsBySize,
+  CreateIndex: createIndex,
+  CreateTable: createTable,
+  DeleteDefinedColumn: deleteDefinedColumn,
+  DeleteRow: deleteRow,
+  DeleteTable: deleteTable,
+  DescribeTable: describeTable,
+  DropIndex: dropIndex,
+  GetRange: getRange,
+  GetRow: getRow,
+  ListTable: listTable,
+  PutRow: putRow,
+  UpdateRow: updateRow,
+  UpdateTable: updateTable,
+};

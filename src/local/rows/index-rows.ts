@@ -1,0 +1,42 @@
+import { positionOf, rowPosition } from '../../protocol/key-order.js';
+import { MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
+import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
+import type { KeyValue } from '../../protocol/values.js';
+import { type Entry, type Store, storedKey } from '../storage/store.js';
+import type { Index, Keyspace, Table } from '../storage/table.js';
+import { liveRow } from './expiry.js';
+import {
+  type Column,
+  decodeStoredRow,
+  encodeRows,
+  findColumn,
+  type Row,
+  sizeOfCellValue,
+  typeOfCellValue,
+} from './row.js';
+
+export function entryOf(keyspace: Keyspace, row: Row): Entry {
+  const encoded = encodeRows([row]);
+  return [storedKey(keyspace.id, rowPosition(encoded, HEADER_BYTES)), encoded.toString('latin1')];
+}
+
+/** A table row's entry in an index. It has none if one of the index's key columns is missing or unfit for a key. */
+export function indexEntryOf(index: Index, row: Row): Entry | undefined {
+  const key: Column[] = [];
+  for (const { name, type } of index.primaryKey) {
+    const column = findColumn(row, name);
+    if (!column || typeOfCellValue(column.value) !== type) return undefined;
+    if (sizeOfCellValue(column.value) > MAX_KEY_VALUE_BYTES) return undefined;
+    key.push(column);
+  }
+  return entryOf(index, { key, cells: row.cells.filter((cell) => index.columns.includes(cell.name)) });
+}
+
+/** An index row's key cells have no timestamps, so only the table's row can tell whether they have expired. */
+export function outlivesItsRow(indexRow: Row, table: Table, store: Store): boolean {
+  // The index's key holds every key column of the table.
+  const key = table.primaryKey.map(({ name }) => findColumn(indexRow, name)?.value as KeyValue);
+  const stored = store.get(storedKey(table.id, positionOf(key)));
+  const row = stored === undefined ? undefined : liveRow(decodeStoredRow(stored), table);
+  return !row || indexRow.key.some(({ name }) => !findColumn(row, name));
+}

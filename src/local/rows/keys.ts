@@ -1,0 +1,54 @@
+import { type Position, rowPosition } from '../../protocol/key-order.js';
+import { MAX_KEY_COLUMNS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
+import type { PrimaryKeySchema } from '../../protocol/messages.js';
+import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
+import { AUTO_INCREMENT, INF_MAX, INF_MIN, type ValueType } from '../../protocol/values.js';
+import { invalid, ServiceError } from '../errors.js';
+import type { Keyspace } from '../storage/table.js';
+import { decodeWireRow, sizeOfCellValue, typeOfCellValue, type WireCell } from './row.js';
+
+/** A bound may hold INF values, and the key of a write may ask for auto-increment. */
+type KeyUse = 'bound' | 'write' | 'lookup';
+
+const variantName = (type: ValueType): string => (type === 'BINARY' ? 'VT_BLOB' : `VT_${type}`);
+
+export function checkKeyColumnCount(count: number, most: number = MAX_KEY_COLUMNS): void {
+  if (count < 1 || count > most) throw invalid(`The number of primary key columns must be in range: [1, ${most}].`);
+}
+
+export function checkKey(key: readonly WireCell[], { primaryKey }: Keyspace, use: KeyUse): void {
+  checkKeyColumnCount(key.length, Math.max(MAX_KEY_COLUMNS, primaryKey.length));
+  if (key.length !== primaryKey.length) throw mismatch('size', key.length, primaryKey.length);
+  for (const [at, column] of key.entries()) {
+    const schema = primaryKey[at] as PrimaryKeySchema;
+    if (column.name !== schema.name) throw mismatch('name', column.name, schema.name);
+    checkKeyValue(column.value, schema, use);
+  }
+}
+
+export function checkKeyValue(value: WireCell['value'], schema: PrimaryKeySchema, use: KeyUse): void {
+  if (value === undefined) throw invalid(`The primary key column: '${schema.name}' has no value.`);
+  if (typeof value === 'symbol') {
+    if (use === 'bound' && (value === INF_MIN || value === INF_MAX)) return;
+    if (use === 'write' && value === AUTO_INCREMENT && schema.option) return;
+    throw invalid(`VT_${value.description} is an invalid type for the primary key.`);
+  }
+  const type = typeOfCellValue(value);
+  if (type !== schema.type) throw mismatch('type', variantName(type), variantName(schema.type));
+  const size = sizeOfCellValue(value);
+  if (size > MAX_KEY_VALUE_BYTES) {
+    throw invalid(
+      `The length of primary key column: '${schema.name}' exceeds the MaxLength:${MAX_KEY_VALUE_BYTES} with CurrentLength:${size}.`,
+    );
+  }
+}
+
+/** Checks the key or bound of a read, and gives its place. */
+export function checkedPosition(encodedKey: Buffer, keyspace: Keyspace, use: Exclude<KeyUse, 'write'>): Position {
+  checkKey(decodeWireRow(encodedKey).key, keyspace, use);
+  return rowPosition(encodedKey, HEADER_BYTES);
+}
+
+function mismatch(what: string, input: string | number, meta: string | number): ServiceError {
+  return new ServiceError('OTSInvalidPK', `Validate PK ${what} fail. Input: ${input}, Meta: ${meta}.`);
+}

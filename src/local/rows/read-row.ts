@@ -1,0 +1,23 @@
+import type { GetRowResponse } from '../../protocol/messages.js';
+import type { Call } from '../call.js';
+import { storedKey } from '../storage/store.js';
+import { consumedFor } from './capacity.js';
+import { checkedPosition } from './keys.js';
+import { encodeRows } from './row.js';
+import { firstPartOfRow, inSendingOrder, restOfRow } from './row-parts.js';
+import type { Selection } from './selection.js';
+
+/** Reads one row by its key. No row is no bytes. */
+export function readRow(
+  { primaryKey, token }: { primaryKey: Buffer; token?: Buffer },
+  selection: Selection,
+  { database, awkward }: Call,
+): GetRowResponse {
+  const { keyspace } = selection.source;
+  const stored = database.store.get(storedKey(keyspace.id, checkedPosition(primaryKey, keyspace, 'lookup')));
+  const selected = stored === undefined ? undefined : selection.guard(() => selection.select(stored));
+  const consumed = consumedFor({ read: selected?.bytesRead ?? 0 });
+  if (!selected?.row) return { consumed, row: Buffer.alloc(0) };
+  const { row, nextToken } = firstPartOfRow(token?.length ? restOfRow(selected.row, token) : selected.row, awkward);
+  return { consumed, row: encodeRows(inSendingOrder([row], awkward)), nextToken };
+}

@@ -1,0 +1,128 @@
+import { ProtocolError } from '../../protocol/errors.js';
+import { countFilterNodes, decodeFilter, type ServiceFilter } from '../../protocol/filter.js';
+import { MAX_FILTER_NODES } from '../../protocol/limits.js';
+import type { ComparatorType } from '../../protocol/messages.js';
+import { TYPE_BYTES } from '../../protocol/plain-buffer-format.js';
+import { compareValues, RawText, type Value } from '../../protocol/values.js';
+import { takesLiberty } from '../awkward.js';
+import type { Call } from '../call.js';
+import { invalid } from '../errors.js';
+import { checkColumnName } from '../names.js';
+import { checkAttributeValue } from './attribute-rules.js';
+import { type CellValue, type Column, findColumn, type Row, typeOfCellValue } from './row.js';
+import { compileValueRule } from './value-rule.js';
+
+type Leaf = Extract<ServiceFilter, { type: 'FT_SINGLE_COLUMN_VALUE' }>;
+type Composite = Extract<ServiceFilter, { type: 'FT_COMPOSITE_COLUMN_VALUE' }>;
+type Test = (row: Row) => boolean;
+
+const COMPARATORS: Record<ComparatorType, (order: number) => boolean> = {
+  CT_EQUAL: (order) => order === 0,
+  CT_NOT_EQUAL: (order) => order !== 0,
+  CT_GREATER_THAN: (order) => order > 0,
+  CT_GREATER_EQUAL: (order) => order >= 0,
+  CT_LESS_THAN: (order) => order < 0,
+  CT_LESS_EQUAL: (order) => order <= 0,
+  CT_EXIST: () => true,
+  CT_NOT_EXIST: () => false,
+};
+
+/** A read's filter or a write's column condition, checked and ready to run. */
+export class RowFilter {
+  readonly passes: Test = () => true;
+  /** A ColumnPaginationFilter, which picks columns instead of rows. */
+  readonly columnPage: { offset: number; limit: number } | undefined;
+  private usesRegex = false;
+
+  constructor(
+    encoded: Buffer,
+    private readonly call: Call,
+  ) {
+    const filter = decode(encoded);
+    if (countFilterNodes(filter) > MAX_FILTER_NODES) {
+      throw invalid(`The count of filter exceeds the max: ${MAX_FILTER_NODES}.`);
+    }
+    if (filter.type === 'FT_COLUMN_PAGINATION') {
+      if (filter.offset < 0) throw invalid('Offset in ColumnPaginationFilter must be greater than or equal to 0.');
+      if (filter.limit <= 0) throw invalid('Limit in ColumnPaginationFilter must be greater than 0.');
+      this.columnPage = filter;
+    } else this.passes = this.compile(filter);
+  }
+
+  /** Every use of `passes` belongs inside this, which stops a regex that runs away. */
+  guard<Result>(work: () => Result): Result {
+    return this.usesRegex ? this.call.regexBudget.spend(work) : work();
+  }
+
+  private compile(filter: ServiceFilter): Test {
+    if (filter.type === 'FT_COLUMN_PAGINATION') throw invalid('ColumnPaginationFilter cannot be a sub-filter.');
+    return filter.type === 'FT_SINGLE_COLUMN_VALUE' ? this.compileLeaf(filter) : this.compileComposite(filter);
+  }
+
+  private compileComposite({ combinator, subFilters }: Composite): Test {
+    if (combinator === 'LO_NOT') {
+      const [child] = subFilters;
+      if (!child || subFilters.length > 1) throw invalid('Invalid NOT operator: the number of sub-filters must be 1.');
+      // The other reading of filter_if_missing: it settles the row's fate, whatever stands above the leaf.
+      const keepsVerdict = child.type === 'FT_SINGLE_COLUMN_VALUE' && takesLiberty(this.call.awkward);
+      const test = this.compile(keepsVerdict ? { ...child, filterIfMissing: !child.filterIfMissing } : child);
+      return (row) => !test(row);
+    }
+    if (subFilters.length < 2) throw invalid('Invalid AND/OR operator: the number of sub-filters must be more than 1.');
+    const tests = subFilters.map((child) => this.compile(child));
+    return combinator === 'LO_AND'
+      ? (row) => tests.every((test) => test(row))
+      : (row) => tests.some((test) => test(row));
+  }
+
+  private compileLeaf(leaf: Leaf): Test {
+    const { columnName, comparator, valueTransRule } = leaf;
+    checkColumnName(columnName);
+    checkAttributeValue(columnName, leaf.columnValue);
+    const holds = COMPARATORS[comparator];
+    if (!holds) throw invalid('Deserialize filter failed.');
+    const isExistenceTest = comparator === 'CT_EXIST' || comparator === 'CT_NOT_EXIST';
+    const whenMissing = isExistenceTest ? comparator === 'CT_NOT_EXIST' : !leaf.filterIfMissing;
+    const whenRegexMisses = !isExistenceTest && takesLiberty(this.call.awkward) ? !whenMissing : whenMissing;
+    const extract = valueTransRule && compileValueRule(valueTransRule);
+    this.usesRegex ||= extract !== undefined;
+    const compare = isExistenceTest ? (): boolean => holds(0) : this.comparison(leaf);
+
+    const matches = (column: Column): boolean => {
+      const value = extract ? extract(column.value) : column.value;
+      return value === undefined ? whenRegexMisses : compare(value);
+    };
+    return (row) => {
+      const newest = findColumn(row, columnName);
+      if (!newest) return whenMissing;
+      if (matches(newest)) return true;
+      return !leaf.latestVersionOnly && row.cells.some((cell) => cell.name === columnName && matches(cell));
+    };
+  }
+
+  private comparison({ comparator, columnValue }: Leaf): (value: CellValue) => boolean {
+    const holds = COMPARATORS[comparator];
+    const literalType = typeOfCellValue(columnValue);
+    // Across types, only CT_EQUAL is known to be false. The others might rank the types, or all be false too.
+    const acrossTypes = this.call.awkward?.pick(['ranked', 'false'] as const) ?? 'unequal';
+    return (value) => {
+      const type = typeOfCellValue(value);
+      if (type === literalType) return holds(orderOf(value, columnValue));
+      if (acrossTypes === 'ranked') return holds(TYPE_BYTES[type] - TYPE_BYTES[literalType]);
+      return acrossTypes === 'unequal' && comparator === 'CT_NOT_EQUAL';
+    };
+  }
+}
+
+function orderOf(value: CellValue, literal: Value): number {
+  if (value instanceof RawText) return Buffer.compare(value.bytes, Buffer.from(literal as string));
+  return compareValues(value, literal);
+}
+
+function decode(encoded: Buffer): ServiceFilter {
+  try {
+    return decodeFilter(encoded);
+  } catch (error) {
+    throw error instanceof ProtocolError ? invalid('Deserialize filter failed.') : error;
+  }
+}

@@ -1,0 +1,124 @@
+import { isUtf8 } from 'node:buffer';
+import { ProtocolError } from '../../protocol/errors.js';
+import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
+import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
+import { PlainBufferWriter } from '../../protocol/plain-buffer-writer.js';
+import {
+  compareText,
+  RawText,
+  sizeOfValue,
+  typeOfValue,
+  type Value,
+  type ValueType,
+  type WireValue,
+} from '../../protocol/values.js';
+import type { Bytes } from '../storage/store.js';
+
+export type CellValue = Value | RawText;
+
+export interface Column {
+  readonly name: string;
+  readonly value: CellValue;
+}
+
+/** One version of an attribute. */
+export interface Cell extends Column {
+  readonly timestamp: bigint;
+}
+
+export interface Row {
+  readonly key: readonly Column[];
+  /** In the order of `compareCells`. */
+  readonly cells: readonly Cell[];
+}
+
+/** A cell as a request may spell it, before any check. */
+export interface WireCell {
+  readonly name: string;
+  readonly value: WireValue | RawText | undefined;
+  readonly timestamp: bigint | undefined;
+  /** The operation's byte, or ABSENT. */
+  readonly operation: number;
+}
+
+export interface WireRow {
+  readonly key: readonly WireCell[];
+  readonly cells: readonly WireCell[];
+}
+
+const writer = new PlainBufferWriter();
+
+/** Decodes a PlainBuffer of exactly one row. */
+export function decodeWireRow(bytes: Buffer): WireRow {
+  const reader = new PlainBufferReader(bytes);
+  if (bytes[HEADER_BYTES] === 0 || !reader.nextRow()) throw new ProtocolError('The PlainBuffer holds no row.');
+  const key: WireCell[] = [];
+  const cells: WireCell[] = [];
+  while (reader.nextCell()) {
+    const { name, operation } = reader;
+    (reader.inKey ? key : cells).push({ name, value: exactValue(reader), timestamp: reader.timestamp(), operation });
+  }
+  if (reader.nextRow()) throw new ProtocolError('The PlainBuffer holds more than one row.');
+  return { key, cells };
+}
+
+// Decoding puts U+FFFD for bytes that are not UTF-8, and a store must give back the bytes that it was given.
+function exactValue(reader: PlainBufferReader): WireCell['value'] {
+  const value = reader.value();
+  if (typeof value !== 'string' || !value.includes('\ufffd')) return value;
+  const { bytes, cellStart } = reader;
+  // Two tags, the name's length and the name; then the value's tag, its outer length and its type.
+  const lengthAt = cellStart + 6 + bytes.readInt32LE(cellStart + 2) + 6;
+  const text = bytes.subarray(lengthAt + 4, lengthAt + 4 + bytes.readInt32LE(lengthAt));
+  return isUtf8(text) ? value : new RawText(text);
+}
+
+export function decodeStoredRow(stored: Bytes): Row {
+  // Only checked rows are stored: every cell has a value, and every attribute a timestamp.
+  return decodeWireRow(Buffer.from(stored, 'latin1')) as Row;
+}
+
+/** One PlainBuffer of all the rows. */
+export function encodeRows(rows: readonly Row[]): Buffer {
+  writer.reset();
+  for (const { key, cells } of rows) {
+    writer.beginRow();
+    for (const column of key) writer.cell(column.name, column.value);
+    if (cells.length > 0) writer.beginAttributes();
+    for (const cell of cells) writer.cell(cell.name, cell.value, cell.timestamp);
+    writer.endRow();
+  }
+  return writer.finish();
+}
+
+/** By name, then newest first. */
+export function compareCells(a: Omit<Cell, 'value'>, b: Omit<Cell, 'value'>): number {
+  return a.name === b.name ? Number(b.timestamp - a.timestamp) : compareText(a.name, b.name);
+}
+
+/** A key column, or an attribute's newest version. */
+export function findColumn(row: Row, name: string): Column | undefined {
+  return row.key.find((column) => column.name === name) ?? row.cells.find((cell) => cell.name === name);
+}
+
+/** The newest `count` versions of each column. */
+export function newestVersions(cells: readonly Cell[], count: number): readonly Cell[] {
+  return cells.filter((cell, at) => at < count || cells[at - count]?.name !== cell.name);
+}
+
+export function typeOfCellValue(value: CellValue): ValueType {
+  return value instanceof RawText ? 'STRING' : typeOfValue(value);
+}
+
+/** A placeholder or an absent value has no size. */
+export function sizeOfCellValue(value: WireCell['value']): number {
+  if (value === undefined || typeof value === 'symbol') return 0;
+  return value instanceof RawText ? value.bytes.length : sizeOfValue(value);
+}
+
+/** Names and values, as the service counts them for limits and capacity units. */
+export function sizeOfColumns(columns: readonly Pick<WireCell, 'name' | 'value'>[]): number {
+  let size = 0;
+  for (const { name, value } of columns) size += Buffer.byteLength(name) + sizeOfCellValue(value);
+  return size;
+}

@@ -1,0 +1,109 @@
+import { compareText } from '../../protocol/values.js';
+import { takesLiberty } from '../awkward.js';
+import type { Call } from '../call.js';
+import { invalid } from '../errors.js';
+import { checkColumnName } from '../names.js';
+import type { Bytes } from '../storage/store.js';
+import { NEVER_EXPIRES, type Source } from '../storage/table.js';
+import { liveRow } from './expiry.js';
+import { outlivesItsRow } from './index-rows.js';
+import { type Cell, decodeStoredRow, type Row, sizeOfColumns } from './row.js';
+import { RowFilter } from './row-filter.js';
+import { chooseVersions, type VersionChoice, type VersionOptions } from './version-choice.js';
+
+const MAX_COLUMNS_TO_GET = 1024;
+
+/** The fields that GetRow, BatchGetRow and GetRange share. */
+export interface ReadOptions extends VersionOptions {
+  columnsToGet?: readonly string[];
+  startColumn?: string;
+  endColumn?: string;
+  filter?: Buffer;
+}
+
+export interface Selected {
+  /** Absent if the row has expired, fails the filter or has none of the columns. */
+  row: Row | undefined;
+  /** The key and the cells read, which are paid for whether or not the row is returned. */
+  bytesRead: number;
+}
+
+/** Turns stored rows into what a read asked for. */
+export class Selection {
+  readonly filter: RowFilter | undefined;
+  private readonly versions: VersionChoice;
+  private readonly columns: ReadonlySet<string> | undefined;
+  private readonly nameRange: Pick<ReadOptions, 'startColumn' | 'endColumn'>;
+  private readonly keepsRowsWithoutCells: boolean;
+  private readonly filtersStoredVersions: boolean;
+
+  constructor(
+    options: ReadOptions,
+    readonly source: Source,
+    private readonly call: Call,
+  ) {
+    const { columnsToGet = [], filter } = options;
+    if (columnsToGet.length > MAX_COLUMNS_TO_GET) {
+      throw invalid(
+        `The number of columns from the request exceeds the limit, limit count: ${MAX_COLUMNS_TO_GET}, column count: ${columnsToGet.length}.`,
+      );
+    }
+    for (const name of columnsToGet) checkColumnName(name);
+    const columns = columnsToGet.length > 0 ? new Set(columnsToGet) : undefined;
+    this.columns = columns;
+    this.versions = chooseVersions(options);
+    this.filter = filter?.length ? new RowFilter(filter, call) : undefined;
+    this.keepsRowsWithoutCells = !columns || source.keyspace.primaryKey.some(({ name }) => columns.has(name));
+    this.nameRange = columns && takesLiberty(call.awkward) ? {} : options;
+    this.filtersStoredVersions = takesLiberty(call.awkward);
+  }
+
+  /** Every use of `select` belongs inside this. */
+  guard<Result>(work: () => Result): Result {
+    return this.filter ? this.filter.guard(work) : work();
+  }
+
+  select(stored: Bytes): Selected {
+    this.call.scannedRows++;
+    const live = this.liveRowOf(stored);
+    if (!live) return { row: undefined, bytesRead: 0 };
+    const { key } = live;
+    const fetched = live.cells.filter(({ name }) => this.fetches(name));
+    const versions = this.versions(fetched);
+    const cells = this.filter?.columnPage ? pageOfColumns(versions, this.filter.columnPage) : versions;
+    const bytesRead = sizeOfColumns(key) + sizeOfColumns(cells);
+    const isReturned =
+      (cells.length > 0 || this.keepsRowsWithoutCells) &&
+      this.passesFilter({ key, cells: this.filtersStoredVersions ? fetched : cells });
+    return { row: isReturned ? { key, cells } : undefined, bytesRead };
+  }
+
+  private liveRowOf(stored: Bytes): Row | undefined {
+    const { table, index } = this.source;
+    const row = decodeStoredRow(stored);
+    if (!index) return liveRow(row, table);
+    if (table.options.timeToLive === NEVER_EXPIRES) return row;
+    if (outlivesItsRow(row, table, this.call.database.store)) return undefined;
+    return liveRow(row, table) ?? { key: row.key, cells: [] };
+  }
+
+  private fetches(name: string): boolean {
+    const { startColumn, endColumn } = this.nameRange;
+    if (this.columns && !this.columns.has(name)) return false;
+    return (!startColumn || compareText(name, startColumn) >= 0) && (!endColumn || compareText(name, endColumn) < 0);
+  }
+
+  // A filter sees only what was fetched, and that holds for key columns too.
+  private passesFilter({ key, cells }: Row): boolean {
+    const { columns, filter } = this;
+    return !filter || filter.passes({ key: columns ? key.filter(({ name }) => columns.has(name)) : key, cells });
+  }
+}
+
+function pageOfColumns(cells: readonly Cell[], { offset, limit }: { offset: number; limit: number }): Cell[] {
+  let column = -1;
+  return cells.filter((cell, at) => {
+    if (cell.name !== cells[at - 1]?.name) column++;
+    return column >= offset && column < offset + limit;
+  });
+}

@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
+import type { ClientOptions } from '../client/options.js';
+import { Awkward } from './awkward.js';
+import { type AccessKey, DEFAULT_ACCESS_KEY, isPublicKnowledge } from './http/authenticate.js';
+import { createHandler, type LocalCall } from './http/handler.js';
+import { Database } from './storage/database.js';
+import { Store } from './storage/store.js';
+
+export interface LocalTablestoreOptions {
+  /** Default 0: any free port. */
+  port?: number;
+  /** Default 127.0.0.1. Any host but loopback needs an `accessKey`. */
+  host?: string;
+  /** The folder that keeps the tables. Default: none, so they live in memory. */
+  data?: string;
+  /** A seed. With it, the server takes every liberty that the service may take. */
+  awkward?: number;
+  /** Default: `local` as both id and secret. */
+  accessKey?: AccessKey;
+  /** Called with each decoded request, just before its answer is sent. */
+  onCall?: (call: LocalCall) => void;
+  /** Called after a table, an index or a defined column has been created, changed or removed. */
+  onTablesChange?: () => void;
+}
+
+export interface LocalTablestore {
+  endpoint: string;
+  port: number;
+  /** What a client needs to reach this server. */
+  clientOptions: ClientOptions & { credentials: AccessKey };
+  /** Stops listening, finishes the writes under way and releases the data folder. */
+  close(): Promise<void>;
+}
+
+const LOOPBACK = '127.0.0.1';
+const WILDCARDS = ['0.0.0.0', '::'];
+// Longer than clients keep an idle socket, so that none sends a write into one that is closing.
+const KEEP_ALIVE_MS = 10 * 60 * 1000;
+
+/** Starts an HTTP server that speaks Tablestore's wire protocol. */
+export async function startLocalTablestore(options: LocalTablestoreOptions = {}): Promise<LocalTablestore> {
+  const { host = LOOPBACK, accessKey = DEFAULT_ACCESS_KEY, onCall } = options;
+  checkAccess(host, accessKey);
+  const database = await openDatabase(options);
+  const awkward = options.awkward === undefined ? undefined : new Awkward(options.awkward);
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
+    createHandler({ database, accessKey, awkward, onCall }),
+  );
+  const port = await listen(server, host, options.port ?? 0).catch(async (error: unknown) => {
+    await database.close();
+    throw error;
+  });
+
+  const reachableHost = WILDCARDS.includes(host) ? LOOPBACK : host;
+  const endpoint = `http://${isIPv6(reachableHost) ? `[${reachableHost}]` : reachableHost}:${port}`;
+  return {
+    endpoint,
+    port,
+    clientOptions: { endpoint, instanceName: 'local', credentials: { ...accessKey } },
+    async close(): Promise<void> {
+      server.close();
+      server.closeAllConnections();
+      await database.close();
+    },
+  };
+}
+
+function checkAccess(host: string, accessKey: AccessKey): void {
+  if (!accessKey.accessKeyId || !accessKey.accessKeySecret)
+    throw new Error('An AccessKey needs both an id and a secret.');
+  const isLoopback = host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+  if (isLoopback || !isPublicKnowledge(accessKey)) return;
+  throw new Error(
+    `Other machines can reach the host ${JSON.stringify(host)}, so the local Tablestore needs an AccessKey of its own. Give it one, or listen on ${LOOPBACK}.`,
+  );
+}
+
+async function openDatabase({ data, onTablesChange }: LocalTablestoreOptions): Promise<Database> {
+  // LevelDB is native code, which a server in memory never loads.
+  const store = await (data === undefined
+    ? Store.inMemory()
+    : (await import('./storage/data-folder.js')).openDataFolder(data));
+  return Database.open(store, onTablesChange);
+}
+
+async function listen(server: Server, host: string, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, host), 'listening');
+    return (server.address() as AddressInfo).port;
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    throw new Error(
+      code === 'EADDRINUSE'
+        ? `Port ${port} is in use. Stop what is using it, or give the local Tablestore another port.`
+        : `The local Tablestore cannot listen on ${host}, port ${port}: ${message}. Choose another host or port.`,
+      { cause },
+    );
+  }
+}

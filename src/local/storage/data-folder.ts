@@ -1,0 +1,72 @@
+import { mkdir, readdir, realpath, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ClassicLevel } from 'classic-level';
+import { type Bytes, type Level, Store } from './store.js';
+
+const FORMAT = 1;
+// The version is in the name of an empty file, so no kill can leave it half written.
+const MARKER_PREFIX = 'tablestore-local-format-';
+// What file managers, git and fresh volumes leave in a folder that its owner thinks of as empty.
+const CLUTTER = new Set(['.DS_Store', 'Thumbs.db', 'desktop.ini', '.gitkeep', '.gitignore', 'lost+found']);
+
+const ONE_BYTE_PER_CHARACTER = {
+  name: 'latin1',
+  format: 'buffer',
+  encode: (text: Bytes): Buffer => Buffer.from(text, 'latin1'),
+  decode: (bytes: Buffer): Bytes => bytes.toString('latin1'),
+} as const;
+
+// When LevelDB turns away a second opener in the same process, it drops the first one's lock against other processes.
+const openFolders = new Set<string>();
+
+/** Opens a data folder, or starts one in a folder that is missing or empty. */
+export async function openDataFolder(folder: string): Promise<Store> {
+  const path = await claim(folder).catch((cause: NodeJS.ErrnoException) => {
+    if (!cause.code) throw cause;
+    const fault = cause.code === 'EEXIST' ? 'it is a file' : cause.message;
+    throw new Error(`Cannot keep data in ${folder}: ${fault}. Choose a folder that you can write to.`, { cause });
+  });
+  if (openFolders.has(path)) throw inUse(folder);
+  openFolders.add(path);
+  const level = new ClassicLevel<Bytes, Bytes>(join(path, 'rows'), {
+    keyEncoding: ONE_BYTE_PER_CHARACTER,
+    valueEncoding: ONE_BYTE_PER_CHARACTER,
+  });
+  try {
+    await level.open();
+  } catch (error) {
+    openFolders.delete(path);
+    const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+    if (cause.code === 'LEVEL_LOCKED') throw inUse(folder);
+    throw new Error(`Cannot open the data in ${folder}: ${cause.message}. Restore it, or choose another folder.`, {
+      cause,
+    });
+  }
+  level.once('closed', () => openFolders.delete(path));
+  return new Store(level as Level);
+}
+
+async function claim(folder: string): Promise<string> {
+  await mkdir(folder, { recursive: true });
+  const names = (await readdir(folder)).filter((name) => !CLUTTER.has(name));
+  const formats = names
+    .filter((name) => name.startsWith(MARKER_PREFIX))
+    .map((name) => name.slice(MARKER_PREFIX.length));
+  const unknownFormat = formats.find((format) => format !== String(FORMAT));
+  if (unknownFormat !== undefined) {
+    throw new Error(
+      `The data folder ${folder} has format ${unknownFormat}, and this release reads format ${FORMAT}. Upgrade tablestore-graphql to open it.`,
+    );
+  }
+  if (names.length === 0) await writeFile(join(folder, MARKER_PREFIX + FORMAT), '');
+  else if (formats.length === 0) {
+    throw new Error(`${folder} holds other files and is not a local Tablestore's data. Choose a new or empty folder.`);
+  }
+  return realpath(folder);
+}
+
+function inUse(folder: string): Error {
+  return new Error(
+    `The data folder ${folder} is in use by another local Tablestore. Stop it, or choose another folder.`,
+  );
+}

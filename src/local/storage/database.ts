@@ -1,0 +1,121 @@
+import { invalid, ServiceError } from '../errors.js';
+import { checkTableName } from '../names.js';
+import { type Changes, MAX_KEYSPACE_ID, type Store, storedKey } from './store.js';
+import type { Keyspace, Source, Table } from './table.js';
+
+const MAX_KEYSPACES = 64;
+// Keyspace 0 holds the database's own records.
+const TABLES_KEY = storedKey(0, 'tables');
+const AUTO_INCREMENT_KEY = storedKey(0, 'auto-increment');
+
+/** The tables of one local Tablestore, over the store that holds their rows. */
+export class Database {
+  private tableList: readonly Table[] = [];
+  private sources = new Map<string, Source>();
+  private lastId = 0;
+  private lastAutoIncrement: bigint;
+  private lastWork: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    readonly store: Store,
+    private readonly onTablesChange: (() => void) | undefined,
+  ) {
+    this.adopt(JSON.parse(Buffer.from(store.get(TABLES_KEY) ?? '[]', 'latin1').toString()));
+    this.lastAutoIncrement = BigInt(store.get(AUTO_INCREMENT_KEY) ?? 0);
+  }
+
+  static async open(store: Store, onTablesChange?: () => void): Promise<Database> {
+    const database = new Database(store, onTablesChange);
+    // A kill can interrupt the clearing of a dropped keyspace or the filling of a new index.
+    for (const id of database.ids().sort((a, b) => a - b)) {
+      await store.clear(database.lastId + 1, id);
+      database.lastId = id;
+    }
+    await store.clear(database.lastId + 1, MAX_KEYSPACE_ID);
+    return database;
+  }
+
+  get tables(): readonly Table[] {
+    return this.tableList;
+  }
+
+  source(name: string): Source {
+    const source = this.sources.get(name);
+    if (source) return source;
+    checkTableName(name);
+    throw new ServiceError('OTSObjectNotExist', 'Requested table does not exist.');
+  }
+
+  /** A table that is to be changed, which an index cannot be. */
+  table(name: string): Table {
+    const { table, index } = this.source(name);
+    if (index) throw invalid("Can't write index table directly");
+    return table;
+  }
+
+  /** Runs changes one at a time, so that what `work` reads still holds when it writes. Reads do not wait. */
+  exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.lastWork.then(work);
+    // The failure goes to the caller through `result`; the queue only needs to know that the work is over.
+    this.lastWork = result.catch(() => undefined);
+    return result;
+  }
+
+  newKeyspaceId(): number {
+    return ++this.lastId;
+  }
+
+  /** Tables and indexes share one set of names, and one quota. */
+  checkRoomFor(keyspaces: readonly Keyspace[]): void {
+    if (keyspaces.some(({ name }) => this.sources.has(name))) {
+      throw new ServiceError('OTSObjectAlreadyExist', 'Requested table already exists.');
+    }
+    if (this.sources.size + keyspaces.length > MAX_KEYSPACES) {
+      throw new ServiceError('OTSQuotaExhausted', `Number of tables exceeds the quota:${MAX_KEYSPACES}.`);
+    }
+  }
+
+  /** Replaces a table's record by what `change` makes of it. */
+  alter(name: string, change: (table: Table) => Table | Promise<Table>): Promise<Table> {
+    return this.exclusively(async () => {
+      const changed = await change(this.table(name));
+      await this.save(this.tableList.map((table) => (table.name === name ? changed : table)));
+      return changed;
+    });
+  }
+
+  /** Stores the list of tables, then clears the keyspaces that are no longer in it. Call it within `exclusively`. */
+  async save(tables: readonly Table[]): Promise<void> {
+    await this.store.write([[TABLES_KEY, Buffer.from(JSON.stringify(tables)).toString('latin1')]]);
+    const formerIds = this.ids();
+    this.adopt(tables);
+    const ids = this.ids();
+    for (const id of formerIds) if (!ids.includes(id)) await this.store.clear(id, id + 1);
+    this.onTablesChange?.();
+  }
+
+  /** Like the service's, values look like a clock in microseconds. They rise even if the clock is set back. */
+  nextAutoIncrement(changes: Changes): bigint {
+    const clock = BigInt(Date.now()) * 1000n;
+    this.lastAutoIncrement = clock > this.lastAutoIncrement ? clock : this.lastAutoIncrement + 1n;
+    changes.set(AUTO_INCREMENT_KEY, String(this.lastAutoIncrement));
+    return this.lastAutoIncrement;
+  }
+
+  close(): Promise<void> {
+    return this.exclusively(() => this.store.close());
+  }
+
+  private ids(): number[] {
+    return Array.from(this.sources.values(), ({ keyspace }) => keyspace.id);
+  }
+
+  private adopt(tables: readonly Table[]): void {
+    this.tableList = tables;
+    this.sources = new Map();
+    for (const table of tables) {
+      this.sources.set(table.name, { table, index: undefined, keyspace: table });
+      for (const index of table.indexes) this.sources.set(index.name, { table, index, keyspace: index });
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import type { MemoryLevel } from 'memory-level';
+import type { Position } from '../../protocol/key-order.js';
+
+/** Bytes, one per character. Strings compare faster than Buffers, and hold on to no larger allocation. */
+export type Bytes = string;
+/** By stored key; `undefined` deletes. */
+export type Changes = Map<Bytes, Bytes | undefined>;
+export type Entry = readonly [key: Bytes, value: Bytes];
+export type Level = Pick<MemoryLevel<Bytes, Bytes>, 'getSync' | 'batch' | 'iterator' | 'clear' | 'close'>;
+
+export interface Scan {
+  /** Inclusive. Backward, it is the larger position. */
+  start: Position;
+  /** Exclusive. */
+  end: Position;
+  backward?: boolean;
+  /** How many rows the caller expects to need, so that a short page does not pay for a long read. */
+  expectedRows?: number;
+}
+
+const ID_BYTES = 4;
+const CHUNK_ROWS = 500;
+export const MAX_KEYSPACE_ID = 2 ** 32 - 1;
+
+/** A keyspace's id, big-endian, then a position in it. */
+export function storedKey(id: number, position: Position = ''): Bytes {
+  return String.fromCharCode(id >>> 24, (id >>> 16) & 0xff, (id >>> 8) & 0xff, id & 0xff) + position;
+}
+
+export function positionOfEntry(entry: Entry): Position {
+  return entry[0].slice(ID_BYTES);
+}
+
+/** Ordered bytes with atomic batches, in memory or in a folder. */
+export class Store {
+  constructor(private readonly level: Level) {}
+
+  static async inMemory(): Promise<Store> {
+    const { MemoryLevel } = await import('memory-level');
+    const level = new MemoryLevel<Bytes, Bytes>({ storeEncoding: 'utf8' });
+    await level.open();
+    return new Store(level);
+  }
+
+  get(key: Bytes): Bytes | undefined {
+    return this.level.getSync(key);
+  }
+
+  /** Applies all of the changes or none. Once it resolves, they outlive the process. */
+  write(changes: Iterable<readonly [Bytes, Bytes | undefined]>): Promise<void> {
+    return this.level.batch(
+      Array.from(changes, ([key, value]) => (value === undefined ? { type: 'del', key } : { type: 'put', key, value })),
+    );
+  }
+
+  /** Yields a range in chunks, as it stood when the first was asked for. */
+  async *scan(id: number, { start, end, backward, expectedRows = CHUNK_ROWS }: Scan): AsyncGenerator<Entry[]> {
+    const [from, to] = [storedKey(id, start), storedKey(id, end)];
+    const range = backward ? { lte: from, gt: to, reverse: true } : { gte: from, lt: to };
+    const iterator = this.level.iterator(range);
+    try {
+      for (let rows = Math.min(expectedRows, CHUNK_ROWS); ; rows = Math.min(4 * rows, CHUNK_ROWS)) {
+        const entries = await iterator.nextv(rows);
+        if (entries.length === 0) return;
+        yield entries;
+      }
+    } finally {
+      await iterator.close();
+    }
+  }
+
+  /** Empties the keyspaces from `firstId` up to, but not including, `endId`. */
+  clear(firstId: number, endId: number): Promise<void> {
+    return this.level.clear({ gte: storedKey(firstId), lt: storedKey(endId) });
+  }
+
+  close(): Promise<void> {
+    return this.level.close();
+  }
+}

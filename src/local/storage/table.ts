@@ -1,0 +1,50 @@
+import type { DefinedColumnSchema, IndexType, PrimaryKeySchema } from '../../protocol/messages.js';
+
+// These records are stored in the data folder as JSON, so a change to them is a change of its format.
+
+/** A table or an index: a run of rows in the store. */
+export interface Keyspace {
+  readonly id: number;
+  readonly name: string;
+  readonly primaryKey: readonly PrimaryKeySchema[];
+}
+
+export interface Index extends Keyspace {
+  readonly type: IndexType;
+  /** How many of the key's columns were declared. The rest are the table's other key columns. */
+  readonly declaredKeyColumns: number;
+  readonly columns: readonly string[];
+}
+
+export interface Options {
+  /** In seconds, or NEVER_EXPIRES. */
+  readonly timeToLive: number;
+  readonly maxVersions: number;
+  /** In decimal, as it can exceed 2^53. */
+  readonly maxDeviationSeconds: string;
+  readonly allowUpdate: boolean;
+}
+
+export interface Throughput {
+  readonly read: number;
+  readonly write: number;
+  readonly increasedAtMs: number;
+  readonly decreasedAtMs?: number;
+}
+
+export interface Table extends Keyspace {
+  readonly definedColumns: readonly DefinedColumnSchema[];
+  readonly indexes: readonly Index[];
+  readonly options: Options;
+  readonly throughput: Throughput;
+  readonly createdAtMs: number;
+}
+
+/** What a read names: a table, or one of its indexes. */
+export interface Source {
+  readonly table: Table;
+  readonly index: Index | undefined;
+  readonly keyspace: Keyspace;
+}
+
+export const NEVER_EXPIRES = -1;
