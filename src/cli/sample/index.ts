@@ -1,0 +1,2 @@
+export { loadSample } from './load-sample.js';
+export { sampleConfig } from './sample-config.js';

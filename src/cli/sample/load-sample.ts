@@ -1,0 +1,29 @@
+import type { TablestoreClient } from '../../client/index.js';
+import { chatTables } from './chat.js';
+import { deviceTables } from './devices.js';
+import { dailySalesTable, generateOrders, ordersTable } from './orders.js';
+import { usersTable } from './people.js';
+import { productsTable } from './products.js';
+import { Random } from './random.js';
+
+const SEED = 20_250_701;
+
+/** Creates and fills the tables of a fictional tea shop: its orders, its staff's chat and its warehouse's sensors. */
+export async function loadSample(client: TablestoreClient): Promise<void> {
+  const random = new Random(SEED);
+  const orders = generateOrders(random);
+  const tables = [
+    usersTable(random),
+    productsTable(random),
+    ordersTable(orders),
+    dailySalesTable(orders),
+    ...chatTables(orders, random),
+    ...deviceTables(random),
+  ];
+  await Promise.all(
+    tables.map(async ({ rows, ...definition }) => {
+      await client.createTable(definition);
+      await client.batchWriteRow(definition.name, rows);
+    }),
+  );
+}

@@ -1,0 +1,75 @@
+import type { ConfigInput } from '../../catalog/config.js';
+
+export const sampleConfig: ConfigInput = {
+  tables: {
+    orders: {
+      columns: {
+        status: 'string',
+        amount: 'double',
+        created_at: { type: 'integer', as: 'DateTime' },
+        product_id: 'string',
+        quantity: { type: 'integer', as: 'Int' },
+        note: 'string',
+      },
+      relations: {
+        user: { table: 'users', on: { user_id: 'user_id' } },
+        product: { table: 'products', on: { product_id: 'product_id' } },
+      },
+    },
+    users: {
+      columns: {
+        name: 'string',
+        email: 'string',
+        city: 'string',
+        收货地址: { type: 'string', field: 'address' },
+        member: 'boolean',
+        points: { type: 'integer', as: 'Int' },
+        joined_at: { type: 'integer', as: 'DateTime' },
+        avatar: 'binary',
+      },
+      relations: {
+        orders: { table: 'orders', on: { user_id: 'user_id' } },
+        messages: { table: 'messages', index: 'messages_by_author', on: { author_id: 'user_id' } },
+      },
+    },
+    products: {
+      columns: {
+        name: 'string',
+        中文名: { type: 'string', field: 'chineseName' },
+        category: 'string',
+        price: 'double',
+        stock: { type: 'integer', as: 'Int' },
+        specs: { type: 'string', as: 'JSON' },
+      },
+      relations: {
+        sameCategory: { table: 'products', index: 'products_by_category', on: { category: 'category' } },
+        categorySales: { table: 'daily_sales', on: { category: 'category' } },
+      },
+    },
+    daily_sales: { wide: true },
+    rooms: {
+      columns: { title: 'string', topic: 'string' },
+      relations: { messages: { table: 'messages', on: { room_id: 'room_id' } } },
+    },
+    messages: {
+      columns: { author_id: 'string', sent_at: { type: 'integer', as: 'DateTime' }, text: 'string' },
+      relations: {
+        author: { table: 'users', on: { user_id: 'author_id' } },
+        room: { table: 'rooms', on: { room_id: 'room_id' } },
+      },
+    },
+    devices: {
+      columns: { name: 'string', location: 'string', firmware: 'string', temperature: 'double', humidity: 'double' },
+      relations: { readings: { table: 'readings', on: { device_id: 'device_id' } } },
+    },
+    readings: {
+      columns: {
+        read_at: { type: 'integer', as: 'DateTime' },
+        temperature: 'double',
+        humidity: 'double',
+        alarm: 'boolean',
+      },
+      relations: { device: { table: 'devices', on: { device_id: 'device_id' } } },
+    },
+  },
+};
