@@ -1,0 +1,99 @@
+import { INT64_MAX, INT64_MIN } from '../../protocol/limits.js';
+import type { Value, ValueType } from '../../protocol/values.js';
+
+export type DecimalMark = 'point' | 'comma';
+
+/** What a cell's text looks like. */
+export type Shape =
+  /** 12, -7 */
+  | 'integer'
+  /** An int64 that a double would round. */
+  | 'longInteger'
+  /** 1.5, 1e-7, -0 */
+  | 'decimal'
+  /** 1e5, which is as likely to be a code. */
+  | 'bareExponent'
+  /** A number that would not come back as it was written: 007, +5, more digits than a double has. */
+  | 'lossyNumber'
+  | 'boolean'
+  | 'text';
+
+const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
+const SHORT_INTEGER = /^(?:0|-?[1-9]\d{0,14})$/;
+const INTEGER = /^[-+]?\d+$/;
+const WHOLE_NUMBER = /^([-+]?\d+)(?:\.0*)?$/;
+const GROUPED = {
+  point: /^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$/,
+  comma: /^[-+]?[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?:[ \u00a0\u202f]\d{3})+,\d+)$/,
+};
+const BASE64 = /^[A-Za-z0-9+/_-]*={0,2}$/;
+const BOOLEANS = new Map(Object.entries({ true: true, false: false, yes: true, no: false, 1: true, 0: false }));
+const DOUBLE_DIGITS = 15;
+// Far more than any number needs. BigInt takes quadratic time on long text.
+const MAX_NUMBER_UNITS = 400;
+
+/** Whether the text could be a number whose value depends on the decimal mark. */
+export const hasMarks = (text: string): boolean => /^[-+\d.,][-+\d.,e \u00a0\u202f]*$/i.test(text) && /[.,]/.test(text);
+
+/** The number in JavaScript's spelling, or undefined if the text is none. */
+function plainNumber(text: string, mark: DecimalMark): string | undefined {
+  if (text.length > MAX_NUMBER_UNITS) return undefined;
+  if (mark === 'point') {
+    if (NUMBER.test(text)) return text;
+    return GROUPED.point.test(text) ? text.replaceAll(',', '') : undefined;
+  }
+  if (GROUPED.comma.test(text)) return text.replace(/[.\s]/g, '').replace(',', '.');
+  const swapped = text.replace(',', '.');
+  return !text.includes('.') && NUMBER.test(swapped) ? swapped : undefined;
+}
+
+export function shapeOf(text: string, mark: DecimalMark): Shape {
+  if (SHORT_INTEGER.test(text)) return 'integer';
+  const plain = plainNumber(text, mark);
+  if (plain === undefined) return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
+  if (/^\+|^-?0\d|\.$/.test(plain)) return 'lossyNumber';
+  if (INTEGER.test(plain) && plain !== '-0') {
+    if (integerOf(plain) === undefined) return 'lossyNumber';
+    return doubleOf(plain) === undefined ? 'longInteger' : 'integer';
+  }
+  if (!keepsItsDigits(plain)) return 'lossyNumber';
+  return /^\d+e\d+$/i.test(plain) ? 'bareExponent' : 'decimal';
+}
+
+function keepsItsDigits(plain: string): boolean {
+  if (plain.length <= DOUBLE_DIGITS && !/e/i.test(plain)) return true;
+  const digitsOf = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
+  const digits = digitsOf(plain);
+  const number = Number(plain);
+  if (!Number.isFinite(number)) return false;
+  const isPrinted = digits.length > 0 && digits.length <= 100 && digits === digitsOf(number.toPrecision(digits.length));
+  return isPrinted || digits === digitsOf(String(number));
+}
+
+function integerOf(plain: string): bigint | undefined {
+  const digits = WHOLE_NUMBER.exec(plain)?.[1];
+  if (digits === undefined) return undefined;
+  const value = BigInt(digits);
+  return value >= INT64_MIN && value <= INT64_MAX ? value : undefined;
+}
+
+/** A long fraction is rounded, as in any DOUBLE, but a whole number must stay the same number. */
+function doubleOf(plain: string): number | undefined {
+  const value = Number(plain);
+  if (!Number.isFinite(value) || (value === 0 && /^[^e]*[1-9]/i.test(plain))) return undefined;
+  if (Number.isSafeInteger(value) || !INTEGER.test(plain)) return value;
+  return BigInt(value) === BigInt(plain) ? value : undefined;
+}
+
+/** Undefined if the text is no value of that type. */
+export function valueOfText(text: string, type: ValueType, mark: DecimalMark): Value | undefined {
+  if (type === 'STRING') return text;
+  const trimmed = text.trim();
+  if (type === 'BOOLEAN') return BOOLEANS.get(trimmed.toLowerCase());
+  if (type === 'BINARY') {
+    return BASE64.test(trimmed) && trimmed.length % 4 !== 1 ? Buffer.from(trimmed, 'base64') : undefined;
+  }
+  const plain = plainNumber(trimmed, mark);
+  if (plain === undefined) return undefined;
+  return type === 'INTEGER' ? integerOf(plain) : doubleOf(plain);
+}

@@ -1,0 +1,86 @@
+import type { ValueType } from '../../protocol/values.js';
+import type { DecimalMark } from './cell-text.js';
+import type { ColumnProfile, Example } from './column-profile.js';
+import { ImportError, quote } from './import-error.js';
+
+export interface TypedColumn {
+  name: string;
+  type: ValueType;
+  mark: DecimalMark;
+}
+
+export interface NumberStyle {
+  /** From `--decimal`. */
+  decimal: DecimalMark | undefined;
+  separator: string | undefined;
+}
+
+const EXPECTED: Record<ValueType, string> = {
+  STRING: 'text',
+  INTEGER: 'a whole number within 64 bits',
+  DOUBLE: 'a number that a DOUBLE can hold',
+  BOOLEAN: 'true or false',
+  BINARY: 'base64',
+};
+
+export function misfitError(name: string, type: ValueType, { line, text }: Example): ImportError {
+  const cause = `${quote(name)} is ${type}, but ${quote(text)} is not ${EXPECTED[type]}.`;
+  return new ImportError(`${cause} Correct the value, or leave it empty if there is none.`, line);
+}
+
+/** Settles each column's type and decimal mark from all of its values, or says which value stands in the way. */
+export function chooseTypes(
+  profiles: readonly ColumnProfile[],
+  style: NumberStyle,
+  notice: (message: string) => void,
+): TypedColumn[] {
+  const fileMark = markOfFile(profiles, style);
+  return profiles.map((profile) => {
+    const { name, givenType } = profile;
+    const mark = profile.isKey ? 'point' : markOfColumn(profile, fileMark, style);
+    const { type, obstacle } = profile.verdict(mark);
+    if (obstacle && givenType) throw misfitError(name, type, obstacle);
+    if (obstacle) {
+      notice(`${quote(name)} is STRING, to keep ${quote(obstacle.text)} on line ${obstacle.line} as it is written.`);
+    } else if (mark === 'comma' && type !== 'STRING') notice(`${quote(name)} is read with decimal commas.`);
+    return { name, type, mark };
+  });
+}
+
+function isNumeric(profile: ColumnProfile, mark: DecimalMark): boolean {
+  const { type, obstacle } = profile.verdict(mark);
+  return !obstacle && (type === 'INTEGER' || type === 'DOUBLE');
+}
+
+/** A column of fractions that can be read in only one way shows how the file writes its numbers. */
+function markOfFile(profiles: readonly ColumnProfile[], { separator }: NumberStyle): DecimalMark | undefined {
+  const shows = (mark: DecimalMark, other: DecimalMark): boolean =>
+    profiles.some((it) => isNumeric(it, mark) && it.verdict(mark).type === 'DOUBLE' && !isNumeric(it, other));
+  const showsPoint = shows('point', 'comma');
+  if (showsPoint === shows('comma', 'point')) return undefined;
+  if (showsPoint) return 'point';
+  // Spreadsheets that write decimal commas separate cells with semicolons. Elsewhere, "1,5" may well be a list.
+  return separator === ';' ? 'comma' : undefined;
+}
+
+function markOfColumn(profile: ColumnProfile, fileMark: DecimalMark | undefined, style: NumberStyle): DecimalMark {
+  const { name, marked, withComma, givenType } = profile;
+  if (!marked) return 'point';
+  if (style.decimal) return style.decimal;
+  const withPoint = isNumeric(profile, 'point');
+  const withCommaMark = isNumeric(profile, 'comma');
+  if (fileMark && isNumeric(profile, fileMark)) return fileMark;
+  if (!withPoint && !withCommaMark) {
+    // Of two failed readings, the one that got further has found the value that is really wrong.
+    const reach = (mark: DecimalMark): number => profile.verdict(mark).obstacle?.line ?? 0;
+    return reach('comma') > reach('point') ? 'comma' : 'point';
+  }
+  if (!withComma) {
+    if (!(withPoint && withCommaMark && style.separator === ';')) return 'point';
+  } else if (withPoint && !withCommaMark && profile.verdict('point').type === 'DOUBLE') return 'point';
+
+  const { line, text } = withComma ?? marked;
+  const asText = givenType ? '' : `, or --types ${quote(`${name}=string`)} if it is text`;
+  const wayOut = `Give --decimal point if numbers are written 1,234.5, or --decimal comma for 1.234,5${asText}.`;
+  throw new ImportError(`${quote(text)} in ${quote(name)} can be read in more than one way. ${wayOut}`, line);
+}

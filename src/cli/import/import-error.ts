@@ -1,0 +1,25 @@
+const MAX_QUOTED_UNITS = 60;
+
+/** Something in the file or the options that stops an import. */
+export class ImportError extends Error {
+  override readonly name: string = 'ImportError';
+
+  constructor(
+    message: string,
+    readonly line?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Text from the file as it may stand in a message: short, and with no control characters for a terminal to obey. */
+export function quote(text: string): string {
+  const shown = text.length > MAX_QUOTED_UNITS ? `${text.slice(0, MAX_QUOTED_UNITS)}…` : text;
+  return JSON.stringify(shown).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}
+
+export const quoteAll = (texts: readonly string[]): string =>
+  texts.slice(0, 20).map(quote).join(', ') + (texts.length > 20 ? ', …' : '');
+
+export const countOf = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,0 +1,88 @@
+import { ImportError, quote } from './import-error.js';
+import { type ColumnNames, type FileRecord, type JsonType, MAX_RECORD_UNITS, type RecordSource } from './records.js';
+import { LINE_BREAK, type TextFile } from './text-file.js';
+
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
+const ONE_OBJECT_A_LINE = 'JSON Lines has one whole object on each line';
+
+export function jsonLinesSource(file: TextFile, columns: ColumnNames): RecordSource {
+  return { format: 'JSON Lines', notices: [], batches: () => readBatches(file, columns) };
+}
+
+async function* readBatches(file: TextFile, columns: ColumnNames): AsyncGenerator<FileRecord[]> {
+  let line = 0;
+  let spellings: string[] = [];
+  let names: string[] = [];
+  const recordsOf = (text: string): FileRecord[] => {
+    line++;
+    if (text.trim() === '') return [];
+    const members = membersOf(text, line);
+    if (members.names.length !== spellings.length || members.names.some((name, at) => name !== spellings[at])) {
+      spellings = members.names;
+      if (spellings.includes('')) throw new ImportError('A field has an empty name. Name it or remove it.', line);
+      names = columns.resolve(spellings, line);
+    }
+    return [{ line, names, texts: members.texts, jsonTypes: members.jsonTypes }];
+  };
+
+  let unfinished = '';
+  let endedInReturn = false;
+  for await (const text of file.chunks()) {
+    const lines = (endedInReturn ? text.replace(/^\n/, '') : text).split(LINE_BREAK);
+    endedInReturn = text.endsWith('\r');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() as string;
+    yield lines.flatMap(recordsOf);
+    if (unfinished.length > MAX_RECORD_UNITS) {
+      throw new ImportError(`The line is longer than 8 MiB. ${ONE_OBJECT_A_LINE}.`, line + 1);
+    }
+  }
+  yield recordsOf(unfinished);
+}
+
+interface Members {
+  names: string[];
+  texts: (string | undefined)[];
+  jsonTypes: JsonType[];
+}
+
+/** Cuts values from the line's own text. Parsed, numbers would be rounded and a repeated name would go unseen. */
+function membersOf(text: string, line: number): Members {
+  assertObject(text, line);
+  const tokens = text.match(TOKEN) as string[];
+  const members: Members = { names: [], texts: [], jsonTypes: [] };
+  // Each member is a name, a colon, the tokens of a value, and a comma or the closing brace.
+  for (let at = 1; at < tokens.length - 1; at++) {
+    const name = stringOf(tokens[at] as string);
+    at += 2;
+    const start = at;
+    let depth = 0;
+    do {
+      const token = tokens[at++];
+      if (token === '{' || token === '[') depth++;
+      else if (token === '}' || token === ']') depth--;
+    } while (depth > 0);
+
+    const source = at === start + 1 ? (tokens[start] as string) : tokens.slice(start, at).join('');
+    const value = source.startsWith('"') ? stringOf(source) : source;
+    if (!value.isWellFormed()) {
+      throw new ImportError(`${quote(name)} has half of a \\u surrogate pair, which UTF-8 cannot hold.`, line);
+    }
+    members.names.push(name);
+    members.texts.push(source === 'null' ? undefined : value);
+    members.jsonTypes.push(/^[-\d]/.test(source) ? 'number' : /^[tf]/.test(source) ? 'boolean' : 'string');
+  }
+  return members;
+}
+
+const stringOf = (token: string): string => (token.includes('\\') ? JSON.parse(token) : token.slice(1, -1));
+
+function assertObject(text: string, line: number): void {
+  try {
+    if (text.trimStart().startsWith('{') && JSON.parse(text)) return;
+  } catch {
+    const wayOut = 'Correct it, or convert indented JSON with `jq -c . FILE`.';
+    throw new ImportError(`${quote(text)} is not valid JSON. ${ONE_OBJECT_A_LINE}. ${wayOut}`, line);
+  }
+  throw new ImportError(`${quote(text)} is not a JSON object. ${ONE_OBJECT_A_LINE}.`, line);
+}

@@ -1,0 +1,71 @@
+import { MAX_BATCH_WRITE_BYTES } from '../../protocol/limits.js';
+import { ImportError, quote } from './import-error.js';
+
+/** JSON says what each value is. Objects and arrays count as strings of their JSON text. */
+export type JsonType = 'string' | 'number' | 'boolean';
+
+/** One row of the file. */
+export interface FileRecord {
+  /** The line on which it starts. */
+  line: number;
+  /** Rows with the same columns share this array. */
+  names: readonly string[];
+  /** Undefined for an empty cell or a null. */
+  texts: readonly (string | undefined)[];
+  jsonTypes?: readonly JsonType[];
+}
+
+export interface RecordSource {
+  /** Such as "CSV". */
+  format: string;
+  separator?: string;
+  notices: string[];
+  /** Reads the file from its start, a few rows at a time. */
+  batches(): AsyncIterable<FileRecord[]>;
+}
+
+// Room for the largest row that the service takes, with its quotes, escapes or base64.
+export const MAX_RECORD_UNITS = 2 * MAX_BATCH_WRITE_BYTES;
+const MAX_NAME_BYTES = 255;
+
+export const foldName = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, '');
+
+/** Finds the column that a name in the file means: "User ID" is `user_id` if the table or an option has that. */
+export class ColumnNames {
+  private readonly known: ReadonlySet<string>;
+  private readonly byFold = new Map<string, string[]>();
+
+  constructor(known: readonly string[]) {
+    this.known = new Set(known);
+    for (const name of this.known) this.byFold.set(foldName(name), [...(this.byFold.get(foldName(name)) ?? []), name]);
+  }
+
+  /** An empty name stays empty. */
+  resolve(written: readonly string[], line: number): string[] {
+    const taken = new Set<string>();
+    return written.map((spelling) => {
+      if (spelling === '') return spelling;
+      const name = this.known.has(spelling) ? spelling : this.match(spelling, written, line);
+      checkName(name, line);
+      if (taken.has(name)) throw new ImportError(`Two columns are named ${quote(name)}. Rename or remove one.`, line);
+      taken.add(name);
+      return name;
+    });
+  }
+
+  private match(spelling: string, written: readonly string[], line: number): string {
+    const [name = spelling, other] = this.byFold.get(foldName(spelling))?.filter((it) => !written.includes(it)) ?? [];
+    if (other === undefined) return name;
+    throw new ImportError(
+      `${quote(spelling)} could be ${quote(name)} or ${quote(other)}. Spell it as one of them.`,
+      line,
+    );
+  }
+}
+
+function checkName(name: string, line: number): void {
+  if (name.startsWith('#') || Buffer.byteLength(name) > MAX_NAME_BYTES || !name.isWellFormed()) {
+    const rule = `A name is text of at most ${MAX_NAME_BYTES} bytes that does not start with "#".`;
+    throw new ImportError(`Tablestore refuses the column name ${quote(name)}. ${rule}`, line);
+  }
+}

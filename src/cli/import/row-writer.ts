@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  AUTO_INCREMENT,
+  BatchWriteError,
+  type Key,
+  type RowPut,
+  type TablestoreClient,
+  TablestoreError,
+} from '../../client/index.js';
+import { backoffMs } from '../../client/retry.js';
+import { setOwn } from '../../client/rows.js';
+import { valueOfText } from './cell-text.js';
+import { keyText } from './check-file.js';
+import { misfitError, type TypedColumn } from './choose-types.js';
+import { ImportError } from './import-error.js';
+import type { FileRecord } from './records.js';
+import type { Target } from './target.js';
+
+// Long enough for a new table to become ready, and for throttling to ease.
+const PATIENCE_MS = 30_000;
+const MUST_BE_NEW = { exists: false };
+
+/** Turns checked records into rows, and writes them. */
+export class RowWriter {
+  written = 0;
+  private readonly columns: ReadonlyMap<string, TypedColumn>;
+
+  constructor(
+    private readonly client: TablestoreClient,
+    private readonly target: Target,
+    columns: readonly TypedColumn[],
+    private readonly overwrite: boolean,
+  ) {
+    this.columns = new Map(columns.map((column) => [column.name, column]));
+  }
+
+  async assertNew(records: readonly FileRecord[]): Promise<void> {
+    const keyed = records.map((record) => ({ record, row: this.rowOf(record) })).filter(({ row }) => hasWholeKey(row));
+    const keys = keyed.map(({ row }) => row.key as Key);
+    const found = await this.client.batchGetRow(this.target.name, keys, { columns: [] });
+    const taken = keyed.find((_, at) => found[at]);
+    if (taken) throw this.existsError(taken.record);
+  }
+
+  async write(records: readonly FileRecord[]): Promise<void> {
+    let unwritten = records.map((record) => ({ record, row: this.rowOf(record), mayBeWritten: false }));
+    let progressAt = Date.now();
+    for (let attempt = 1; unwritten.length > 0; attempt++) {
+      if (attempt > 1) await sleep(backoffMs(attempt, true));
+      const results = await this.send(unwritten.map(({ row }) => row));
+      const failed = unwritten.flatMap((entry, at) => {
+        const error = results[at];
+        return error instanceof TablestoreError ? [{ ...entry, error }] : [];
+      });
+      this.written += unwritten.length - failed.length;
+      if (failed.length < unwritten.length) progressAt = Date.now();
+
+      unwritten = [];
+      for (const { record, row, mayBeWritten, error } of failed) {
+        // Sending a row twice does no harm, unless the service gives it a new key each time.
+        const canRepeat = hasWholeKey(row) ? error.transient : error.safeToRepeat;
+        if (canRepeat && Date.now() - progressAt < PATIENCE_MS) {
+          unwritten.push({ record, row, mayBeWritten: mayBeWritten || !error.safeToRepeat });
+        } else if (error.code !== 'OTSConditionCheckFail') {
+          throw new ImportError(`The row could not be written (${error.code}): ${error.message}`, record.line);
+        } else if (mayBeWritten && (await this.isStored(row))) this.written++;
+        else throw this.existsError(record);
+      }
+    }
+  }
+
+  private send(rows: readonly RowPut[]): Promise<readonly unknown[]> {
+    return this.client.batchWriteRow(this.target.name, rows).catch((error: unknown) => {
+      if (error instanceof BatchWriteError) return error.results;
+      throw error;
+    });
+  }
+
+  private async isStored({ key, columns }: RowPut): Promise<boolean> {
+    return isDeepStrictEqual((await this.client.getRow(this.target.name, key as Key))?.columns, columns);
+  }
+
+  private existsError(record: FileRecord): ImportError {
+    const cause = `The table ${this.target.name} already has the row ${keyText(record, this.target)}.`;
+    return new ImportError(`${cause} Give --overwrite to replace such rows.`, record.line);
+  }
+
+  private rowOf({ line, names, texts, jsonTypes }: FileRecord): RowPut {
+    const key: RowPut['key'] = {};
+    const columns: RowPut['columns'] = {};
+    // The check has shown that only an auto-increment column can lack a value.
+    for (const name of this.target.key) setOwn(key, name, AUTO_INCREMENT);
+    for (let at = 0; at < texts.length; at++) {
+      const text = texts[at];
+      const column = this.columns.get(names[at] as string);
+      if (text === undefined || column === undefined) continue;
+      const { name, type, mark } = column;
+      if (type !== 'STRING' && text.trim() === '' && !(jsonTypes && type === 'BINARY')) continue;
+      const value = valueOfText(text, type, mark);
+      if (value === undefined) throw misfitError(name, type, { line, text });
+      setOwn<unknown>(Object.hasOwn(key, name) ? key : columns, name, value);
+    }
+    const row: RowPut = { key, columns, condition: undefined };
+    // The look for existing rows cannot see one that someone writes after it.
+    if (!this.overwrite && hasWholeKey(row)) row.condition = MUST_BE_NEW;
+    return row;
+  }
+}
+
+const hasWholeKey = ({ key }: RowPut): boolean => !Object.values(key).includes(AUTO_INCREMENT);

@@ -1,0 +1,88 @@
+import { type TableDescription, type TablestoreClient, TablestoreError } from '../../client/index.js';
+import { MAX_KEY_COLUMNS } from '../../protocol/limits.js';
+import type { ValueType } from '../../protocol/values.js';
+import type { TypedColumn } from './choose-types.js';
+import { ImportError, quote, quoteAll } from './import-error.js';
+import { foldName } from './records.js';
+
+export const PLAIN_NAME = /^[A-Za-z_][A-Za-z0-9_]{0,254}$/;
+const NAME_RULE = 'has only letters A to Z, digits and "_", and does not start with a digit';
+const MAX_DEFINED_COLUMNS = 32;
+
+/** The table that rows go to, as far as it is known before the file is read. */
+export interface Target {
+  name: string;
+  /** Undefined if the import is to create it. */
+  existing: TableDescription | undefined;
+  key: readonly string[];
+  /** The key column that the service fills in, which the file may leave out. */
+  autoIncrement: string | undefined;
+  /** From the table, then from `--types`. */
+  types: ReadonlyMap<string, ValueType>;
+  /** The columns that `--types` names. */
+  typedByOption: readonly string[];
+}
+
+export async function describeTarget(
+  client: TablestoreClient,
+  options: { table: string; key?: readonly string[]; types?: Readonly<Record<string, ValueType>> },
+  notice: (message: string) => void,
+): Promise<Target> {
+  const { table: name } = options;
+  if (!PLAIN_NAME.test(name)) throw new ImportError(`${quote(name)} cannot name a table. A name ${NAME_RULE}.`);
+  const existing = await client.describeTable(name).catch((error: unknown) => {
+    if (error instanceof TablestoreError && error.code === 'OTSObjectNotExist') return undefined;
+    throw error;
+  });
+  const key = existing?.key.map((column) => column.name) ?? options.key ?? [];
+  if (!existing) checkNewKey(key);
+  else if (options.key && options.key.map(foldName).join() !== key.map(foldName).join()) {
+    throw new ImportError(`The table ${name} exists with the key ${quoteAll(key)}. Drop --key, or name a new table.`);
+  }
+
+  const types = new Map([...(existing?.key ?? []), ...(existing?.columns ?? [])].map((it) => [it.name, it.type]));
+  const known = [...key, ...types.keys()];
+  const typedByOption = Object.entries(options.types ?? {}).map(([spelling, type]) => {
+    const alike = known.find((it) => it === spelling) ?? known.find((it) => foldName(it) === foldName(spelling));
+    const column = alike ?? spelling;
+    const declared = types.get(column);
+    if (declared && declared !== type) notice(`${quote(column)} stays ${declared}, as the table declares it.`);
+    if (!declared && key.includes(column) && (type === 'DOUBLE' || type === 'BOOLEAN')) {
+      throw new ImportError(`The key column ${quote(column)} can be string, integer or binary, but not ${type}.`);
+    }
+    types.set(column, declared ?? type);
+    return column;
+  });
+  const autoIncrement = existing?.key.find((column) => column.autoIncrement)?.name;
+  return { name, existing, key, autoIncrement, types, typedByOption };
+}
+
+function checkNewKey(key: readonly string[]): void {
+  if (key.length > MAX_KEY_COLUMNS || new Set(key).size < key.length) {
+    throw new ImportError(`--key takes one to ${MAX_KEY_COLUMNS} different columns.`);
+  }
+  const refused = key.find((name) => !PLAIN_NAME.test(name));
+  if (refused === undefined) return;
+  const respelt = refused.toLowerCase().replace(/[\s-]+/g, '_');
+  const wayOut = PLAIN_NAME.test(respelt) ? `Write ${respelt} in --key: it finds that column.` : 'Rename the column.';
+  throw new ImportError(`${quote(refused)} cannot name a key column. Such a name ${NAME_RULE}. ${wayOut}`);
+}
+
+/** Declares the columns, so that they are typed GraphQL fields with no config. */
+export async function createTarget(
+  client: TablestoreClient,
+  { name, key }: Target,
+  columns: readonly TypedColumn[],
+  notice: (message: string) => void,
+): Promise<void> {
+  const attributes = columns.slice(key.length);
+  const defined = attributes.filter((column) => PLAIN_NAME.test(column.name)).slice(0, MAX_DEFINED_COLUMNS);
+  await client.createTable({ name, key: columns.slice(0, key.length) as TableDescription['key'], columns: defined });
+  notice(`Created the table ${name}, with the key (${key.join(', ')}).`);
+  const others = attributes.filter((column) => !defined.includes(column)).map((column) => column.name);
+  if (others.length === 0) return;
+  notice(
+    `A table declares at most ${MAX_DEFINED_COLUMNS} columns, all with plain names. ` +
+      `Read the others through "cells", or name them in the config: ${quoteAll(others)}.`,
+  );
+}

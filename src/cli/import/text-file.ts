@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, type Stats } from 'node:fs';
+import { type FileHandle, open, rm, stat, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { TextDecoder } from 'node:util';
+import { ImportError, quote } from './import-error.js';
+
+const CHUNK_BYTES = 64 * 1024;
+export const LINE_BREAK = /\r\n|\r|\n/g;
+
+export const countLineBreaks = (text: string): number => text.match(LINE_BREAK)?.length ?? 0;
+
+/** A file that can be read as text several times over, even if it came through a pipe. */
+export class TextFile {
+  private constructor(
+    private readonly handle: FileHandle,
+    private readonly opened: Stats,
+    private readonly encoding: string,
+  ) {}
+
+  /** The path `-` is standard input. */
+  static async open(path: string, encoding: string): Promise<TextFile> {
+    try {
+      new TextDecoder(encoding);
+    } catch {
+      throw new ImportError(`There is no encoding ${quote(encoding)}. Try utf-8, gbk, utf-16le or windows-1252.`);
+    }
+    try {
+      const isFile = path !== '-' && (await stat(path)).isFile();
+      const handle = isFile ? await open(path) : await spool(path === '-' ? process.stdin : createReadStream(path));
+      return new TextFile(handle, await handle.stat(), encoding);
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      if (code === 'ENOENT') throw new ImportError('There is no such file. Check the path.');
+      throw new ImportError(
+        code === 'EISDIR' ? 'It is a folder. Name a file in it.' : `It cannot be read (${message}).`,
+      );
+    }
+  }
+
+  /** The text from its start, without a byte order mark. */
+  async *chunks(): AsyncGenerator<string> {
+    let decodedUnits = 0;
+    try {
+      for await (const text of this.decode(true)) {
+        decodedUnits += text.length;
+        yield text;
+      }
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
+      throw new ImportError(
+        `The text is not ${this.encoding}. Save the file as UTF-8 CSV, or give its --encoding: ` +
+          `gbk for Chinese Excel, windows-1252 for Western Excel, utf-16le for Excel's "Unicode Text".`,
+        await this.lineOfBadBytes(decodedUnits),
+      );
+    }
+  }
+
+  async assertUnchanged(): Promise<void> {
+    const { size, mtimeMs } = await this.handle.stat();
+    if (size !== this.opened.size || mtimeMs !== this.opened.mtimeMs) {
+      throw new ImportError('The file changed after its check began. Import it again once it is complete.');
+    }
+  }
+
+  close(): Promise<void> {
+    return this.handle.close();
+  }
+
+  private async *decode(fatal: boolean): AsyncGenerator<string> {
+    const decoder = new TextDecoder(this.encoding, { fatal });
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let position = 0, bytesRead = 1; bytesRead > 0; position += bytesRead) {
+      ({ bytesRead } = await this.handle.read(buffer, 0, CHUNK_BYTES, position));
+      yield decoder.decode(buffer.subarray(0, bytesRead), { stream: bytesRead > 0 });
+    }
+  }
+
+  // A strict decoder does not say where it failed, but a lenient one leaves U+FFFD there.
+  private async lineOfBadBytes(goodUnits: number): Promise<number> {
+    let line = 1;
+    let skip = goodUnits;
+    let previous = '';
+    for await (const text of this.decode(false)) {
+      const bad = text.indexOf('\ufffd', skip);
+      line += countLineBreaks(bad < 0 ? text : text.slice(0, bad));
+      if (previous.endsWith('\r') && text.startsWith('\n')) line--;
+      if (bad >= 0) break;
+      skip -= text.length;
+      previous = text;
+    }
+    return line;
+  }
+}
+
+/** Copies a stream into a file that has no name, so that nothing is left behind however the process ends. */
+async function spool(stream: AsyncIterable<Buffer>): Promise<FileHandle> {
+  const path = join(tmpdir(), `tablestore-import-${randomUUID()}`);
+  const handle = await open(path, 'wx+', 0o600);
+  try {
+    await rm(path);
+    await writeFile(handle, stream);
+    return handle;
+  } catch (error) {
+    await handle.close();
+    throw error;
+  }
+}
