@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { ProtocolError } from './errors.js';
 import * as Format from './plain-buffer-format.js';
 import { PlainBufferReader } from './plain-buffer-reader.js';
-import { type BoundValue, INF_MAX, INF_MIN, type KeyType, type KeyValue, RawText } from './values.js';
+import { type BoundValue, checkInt64, INF_MAX, INF_MIN, type KeyType, type KeyValue, RawText } from './values.js';
 
 /**
  * A place in a table, as one byte per character, so that `<` on positions is the service's key order.
@@ -51,7 +51,7 @@ function writeEscaped(source: Uint8Array, start: number, end: number, target: Ui
 /** The part of a position that one column's value takes. */
 export function partOf(value: KeyValue | RawText): Position {
   if (typeof value === 'bigint') {
-    integerBytes.writeBigInt64LE(value);
+    integerBytes.writeBigInt64LE(checkInt64(value));
     return scratch.toString('latin1', 0, writeInteger(integerBytes, 0, scratch, 0));
   }
   const bytes = typeof value === 'string' ? Buffer.from(value) : value instanceof RawText ? value.bytes : value;
@@ -82,6 +82,7 @@ const lengthAt = (bytes: Buffer, at: number): number =>
  * `target` needs MAX_POSITION_BYTES of room. Returns the offset behind the position.
  */
 export function writeRowPosition(source: Buffer, rowStart: number, target: Buffer, offset: number): number {
+  if (source[rowStart] !== Format.TAG_KEY || source[rowStart + 1] !== Format.TAG_CELL) throw notAKey();
   let at = offset;
   for (let cell = rowStart + 1; source[cell] === Format.TAG_CELL; ) {
     const value = cell + 11 + lengthAt(source, cell + 2);
@@ -110,7 +111,7 @@ export function rowPosition(source: Buffer, rowStart: number): Position {
 /** The position of an encoded key or bound, or of the first of several rows. */
 export function encodedKeyPosition(plainBuffer: Buffer): Position {
   const reader = new PlainBufferReader(plainBuffer);
-  if (!reader.nextRow() || !reader.inKey) throw notAKey();
+  if (!reader.nextRow()) throw notAKey();
   while (reader.nextCell());
   return rowPosition(plainBuffer, reader.rowStart);
 }

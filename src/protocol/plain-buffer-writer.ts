@@ -1,7 +1,7 @@
 import { crc8, crc8Byte } from './crc8.js';
 import { ProtocolError } from './errors.js';
 import * as Format from './plain-buffer-format.js';
-import { INF_MAX, INF_MIN, RawText, type WireValue } from './values.js';
+import { AUTO_INCREMENT, checkInt64, INF_MAX, INF_MIN, RawText, type WireValue } from './values.js';
 
 const SLAB_BYTES = 64 * 1024;
 // Tags, lengths, a fixed-size value, an operation, a timestamp, and the end of the row.
@@ -114,7 +114,9 @@ export class PlainBufferWriter {
         break;
       case 'symbol':
         if (value === INF_MIN) this.byte(Format.TYPE_INF_MIN);
-        else this.byte(value === INF_MAX ? Format.TYPE_INF_MAX : Format.TYPE_AUTO_INCREMENT);
+        else if (value === INF_MAX) this.byte(Format.TYPE_INF_MAX);
+        else if (value === AUTO_INCREMENT) this.byte(Format.TYPE_AUTO_INCREMENT);
+        else throw notAValue();
         break;
       default: {
         const bytes = value instanceof RawText ? value.bytes : value;
@@ -141,8 +143,7 @@ export class PlainBufferWriter {
   }
 
   private integer(value: bigint): void {
-    if (BigInt.asIntN(64, value) !== value) throw new ProtocolError('An INTEGER does not fit in 64 signed bits.');
-    this.view.setBigInt64(this.at, value, true);
+    this.view.setBigInt64(this.at, checkInt64(value), true);
     this.at += 8;
   }
 
@@ -169,8 +170,12 @@ export class PlainBufferWriter {
 
 function maxPayloadBytes(value: WireValue | RawText | undefined): number {
   if (typeof value === 'string') return 3 * value.length;
-  if (typeof value !== 'object') return 0;
+  if (typeof value !== 'object' && typeof value !== 'function') return 0;
   if (value instanceof Uint8Array) return value.length;
   if (value instanceof RawText) return value.bytes.length;
-  throw new ProtocolError('A value must be a string, bigint, number, boolean or Uint8Array.');
+  throw notAValue();
+}
+
+function notAValue(): ProtocolError {
+  return new ProtocolError('A value must be a string, bigint, number, boolean or Uint8Array.');
 }

@@ -22,8 +22,10 @@ const writer = new PlainBufferWriter();
 const OPERATIONS = Object.keys(OPERATION_BYTES) as CellOperation[];
 
 export function encodeRows(rows: Iterable<PlainRow>): Buffer {
+  // The writer is shared, so a generator that encodes something itself must finish first.
+  const listed = [...rows];
   writer.reset();
-  for (const row of rows) {
+  for (const row of listed) {
     writer.beginRow();
     for (const cell of row.key) writer.cell(cell.name, cell.value);
     if (row.cells.length > 0) writer.beginAttributes();

@@ -1,3 +1,5 @@
+import { ProtocolError } from './errors.js';
+
 /** In a range bound, sorts before every value of its column. */
 export const INF_MIN: unique symbol = Symbol('INF_MIN');
 /** In a range bound, sorts after every value of its column. */
@@ -34,6 +36,11 @@ export function typeOfValue(value: Value): ValueType {
     default:
       return 'BINARY';
   }
+}
+
+export function checkInt64(value: bigint): bigint {
+  if (BigInt.asIntN(64, value) !== value) throw new ProtocolError('An INTEGER does not fit in 64 signed bits.');
+  return value;
 }
 
 /** The size that the service counts for limits and capacity units. */
