@@ -44,7 +44,13 @@ export function openAnswer<O extends Operation>(
 
 interface Metered {
   consumed?: ConsumedCapacity;
+  isOk?: boolean;
   tables?: readonly { rows?: readonly Metered[] }[];
+}
+
+/** Whether a response is that of a batch in which no row succeeded. */
+export function failedEveryRow(response: object): boolean {
+  return (response as Metered).tables?.every(({ rows = [] }) => rows.every((row) => !row.isOk)) ?? false;
 }
 
 /** The read and write units that a response, or a row of a batch response, reports. */

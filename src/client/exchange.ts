@@ -5,6 +5,17 @@ import type { CancelSignal } from './options.js';
 
 // A full BatchGetRow of large rows is the biggest answer that the service gives.
 const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
+// Node fires a longer timer at once.
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** A delay that any of Node's timers takes. */
+export const timerMs = (ms: number): number => Math.max(1, Math.min(MAX_TIMER_MS, Math.ceil(ms)));
+
+const REASONS_NOT_SENT: Readonly<Record<string, string>> = {
+  UND_ERR_CLOSED: 'The client is closed.',
+  UND_ERR_DESTROYED: 'The client is closed.',
+  UND_ERR_INVALID_ARG: 'The instance name, region, AccessKey id or token has a character that no header can hold.',
+};
 
 export interface HttpAnswer {
   status: number;
@@ -65,12 +76,13 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseError(_: Dispatcher.DispatchController, cause: NodeJS.ErrnoException): void {
     this.controller = undefined;
     if (this.failed) return;
-    this.fail(this.error('NetworkError', `The connection failed (${cause.code ?? cause.name}).`, cause));
+    const code = cause.code ?? cause.name;
+    this.fail(this.error('NetworkError', REASONS_NOT_SENT[code] ?? `The connection failed (${code}).`, cause));
   }
 
   private startTimer(): NodeJS.Timeout {
     const { deadline, silenceMs } = this.options;
-    return setTimeout(() => this.checkProgress(), Math.max(1, Math.min(silenceMs, deadline - Date.now())));
+    return setTimeout(() => this.checkProgress(), timerMs(Math.min(silenceMs, deadline - Date.now())));
   }
 
   private checkProgress(): void {

@@ -21,6 +21,8 @@ export interface EncodedRangePage extends Cost {
   nextStartPrimaryKey: Buffer | undefined;
 }
 
+const NO_ROWS = Buffer.alloc(0);
+
 /** An empty token or continuation means none. */
 export const unlessEmpty = (bytes: Buffer | undefined): Buffer | undefined => (bytes?.length ? bytes : undefined);
 
@@ -73,11 +75,16 @@ async function completeLastRow(
       break;
     }
     const next = page.nextStartPrimaryKey;
-    token = next && encodedKeyPosition(next) === position ? unlessEmpty(answer.nextToken) : undefined;
+    if (!next || encodedKeyPosition(next) !== position) break;
+    token = unlessEmpty(answer.nextToken);
+    // Without a token the next call reads this row from its beginning, so its parts would come twice.
+    if (!token) parts.length = 0;
   }
-  if (parts.length === 0) return;
-  const joined = joinRowParts(parts);
-  page.rows = held ? Buffer.concat([first.rows.subarray(0, held.start), joined.subarray(HEADER_BYTES)]) : joined;
+  const joined = parts.length > 0 ? joinRowParts(parts) : NO_ROWS;
+  const hasEarlierRows = held !== undefined && held.start > HEADER_BYTES;
+  page.rows = hasEarlierRows
+    ? Buffer.concat([first.rows.subarray(0, held.start), joined.subarray(HEADER_BYTES)])
+    : joined;
 }
 
 interface EncodedRow {

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
 import { API_VERSION, encodeMessage, type Operation, type RequestOf, type ResponseOf } from '../protocol/messages.js';
 import { contentMd5, SIGNATURE_HEADERS, Signer } from '../protocol/signature.js';
-import { capacityUnitsOf, openAnswer, requestIdOf } from './answer.js';
+import { capacityUnitsOf, failedEveryRow, openAnswer, requestIdOf } from './answer.js';
 import { type Credentials, CredentialsCache } from './credentials.js';
 import { TablestoreError } from './errors.js';
-import { Exchange, type HttpAnswer } from './exchange.js';
+import { Exchange, type HttpAnswer, timerMs } from './exchange.js';
 import { type CallOptions, type CancelSignal, type ClientOptions, originOfEndpoint } from './options.js';
 import { RetryPolicy, unlessAborted } from './retry.js';
 
@@ -46,7 +46,10 @@ export class Transport {
 
     for (let attempt = 1; ; attempt++) {
       if (signal?.aborted) throw signal.reason;
-      let credentials = this.credentials.get(Date.now());
+      const now = Date.now();
+      // A write sent this late could be applied although its caller was told that it timed out.
+      if (now >= deadline) throw new TablestoreError('Timeout', 'The deadline passed before the call.', { operation });
+      let credentials = this.credentials.get(now);
       if (credentials instanceof Promise) credentials = await awaitProvider(credentials, operation, deadline, signal);
 
       const report = this.options.observe?.({ operation, table: tableOf(request), number: attempt });
@@ -58,12 +61,13 @@ export class Transport {
         });
         const response = openAnswer(operation, answer, signer, credentials.accessKeyId) as Answer<O>;
         response.requestId = requestIdOf(answer);
-        this.retries.succeeded();
+        if (!failedEveryRow(response)) this.retries.succeeded();
         report?.({ requestId: response.requestId, capacityUnits: capacityUnitsOf(response), error: undefined });
         return response;
       } catch (error) {
-        report?.({ requestId: (error as TablestoreError).requestId, capacityUnits: 0, error: error as Error });
-        if (!(error instanceof TablestoreError)) throw error;
+        const isOwn = error instanceof TablestoreError && !signal?.aborted;
+        report?.({ requestId: isOwn ? error.requestId : undefined, capacityUnits: 0, error: error as Error });
+        if (!isOwn) throw error;
         if (error.code === 'OTSAuthFailed' && !hasRenewedCredentials) {
           hasRenewedCredentials = true;
           if (this.credentials.discard(credentials, Date.now())) continue;
@@ -123,7 +127,7 @@ async function awaitProvider(
   deadline: number,
   signal: CancelSignal | undefined,
 ): Promise<Credentials> {
-  const timeout = AbortSignal.timeout(Math.max(1, Math.ceil(deadline - Date.now())));
+  const timeout = AbortSignal.timeout(timerMs(deadline - Date.now()));
   try {
     return await unlessAborted(unlessAborted(pending, timeout), signal);
   } catch (cause) {
