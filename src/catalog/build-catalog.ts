@@ -1,14 +1,17 @@
+import type { TableDescription } from '../client/tables.js';
 import { buildTable, planTable } from './build-table.js';
 import { type Config, usesJwt } from './config.js';
-import type { TableDescription } from './describe-tables.js';
 import type { Catalog } from './model.js';
 import { type BuiltTable, buildRelation } from './relations.js';
 import { nameSources } from './source-names.js';
 import { quote, suggest } from './wording.js';
 
-/** Serves the described tables as the config says. A listed table with no description is skipped, with a notice. */
-export function buildCatalog(descriptions: readonly TableDescription[], config: Config): Catalog {
-  const notices: string[] = [];
+/** Serves the described tables as the config says. Relations to a listed table with no description are skipped. */
+export function buildCatalog(
+  descriptions: readonly TableDescription[],
+  config: Config,
+  notices: string[] = [],
+): Catalog {
   const plans = descriptions.map((description) =>
     planTable({
       description,
@@ -26,10 +29,6 @@ export function buildCatalog(descriptions: readonly TableDescription[], config: 
   );
 
   const listed = [...(config.tables?.keys() ?? [])];
-  for (const name of listed) {
-    if (!built.has(name))
-      notices.push(`Table ${quote(name)} does not exist yet, so it and relations to it are left out.`);
-  }
   for (const from of built.values()) {
     for (const [field, relation] of from.plan.config.relations ?? []) {
       const to = built.get(relation.table);

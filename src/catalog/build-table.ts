@@ -1,11 +1,13 @@
+import type { TableDescription } from '../client/tables.js';
 import { servedColumns, type UnnamedColumn } from './columns.js';
 import type { ConfigPath, ErrorAt } from './config/error.js';
 import type { TableConfig } from './config/table-schema.js';
-import type { IndexDescription, TableDescription } from './describe-tables.js';
 import { nameFields } from './field-names.js';
 import type { Access, Column, KeyColumn, Relation, Source, Table } from './model.js';
 import { sourceNames, tableNames } from './source-names.js';
 import { quote, suggest } from './wording.js';
+
+type IndexDescription = TableDescription['indexes'][number];
 
 /** One table, as the instance and the config each have it. */
 export interface TableContext {
@@ -77,7 +79,8 @@ export function findServed<Found extends UnnamedColumn>(
   const found = columns.find((column) => column.name === name);
   if (found) return found;
   const problem = `Table ${quote(description.name)} serves no column ${quote(name)}.`;
-  if (description.declared.has(name)) throw errorAt(path, `${problem} List it under "columns".`);
+  if (description.columns.some((column) => column.name === name))
+    throw errorAt(path, `${problem} List it under "columns".`);
   const served = columns.map((column) => column.name);
   throw errorAt(path, `${problem} ${suggest(name, served)} Otherwise list it under "columns", with its type.`);
 }
@@ -112,23 +115,26 @@ export function buildTable(plan: TablePlan, bases: ReadonlyMap<string, string>, 
     key: keyNames.map(keyColumn),
     wide: config.wide ?? config.columns === undefined,
     history: config.history ?? historyByDefault,
-    maxVersions: description.maxVersions,
+    maxVersions: description.maxVersions ?? 1,
     access,
     sources,
     relations: [],
     names: tableNames(bases.get(description.name) as string),
   };
 
-  const addSource = ({ name, kind, building, key, attributes }: IndexDescription): void => {
-    const held = new Set([...key, ...attributes]);
-    const holds = new Set(columns.filter((column) => held.has(column.name)));
-    const names = sourceNames(bases.get(name) as string);
-    sources.push({ name, kind, table, key: key.map(keyColumn), holds, building, names });
+  const addSource = (name: string, source: Pick<Source, 'kind' | 'key' | 'holds' | 'building'>): void => {
+    sources.push({ name, table, ...source, names: sourceNames(bases.get(name) as string) });
   };
   if (!plan.unserved.has(table.name)) {
-    const attributes = columns.map(({ name }) => name);
-    addSource({ name: table.name, kind: 'table', building: false, key: keyNames, attributes });
+    addSource(table.name, { kind: 'table', key: table.key, holds: new Set(columns), building: false });
   }
-  plan.indexes.forEach(addSource);
+  for (const index of plan.indexes) {
+    addSource(index.name, {
+      kind: index.local ? 'localIndex' : 'globalIndex',
+      key: index.key.map(keyColumn),
+      holds: new Set(columns.filter(({ name }) => index.key.includes(name) || index.columns.includes(name))),
+      building: index.building,
+    });
+  }
   return table;
 }

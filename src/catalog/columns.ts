@@ -12,8 +12,8 @@ const STORED_AS: Record<Presentation, ValueType> = { DateTime: 'INTEGER', Int: '
 export function servedColumns(context: TableContext): UnnamedColumn[] {
   const { description, config } = context;
   const keyNames = description.key.map(({ name }) => name);
-  const known = new Map([...description.key.map(({ name, type }) => [name, type] as const), ...description.declared]);
-  const names = new Set([...keyNames, ...(config.columns ?? description.declared).keys()]);
+  const known = new Map([...description.key, ...description.columns].map(({ name, type }) => [name, type]));
+  const names = new Set([...keyNames, ...(config.columns ?? known).keys()]);
   const unlisted = [...known.keys()].filter((name) => !config.columns?.has(name));
 
   return [...names].map((name) => {

@@ -20,18 +20,25 @@ export function nameFields(
     notices.push(`Column ${quote(column)} of table ${quote(description.name)} ${text}`);
   };
 
+  for (const [column, { field }] of config.columns ?? []) {
+    if (field === undefined) continue;
+    chosen.set(column, {
+      owner: `column ${quote(column)}`,
+      spelling: field,
+      path: [...path, 'columns', column, 'field'],
+    });
+  }
+
   // A table's key never changes, so its columns go first and no later attribute can rename them.
   const rank = (column: string): number => {
     if (description.key.some(({ name }) => name === column)) return column === 'id' ? 0 : 1;
     return column === 'id' ? 2 : namespace.isReserved(camelCase(column) ?? '') ? 4 : 3;
   };
   for (const column of columns.toSorted((a, b) => rank(a) - rank(b) || byPrecedence(a, b))) {
+    if (chosen.has(column)) continue;
     const owner = `column ${quote(column)}`;
-    const field = config.columns?.get(column)?.field;
     const plain = camelCase(column);
-    if (field !== undefined) {
-      chosen.set(column, { owner, spelling: field, path: [...path, 'columns', column, 'field'] });
-    } else if (plain !== undefined) {
+    if (plain !== undefined) {
       const spelling = namespace.isReserved(plain) ? `row${upperFirst(plain)}` : plain;
       derived.set(column, { owner, spelling, fallbacks: fallbacksOf(column, spelling) });
     } else if (needed.has(column)) {

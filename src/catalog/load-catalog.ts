@@ -1,7 +1,8 @@
+import type { TableDescription } from '../client/tables.js';
 import type { Transport } from '../client/transport.js';
 import { buildCatalog } from './build-catalog.js';
 import { type Config, ConfigError } from './config.js';
-import { describeTables, listTables, type TableDescription } from './describe-tables.js';
+import { describeTables, listTables, tableWithIndex } from './describe-tables.js';
 import type { Catalog } from './model.js';
 import { quote, suggest } from './wording.js';
 
@@ -22,17 +23,22 @@ export async function loadCatalog(
   const names = config.tables ? [...config.tables.keys()] : await listTables(transport);
   const descriptions = await describeTables(transport, names);
 
-  for (const name of config.tables?.keys() ?? []) {
+  const notices: string[] = [];
+  for (const name of names) {
     if (descriptions.some((description) => description.name === name)) continue;
-    const owner = descriptions.find(({ indexes }) => indexes.some((index) => index.name === name));
-    if (owner) {
+    const owner = tableWithIndex(descriptions, name);
+    if (!config.tables) {
+      if (!owner)
+        notices.push(`Table ${quote(name)} is listed by the instance but cannot be described, so it is left out.`);
+    } else if (owner) {
       const problem = `This is an index, and is served with its table ${quote(owner.name)}. Remove this entry.`;
       throw config.errorAt(['tables', name], problem);
-    }
-    if (!options.skipMissingTables) throw config.errorAt(['tables', name], await explainMissing(transport, name));
+    } else if (options.skipMissingTables) {
+      notices.push(`Table ${quote(name)} does not exist yet, so it and relations to it are left out.`);
+    } else throw config.errorAt(['tables', name], await explainMissing(transport, name));
   }
-  if (!options.allowEmpty) requireTables(transport, descriptions);
-  return buildCatalog(descriptions, config);
+  if (!options.allowEmpty && !config.tables) requireTables(transport, descriptions);
+  return buildCatalog(descriptions, config, notices);
 }
 
 export function requireTables(transport: Transport, descriptions: readonly TableDescription[]): void {

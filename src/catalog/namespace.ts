@@ -22,6 +22,11 @@ export interface DerivedClaim extends Claim {
   readonly fallbacks: Iterable<string>;
 }
 
+export function isReserved(name: string, reserved: readonly string[]): boolean {
+  // graphql-js reads input objects by property, so a filter on `constructor` would always seem to be given.
+  return reserved.includes(name) || name in Object.prototype;
+}
+
 /** Hands out GraphQL names so that none is given twice. */
 export class Namespace {
   private readonly owners = new Map<string, string>();
@@ -32,8 +37,7 @@ export class Namespace {
   ) {}
 
   isReserved(name: string): boolean {
-    // graphql-js reads input objects by property, so a filter on `constructor` would always seem to be given.
-    return this.reserved.includes(name) || name in Object.prototype;
+    return isReserved(name, this.reserved);
   }
 
   /** Where derived spellings clash, the earlier claim keeps its own. A chosen one that clashes is an error. */

@@ -49,10 +49,7 @@ function matchKey(
   const { errorAt } = from.plan;
   const keyNames = key.map(({ name }) => name);
   const keyText = `key of ${quote(index ?? to.table.name)} (${keyNames.map(quote).join(', ')})`;
-  const fitting = to.table.sources.find(
-    (source) =>
-      source.kind !== 'table' && source.key.slice(0, on.size).filter(({ name }) => on.has(name)).length === on.size,
-  );
+  const fitting = to.table.sources.find((source) => source.kind !== 'table' && beginsWith(source.key, [...on.keys()]));
   const viaIndex = fitting && `Add "index: ${fitting.name}" to go through that index.`;
 
   for (const [theirs, ours] of on) {
@@ -72,4 +69,9 @@ function matchKey(
     const types = `Their column is ${theirs.type.toLowerCase()}, but our ${quote(name)} is ${ours.type.toLowerCase()}.`;
     throw errorAt([...path, theirs.name], `${types} Pair columns of one type.`);
   });
+}
+
+/** Whether the leading columns of `key` are the named ones, in any order. */
+export function beginsWith(key: readonly KeyColumn[], names: readonly string[]): boolean {
+  return names.every((name) => key.slice(0, names.length).some((column) => column.name === name));
 }

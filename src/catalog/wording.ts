@@ -11,8 +11,12 @@ export function quote(name: string): string {
   return `"${escaped}"`;
 }
 
-/** Drops what people vary when they type a name: letter case and separators. */
-export const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+/** Drops what people vary when they type a name: letter case, full-width forms and separators. */
+export const fold = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]/g, '');
 
 /** The known name that `typed` is most likely a slip for. */
 export function closest(typed: string, known: Iterable<string>): string | undefined {

@@ -42,6 +42,13 @@ export function oneOf<const Word extends string>(
   );
 }
 
+/** Templates often put a number in quotes. */
+export function wholeNumber(least: number): z.ZodType<number> {
+  // Node's timers fire at once for a delay beyond 32 bits.
+  const number = z.int32().min(least);
+  return z.preprocess((input) => (typeof input === 'string' && /^\d+$/.test(input) ? Number(input) : input), number);
+}
+
 /** A value with a short form, which is one word, and a long form, which is a mapping or a list. */
 export function shortOrLong<Short, Long>(short: z.ZodType<Short>, long: z.ZodType<Long>): z.ZodType<Short | Long> {
   return z.union([short, long]);
@@ -55,7 +62,7 @@ function kindOf(input: unknown): string {
 }
 
 const MAPPING = 'a mapping, written as indented "key: value" lines';
-const WHOLE_NUMBER = 'a whole number, with no quotes, separators or unit';
+const WHOLE_NUMBER = 'a whole number, with no separators or unit';
 const EXPECTED: Readonly<Record<string, string>> = {
   object: MAPPING,
   map: MAPPING,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type CredentialsSettings, DEFAULT_LIMITS, type Limits } from '../settings.js';
-import { oneOf, orEmpty, section, shortOrLong, text } from './parts.js';
+import { oneOf, orEmpty, section, shortOrLong, text, wholeNumber } from './parts.js';
 
 const httpUrl = z.url({ protocol: /^https?$/, error: 'Expected a URL that begins with https:// or http://.' });
 
@@ -77,14 +77,13 @@ const LIMIT_DESCRIPTIONS: Record<keyof typeof DEFAULT_LIMITS, string> = {
   activeRequests: 'Requests in progress in this process. Any more get HTTP 503 at once.',
 };
 
-// A longer delay makes Node's timers fire at once.
-const limit = z.int32().min(1);
+const limit = wholeNumber(1);
 
 const limits = section({
   ...Object.fromEntries(
     Object.entries(LIMIT_DESCRIPTIONS).map(([name, description]) => [
       name,
-      limit.default(DEFAULT_LIMITS[name as keyof typeof DEFAULT_LIMITS]).describe(description),
+      limit.prefault(DEFAULT_LIMITS[name as keyof typeof DEFAULT_LIMITS]).describe(description),
     ]),
   ),
   capacityUnitsPerMinute: limit
@@ -134,9 +133,7 @@ export const settingsShape = {
     .optional()
     .describe('Operations that clients send by id.'),
   credentials: credentials.optional().describe('Temporary credentials. Default: the AccessKey in the environment.'),
-  trustedProxies: z
-    .int32()
-    .min(0)
-    .default(0)
+  trustedProxies: wholeNumber(0)
+    .prefault(0)
     .describe('How many proxies in front of the gateway add to X-Forwarded-For.'),
 };

@@ -14,17 +14,21 @@ const PROBLEMS: Partial<Record<YAMLError['code'], string>> = {
 /** The value of a YAML text, and a way to point at its lines. */
 export function readYaml(source: string, file: string): { input: unknown; errorAt: ErrorAt } {
   const lineCounter = new LineCounter();
+  // The parser takes a lone CR for text, so one comment at the top would swallow such a file.
+  const lines = source.replace(/\r\n?/g, '\n');
   // stringKeys keeps a column named 007 or 1.10 as it is written.
-  const document = parseDocument(source, { lineCounter, stringKeys: true, merge: true, prettyErrors: false });
-  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const document = parseDocument(lines, { lineCounter, stringKeys: true, merge: true, prettyErrors: false });
+  const errorNear = (offset: number, problem: string): ConfigError => {
+    const { line } = lineCounter.linePos(offset);
+    return new ConfigError(problem + lookalikeAdvice(lines.split('\n')[line - 1] ?? ''), file, line);
+  };
 
   const faults = [...document.errors, ...document.warnings];
   // A tab upsets the lines around it too.
   const fault = faults.find(({ code }) => code === 'TAB_AS_INDENT') ?? faults[0];
-  if (fault) throw new ConfigError(PROBLEMS[fault.code] ?? notYaml(fault), file, lineAt(fault.pos[0]));
+  if (fault) throw errorNear(fault.pos[0], PROBLEMS[fault.code] ?? notYaml(fault));
 
-  const errorAt: ErrorAt = (path, problem) =>
-    new ConfigError(problemAt(path, problem), file, lineAt(offsetOf(document, path)));
+  const errorAt: ErrorAt = (path, problem) => errorNear(offsetOf(document, path), problemAt(path, problem));
   try {
     return { input: document.toJS(), errorAt };
   } catch (error) {
@@ -34,6 +38,14 @@ export function readYaml(source: string, file: string): { input: unknown; errorA
 
 const notYaml = ({ message }: Error): string =>
   `This is not valid YAML (${message}). Check the indentation and brackets, and put odd values in quotes.`;
+
+/** Web pages and Chinese keyboards give spaces and punctuation that look like YAML's own, and are not. */
+function lookalikeAdvice(line: string): string {
+  const found = /^[^#]*?([\u00a0\u3000：，｛｝［］“”])/.exec(line)?.[1];
+  if (found === undefined) return '';
+  const what = /\s/.test(found) ? 'a no-break or full-width space' : `the character ${found}`;
+  return ` This line has ${what}: type the plain ASCII one in its place.`;
+}
 
 /** Where the deepest step of `path` that the file has is written. */
 function offsetOf(document: Document, path: ConfigPath): number {
