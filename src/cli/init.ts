@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { access, constants, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Command } from 'commander';
+import { ConfigError, DEFAULT_CONFIG_FILE } from '../catalog/config.js';
+import { describeTables, listTables } from '../catalog/describe-tables.js';
+import { requireTables } from '../catalog/load-catalog.js';
+import { mapConcurrently } from '../catalog/map-concurrently.js';
+import { optionsFromEnvironment } from '../client/options.js';
+import { Transport } from '../client/transport.js';
+import { ColumnSurvey } from './init/column-survey.js';
+import { configText, count, describeSample, type SurveyedTable } from './init/config-text.js';
+import { sampleTable } from './init/sample-table.js';
+
+const CONCURRENT_TABLES = 8;
+const SCHEMA_FILE = 'schema/config.schema.json';
+
+export function initCommand(): Command {
+  return new Command('init')
+    .description('describe and sample the instance, and write a config for it')
+    .option('--config <file>', 'the file to write, which must not exist', DEFAULT_CONFIG_FILE)
+    .action(({ config }: { config: string }) => init(config));
+}
+
+async function init(file: string): Promise<void> {
+  // Reads cost money, so a file that cannot be written is found out first.
+  if (existsSync(file)) throw writeError(file, { code: 'EEXIST' });
+  await access(dirname(file), constants.W_OK).catch((error) => Promise.reject(writeError(file, error)));
+
+  const transport = new Transport(optionsFromEnvironment());
+  const tables = await surveyInstance(transport).finally(() => transport.close());
+  const text = configText(tables, schemaLocation(resolve(file)));
+  await writeFile(file, text, { flag: 'wx' }).catch((error) => Promise.reject(writeError(file, error)));
+
+  const total = (figure: 'rows' | 'calls' | 'capacityUnits'): number =>
+    tables.reduce((sum, { sample }) => sum + sample[figure], 0);
+  console.log(
+    `Read ${count(total('rows'), 'row')} of ${count(tables.length, 'table')} in ${count(total('calls'), 'call')}, ` +
+      `which cost ${count(total('capacityUnits'), 'read capacity unit')}.`,
+  );
+  const option = file === DEFAULT_CONFIG_FILE ? '' : ', with the same --config';
+  console.log(`Wrote ${file}. Look it over, and then run "tablestore-graphql serve"${option}.`);
+}
+
+async function surveyInstance(transport: Transport): Promise<SurveyedTable[]> {
+  const names = await listTables(transport);
+  console.error(`Describing ${count(names.length, 'table')} of instance ${transport.instanceName}`);
+  const descriptions = await describeTables(transport, names);
+  requireTables(transport, descriptions);
+
+  let done = 0;
+  return mapConcurrently(descriptions, CONCURRENT_TABLES, async (description) => {
+    const survey = new ColumnSurvey(description);
+    const sample = await sampleTable(transport, description, (row) => survey.add(row));
+    const cost = count(sample.capacityUnits, 'capacity unit');
+    console.error(`[${++done}/${descriptions.length}] ${description.name}: read ${describeSample(sample)} (${cost})`);
+    return { description, sample, ...survey.result() };
+  });
+}
+
+function writeError(file: string, { code }: { code?: string }): ConfigError {
+  const problem =
+    code === 'EEXIST'
+      ? 'This file already exists, and init never overwrites one. Move it away, or name another with --config.'
+      : `It cannot be written (${code}). Check that its folder exists and may be written to.`;
+  return new ConfigError(problem, file);
+}
+
+/** The JSON Schema on disk, relative to the config: in the project's node_modules, or else in this installation. */
+function schemaLocation(configPath: string): string {
+  // Resolving the package would follow links into a folder that is named for its version.
+  const folders = createRequire(configPath).resolve.paths('tablestore-graphql') ?? [];
+  const installed = folders.map((folder) => join(folder, 'tablestore-graphql', SCHEMA_FILE)).find(existsSync);
+  const schema = installed ?? fileURLToPath(new URL(`../../${SCHEMA_FILE}`, import.meta.url));
+  const location = relative(dirname(configPath), schema).split(sep).join('/');
+  return encodeURI(location.startsWith('..') ? location : `./${location}`);
+}

@@ -1,0 +1,69 @@
+import { type Column, type KeyColumn, RESERVED_ROW_FIELDS, type Table } from '../../catalog/model.js';
+import { isReserved } from '../../catalog/namespace.js';
+import { beginsWith } from '../../catalog/relations.js';
+import { camelCase } from '../../catalog/spelling.js';
+import { fold } from '../../catalog/wording.js';
+
+const MAX_SUGGESTIONS = 12;
+/** Two tables that both have a column of such a name are not related by it. */
+const GENERIC_NAME = /^(id|uuid|key|name|pk\d*|sk)$/;
+
+export interface SuggestedRelation {
+  readonly field: string;
+  readonly table: string;
+  readonly index?: string;
+  /** Their key column, and our column. */
+  readonly on: readonly (readonly [string, string])[];
+}
+
+/** Relations that the names and types of columns point to. Each is valid as it stands, and so are all together. */
+export function suggestRelations(table: Table, tables: readonly Table[]): SuggestedRelation[] {
+  const others = tables.filter((other) => other !== table);
+  const candidates = [
+    ...others.flatMap((other) => toOne(table, other)),
+    ...others.flatMap((other) => toMany(table, other)),
+  ];
+  const taken = new Set(table.columns.map(({ field }) => field));
+  return candidates
+    .filter(({ field }) => !isReserved(field, RESERVED_ROW_FIELDS) && !taken.has(field) && taken.add(field))
+    .slice(0, MAX_SUGGESTIONS);
+}
+
+function toOne(table: Table, other: Table): SuggestedRelation[] {
+  const ours = referenceTo(other, table);
+  const field = camelCase(singular(other.name));
+  if (!ours || !field) return [];
+  return [{ field, table: other.name, on: other.key.map(({ name }, at) => [name, (ours[at] as Column).name]) }];
+}
+
+function toMany(table: Table, other: Table): SuggestedRelation[] {
+  const theirs = referenceTo(table, other);
+  const field = camelCase(other.name);
+  if (!theirs || !field) return [];
+  const source = other.sources.find(({ key }) =>
+    beginsWith(
+      key,
+      theirs.map(({ name }) => name),
+    ),
+  );
+  if (!source || source.key.length === theirs.length) return [];
+  const on = table.key.map(({ name }, at) => [(theirs[at] as Column).name, name] as const);
+  return [{ field, table: other.name, index: source.kind === 'table' ? undefined : source.name, on }];
+}
+
+/** The columns of `holder` that seem to hold the whole key of `target`, in that key's order. */
+function referenceTo(target: Table, holder: Table): Column[] | undefined {
+  const refersTo = (key: KeyColumn, column: Column): boolean => {
+    const [theirs, ours] = [fold(key.name), fold(column.name)];
+    if (ours === theirs) return !GENERIC_NAME.test(ours);
+    return ours === fold(singular(target.name)) + theirs;
+  };
+  const columns = target.key.map((key) =>
+    holder.columns.find((column) => column.type === key.type && refersTo(key, column)),
+  );
+  return columns.every((column) => column !== undefined) && new Set(columns).size === columns.length
+    ? columns
+    : undefined;
+}
+
+const singular = (name: string): string => name.replace(/ies$/, 'y').replace(/(?<=ss|x|ch|sh)es$|(?<![su])s$/, '');
