@@ -1,0 +1,59 @@
+import { TablestoreError } from '../client/errors.js';
+import { ProtocolError } from '../protocol/errors.js';
+
+export type ErrorCode =
+  | 'BAD_USER_INPUT'
+  | 'BAD_CURSOR'
+  | 'UNAUTHENTICATED'
+  | 'FORBIDDEN'
+  | 'LIMIT_EXCEEDED'
+  | 'BUDGET_EXHAUSTED'
+  | 'COLUMN_TYPE_MISMATCH'
+  | 'UPSTREAM_THROTTLED'
+  | 'UPSTREAM_UNAVAILABLE'
+  | 'UPSTREAM_ERROR';
+
+/** An error whose message and extensions are fit for the caller to see. Its cause is for the log alone. */
+export class GatewayError extends Error {
+  override readonly name: string = 'GatewayError';
+  readonly extensions: { readonly code: ErrorCode; readonly [detail: string]: unknown };
+
+  constructor(code: ErrorCode, message: string, details?: Record<string, unknown>, cause?: unknown) {
+    super(message, { cause });
+    this.extensions = { code, ...details };
+  }
+}
+
+export function badInput(message: string): GatewayError {
+  return new GatewayError('BAD_USER_INPUT', message);
+}
+
+/** `what` completes "… is over the limit", and `setting` is the name under `limits` in the config. */
+export function limitExceeded(what: string, setting: string, max: number, details?: object): GatewayError {
+  const message = `${what} is over the limit of ${max} (limits.${setting}).`;
+  return new GatewayError('LIMIT_EXCEEDED', message, { limit: setting, max, ...details });
+}
+
+export function budgetExhausted(what: string): GatewayError {
+  return new GatewayError(
+    'BUDGET_EXHAUSTED',
+    `The request's read budget (limits.capacityUnits, limits.timeoutMs) ran out before ${what}. ` +
+      'Ask for less in one request, or narrow it with "key".',
+  );
+}
+
+/** Restates a client failure without the service's own text, which can name the endpoint, the account or a key. */
+export function upstreamError(error: unknown): unknown {
+  if (error instanceof ProtocolError) {
+    return new GatewayError('UPSTREAM_ERROR', "Tablestore's answer could not be read.", undefined, error);
+  }
+  if (!(error instanceof TablestoreError)) return error;
+  const details = error.requestId === undefined ? undefined : { requestId: error.requestId };
+  const restate = (code: ErrorCode, text: string): GatewayError =>
+    new GatewayError(code, text.replace('%s', /^\w{1,64}$/.test(error.code) ? error.code : 'unknown'), details, error);
+  if (error.throttled) return restate('UPSTREAM_THROTTLED', 'Tablestore is throttling reads (%s). Try again shortly.');
+  if (error.transient || error.code === 'NetworkError' || error.code === 'CredentialsError') {
+    return restate('UPSTREAM_UNAVAILABLE', 'Tablestore is not available (%s). Try again shortly.');
+  }
+  return restate('UPSTREAM_ERROR', "Tablestore refused the read (%s). The gateway's log has the details.");
+}

@@ -1,0 +1,135 @@
+import type { Column, KeyColumn, Source, Table } from '../catalog/model.js';
+import type { GetRangeRequest } from '../protocol/messages.js';
+import { compareText } from '../protocol/values.js';
+import { type Cell, isServed, type View } from './row.js';
+import { type TimeRange, toWireTime } from './time-range.js';
+
+// The service's documentation says 128, though 1,024 are known to work.
+const MAX_COLUMNS_TO_GET = 128;
+const MAX_COLUMN_NAME_BYTES = 255;
+
+export interface CellQuery {
+  readonly names: ReadonlySet<string> | undefined;
+  readonly startColumn: string | undefined;
+  readonly endColumn: string | undefined;
+  readonly maxVersions: number;
+}
+
+/** What a caller wants of each row. */
+export interface Projection {
+  readonly columns: ReadonlySet<Column>;
+  readonly cells: readonly CellQuery[];
+}
+
+export const KEY_ONLY: Projection = { columns: new Set(), cells: [] };
+
+/** How to read a projection: the fields of the request, and the view to decode its answer with. */
+export interface Fetch {
+  readonly request: Pick<GetRangeRequest, 'columnsToGet' | 'startColumn' | 'endColumn' | 'maxVersions' | 'timeRange'>;
+  readonly view: View;
+}
+
+export function mergeProjections(projections: readonly Projection[]): Projection {
+  if (projections.length === 1) return projections[0] as Projection;
+  return {
+    columns: new Set(projections.flatMap(({ columns }) => [...columns])),
+    cells: projections.flatMap(({ cells }) => cells),
+  };
+}
+
+export function withColumns(projection: Projection, columns: readonly Column[]): Projection {
+  if (columns.every((column) => projection.columns.has(column))) return projection;
+  return { columns: new Set([...projection.columns, ...columns]), cells: projection.cells };
+}
+
+/** Whether an index's own rows answer the projection. Its key columns have no timestamps, so they are no cells. */
+export function isCoveredBy(index: Source, { columns, cells }: Projection): boolean {
+  const { table, holds, key } = index;
+  const cellNames = new Set([...holds].filter((column) => !key.includes(column as KeyColumn)).map(({ name }) => name));
+  return (
+    [...columns].every((column) => holds.has(column)) &&
+    cells.every((query) => namesOf(table, query)?.every((name) => cellNames.has(name)))
+  );
+}
+
+export function planFetch(
+  table: Table,
+  key: readonly KeyColumn[],
+  projection: Projection,
+  time: TimeRange | undefined,
+): Fetch {
+  const maxVersions = projection.cells.reduce((most, query) => Math.max(most, query.maxVersions), 1);
+  const view = { table, key, time, keepsCells: projection.cells.length > 0, hasVersions: maxVersions > 1 || !!time };
+  if (time) {
+    // Any served column can keep a row in the time range, and which rows come back must not depend on the selection.
+    const columns = table.wide ? {} : byName(table.columns.map(({ name }) => name));
+    return { view, request: { ...columns, timeRange: toWireTime(time) } };
+  }
+
+  const names = new Set<string>();
+  const open: CellQuery[] = [];
+  for (const column of projection.columns) if (!key.includes(column as KeyColumn)) names.add(column.name);
+  for (const query of projection.cells) {
+    const listed = namesOf(table, query);
+    if (listed) for (const name of listed) names.add(name);
+    else open.push(query);
+  }
+  // Naming the key keeps the rows that have none of the named attributes.
+  const columns = open.length > 0 ? byRange(open, [...names]) : byName([...key.map(({ name }) => name), ...names]);
+  return { view, request: { ...columns, maxVersions } };
+}
+
+export function selectCells(cells: readonly Cell[], query: CellQuery): Cell[] {
+  let name: string | undefined;
+  let versionsLeft = 0;
+  return cells.filter((cell) => {
+    if (cell.name !== name) {
+      name = cell.name;
+      versionsLeft = (query.names?.has(name) ?? true) && isInRange(name, query) ? query.maxVersions : 0;
+    }
+    return versionsLeft-- > 0;
+  });
+}
+
+function isInRange(name: string, { startColumn, endColumn }: CellQuery): boolean {
+  return (
+    (startColumn === undefined || compareText(name, startColumn) >= 0) &&
+    (endColumn === undefined || compareText(name, endColumn) < 0)
+  );
+}
+
+// The service fails a whole call over a name that no column can have.
+function isColumnName(name: string): boolean {
+  return name !== '' && !name.startsWith('#') && Buffer.byteLength(name) <= MAX_COLUMN_NAME_BYTES;
+}
+
+/** The attributes that a query can return, or undefined if only a range describes them. */
+function namesOf(table: Table, query: CellQuery): string[] | undefined {
+  const { startColumn = '', endColumn } = query;
+  if (endColumn !== undefined && compareText(startColumn, endColumn) >= 0) return [];
+  if (!query.names && table.wide) return undefined;
+  return [...(query.names ?? table.columns.map(({ name }) => name))].filter(
+    (name) =>
+      isInRange(name, query) &&
+      isColumnName(name) &&
+      isServed(table, name) &&
+      !table.key.some((column) => column.name === name),
+  );
+}
+
+function byName(columnsToGet: readonly string[]): Fetch['request'] {
+  return columnsToGet.length > MAX_COLUMNS_TO_GET ? {} : { columnsToGet };
+}
+
+/** One range of names around everything wanted, since a range and a list cannot safely be sent together. */
+function byRange(queries: readonly CellQuery[], names: readonly string[]): Fetch['request'] {
+  const outermost = (bounds: (string | undefined)[], at: 0 | -1): string | undefined => {
+    const bound = bounds.includes(undefined) ? undefined : (bounds as string[]).sort(compareText).at(at);
+    return bound !== undefined && isColumnName(bound) ? bound : undefined;
+  };
+  return {
+    startColumn: outermost([...queries.map((query) => query.startColumn), ...names], 0),
+    // The end is exclusive, and any longer name lies above.
+    endColumn: outermost([...queries.map((query) => query.endColumn), ...names.map((name) => `${name}0`)], -1),
+  };
+}

@@ -1,0 +1,67 @@
+import { getEncodedRows } from '../client/batch-get-row.js';
+import type { Cost } from '../client/get-range.js';
+import type { Transport } from '../client/transport.js';
+import { type Position, splitPosition, valueOfPart } from '../protocol/key-order.js';
+import { MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../protocol/limits.js';
+import { encodeKey } from '../protocol/plain-buffer.js';
+import type { Budget, Purpose } from './budget.js';
+import { upstreamError } from './errors.js';
+import { bytesOf } from './neighbours.js';
+import type { Fetch } from './projection.js';
+import { decodeViewRows, type Row } from './row.js';
+
+/** What every read needs from its request. */
+export interface Reading {
+  readonly transport: Transport;
+  readonly budget: Budget;
+}
+
+/** The budget ran out before this row's call. */
+export const UNREAD: unique symbol = Symbol('UNREAD');
+
+export type RowOutcome = Row | null | Error | typeof UNREAD;
+
+/** Reads rows of a table by key, each distinct key once, in parallel calls of 100. Results follow `positions`. */
+export async function readRows(
+  reading: Reading,
+  fetch: Fetch,
+  positions: readonly Position[],
+  purpose: Purpose,
+  account?: Cost,
+): Promise<RowOutcome[]> {
+  const { table } = fetch.view;
+  const request = { tableName: table.name, ...fetch.request };
+  const outcomes = new Map<Position, RowOutcome>();
+
+  const readBatch = async (batch: readonly Position[]): Promise<void> => {
+    try {
+      const keys = batch.map((position) => encodeKey(table.key, splitPosition(position).parts.map(valueOfPart)));
+      const answer = await reading.budget.spend(purpose, account, (options) =>
+        getEncodedRows(reading.transport, request, keys, options),
+      );
+      for (const [index, position] of batch.entries()) {
+        const row = answer ? answer.rows[index] : UNREAD;
+        if (row instanceof Error) outcomes.set(position, upstreamError(row) as Error);
+        else if (row) outcomes.set(position, row === UNREAD ? row : (decodeViewRows(row, fetch.view)[0] ?? null));
+      }
+    } catch (error) {
+      const failure = upstreamError(error) as Error;
+      for (const position of batch) outcomes.set(position, failure);
+    }
+  };
+
+  const distinct = [...new Set(positions)].filter(canExist);
+  const batches: Promise<void>[] = [];
+  for (let at = 0; at < distinct.length; at += MAX_BATCH_GET_ROWS) {
+    batches.push(readBatch(distinct.slice(at, at + MAX_BATCH_GET_ROWS)));
+  }
+  await Promise.all(batches);
+  return positions.map((position) => outcomes.get(position) ?? null);
+}
+
+// One key that is too long would fail the whole call.
+function canExist(position: Position): boolean {
+  if (position.length <= MAX_KEY_VALUE_BYTES) return true;
+  const values = splitPosition(position).parts.map(valueOfPart);
+  return values.every((value) => typeof value === 'bigint' || bytesOf(value).length <= MAX_KEY_VALUE_BYTES);
+}
