@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { optionsFromEnvironment, TablestoreClient } from '../client/index.js';
 import type { ValueType } from '../protocol/values.js';
-import { type ImportOptions, importFile } from './import/import-file.js';
+import type { ImportOptions } from './import/import-file.js';
 
 const TYPES: readonly ValueType[] = ['STRING', 'INTEGER', 'DOUBLE', 'BOOLEAN', 'BINARY'];
 
@@ -35,6 +35,7 @@ export function importCommand(): Command {
     .addOption(new Option('--decimal <mark>', 'the decimal mark, where it is in doubt').choices(['point', 'comma']))
     .option('--overwrite', 'replace rows that the table already has')
     .action(async (table: string, file: string, options: Omit<ImportOptions, 'table' | 'file'>) => {
+      const { importFile } = await import('./import/import-file.js');
       const client = new TablestoreClient(optionsFromEnvironment());
       try {
         await importFile(client, { ...options, table, file }, console.log);

@@ -57,7 +57,7 @@ export async function getRange(
       ? encodedKeyPosition(a) < encodedKeyPosition(b)
       : encodedKeyPosition(a) > encodedKeyPosition(b);
 
-  const end = encodeBound(key, prefix, options.end, options.end ? first : last);
+  const end = encodeBound(key, prefix, options.end, Object.keys(options.end ?? {}).length > 0 ? first : last);
   const resume = options.resume && Buffer.from(options.resume);
   const rangeStart = encodeBound(key, prefix, options.start, first);
   const start = resume && precedes(rangeStart, resume) ? resume : rangeStart;

@@ -13,7 +13,7 @@ export type Shape =
   | 'decimal'
   /** 1e5, which is as likely to be a code. */
   | 'bareExponent'
-  /** A number that would not come back as it was written: 007, +5, more digits than a double has. */
+  /** A number that would not come back as it was written: 007, +5, $5, more digits than a double has. */
   | 'lossyNumber'
   | 'boolean'
   | 'text';
@@ -24,16 +24,30 @@ const INTEGER = /^[-+]?\d+$/;
 const WHOLE_NUMBER = /^([-+]?\d+)(?:\.0*)?$/;
 const GROUPED = {
   point: /^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$/,
-  comma: /^[-+]?[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?:[ \u00a0\u202f]\d{3})+,\d+)$/,
+  comma: /^[-+]?[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?: \d{3})+,\d+)$/,
 };
+// $5, 12%, (0.25) and 0.25-
+const DRESSED_NUMBER = /^-?\p{Sc} ?-?\d[\d.,]*$|^-?\d[\d.,]*\s?[%\p{Sc}]$|^\(\d[\d.,]*\)$|^\d[\d.,]*-$/u;
+// Full-width digits and signs, the minus sign, and the no-break spaces that group thousands.
+const TYPOGRAPHIC = /[０-９．－−\u00a0\u202f]/;
 const BASE64 = /^[A-Za-z0-9+/_-]*={0,2}$/;
 const BOOLEANS = new Map(Object.entries({ true: true, false: false, yes: true, no: false, 1: true, 0: false }));
 const DOUBLE_DIGITS = 15;
 // Far more than any number needs. BigInt takes quadratic time on long text.
 const MAX_NUMBER_UNITS = 400;
 
+/** The text as a number is read from it: trimmed, and in ASCII. */
+export function tidy(written: string): string {
+  const text = written.trim();
+  if (!TYPOGRAPHIC.test(text)) return text;
+  return text
+    .replace(/[０-９．－]/g, (character) => character.normalize('NFKC'))
+    .replace('−', '-')
+    .replace(/(?<=\d)[\u00a0\u202f](?=\d{3}(?!\d))/g, '');
+}
+
 /** Whether the text could be a number whose value depends on the decimal mark. */
-export const hasMarks = (text: string): boolean => /^[-+\d.,][-+\d.,e \u00a0\u202f]*$/i.test(text) && /[.,]/.test(text);
+export const hasMarks = (text: string): boolean => /^[-+\d.,][-+\d.,e ]*$/i.test(text) && /[.,]/.test(text);
 
 /** The number in JavaScript's spelling, or undefined if the text is none. */
 function plainNumber(text: string, mark: DecimalMark): string | undefined {
@@ -50,7 +64,10 @@ function plainNumber(text: string, mark: DecimalMark): string | undefined {
 export function shapeOf(text: string, mark: DecimalMark): Shape {
   if (SHORT_INTEGER.test(text)) return 'integer';
   const plain = plainNumber(text, mark);
-  if (plain === undefined) return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
+  if (plain === undefined) {
+    if (DRESSED_NUMBER.test(text)) return 'lossyNumber';
+    return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
+  }
   if (/^\+|^-?0\d|\.$/.test(plain)) return 'lossyNumber';
   if (INTEGER.test(plain) && plain !== '-0') {
     if (integerOf(plain) === undefined) return 'lossyNumber';
@@ -88,7 +105,7 @@ function doubleOf(plain: string): number | undefined {
 /** Undefined if the text is no value of that type. */
 export function valueOfText(text: string, type: ValueType, mark: DecimalMark): Value | undefined {
   if (type === 'STRING') return text;
-  const trimmed = text.trim();
+  const trimmed = tidy(text);
   if (type === 'BOOLEAN') return BOOLEANS.get(trimmed.toLowerCase());
   if (type === 'BINARY') {
     return BASE64.test(trimmed) && trimmed.length % 4 !== 1 ? Buffer.from(trimmed, 'base64') : undefined;

@@ -4,7 +4,7 @@ import {
   MAX_CELLS_PER_WRITE,
   MAX_KEY_VALUE_BYTES,
 } from '../../protocol/limits.js';
-import { valueOfText } from './cell-text.js';
+import { tidy, valueOfText } from './cell-text.js';
 import { chooseTypes, misfitError, type NumberStyle, type TypedColumn } from './choose-types.js';
 import { ColumnProfile } from './column-profile.js';
 import { countOf, ImportError, quote, quoteAll } from './import-error.js';
@@ -15,6 +15,7 @@ import type { Target } from './target.js';
 
 const MAX_COLUMNS = 10_000;
 const FIXED_VALUE_BYTES = 8;
+const TOTAL = /^\s*(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|合计|总计|小计|汇总)\s*[:：]?\s*$/i;
 
 export interface CheckedFile {
   rows: number;
@@ -39,6 +40,7 @@ export async function checkFile(
 
   const fingerprints = new KeyFingerprints();
   let rows = 0;
+  let last: FileRecord | undefined;
   let names: readonly string[] = [];
   let columns: ColumnProfile[] = [];
   for await (const records of source.batches()) {
@@ -55,9 +57,13 @@ export async function checkFile(
       }
     }
     rows += records.length;
+    last = records.at(-1) ?? last;
     progress.tick(`Checked ${countOf(rows, 'row')}`);
   }
-  if (rows === 0) throw new ImportError('The file has no rows.');
+  if (!last) throw new ImportError('The file has no rows.');
+  if (rows > 1 && isTotal(last, target)) {
+    throw new ImportError('The last row looks like a total. Remove it, or move it up if it is data.', last.line);
+  }
   const absent = target.typedByOption.find((name) => !profiles.has(name));
   if (absent !== undefined) {
     throw new ImportError(`--types names ${quote(absent)}, but the columns are ${quoteAll([...profiles.keys()])}.`);
@@ -70,8 +76,12 @@ export async function checkFile(
   return { rows, columns: typed };
 }
 
+function isTotal({ names, texts, jsonTypes }: FileRecord, { key }: Target): boolean {
+  return !jsonTypes && key.some((name) => TOTAL.test(texts[names.indexOf(name)] ?? ''));
+}
+
 /**
- * Equal for rows with the same key. A column of unknown type is trimmed, as it will be if it proves an INTEGER.
+ * Equal for rows with the same key. A column of unknown type is tidied, as it will be if it proves an INTEGER.
  * Undefined for a row whose key the service completes.
  */
 function identityOf({ line, names, texts, jsonTypes }: FileRecord, target: Target): string | undefined {
@@ -88,8 +98,8 @@ function identityOf({ line, names, texts, jsonTypes }: FileRecord, target: Targe
       continue;
     }
     // "1.000" and "1,000" could each be two different keys.
-    const isDoubtful = type === 'INTEGER' && /,|\.\d{3}/.test(text);
-    const value = type ? valueOfText(text, type, 'point') : text.trim();
+    const isDoubtful = type === 'INTEGER' && /,|\.\d{3}/.test(tidy(text));
+    const value = type ? valueOfText(text, type, 'point') : tidy(text);
     if (type && (value === undefined || isDoubtful)) throw misfitError(name, type, { line, text });
     const part = Buffer.isBuffer(value) ? value.toString('base64') : String(value);
     identity += `${part.length}:${part}`;

@@ -40,6 +40,14 @@ export function chooseTypes(
     const mark = profile.isKey ? 'point' : markOfColumn(profile, fileMark, style);
     const { type, obstacle } = profile.verdict(mark);
     if (obstacle && givenType) throw misfitError(name, type, obstacle);
+    if (obstacle && profile.isKey && /^-?\d+\.0$/.test(obstacle.text)) {
+      // A table keeps its key's types for life, so this one is not left to a notice.
+      const wayOut = `Give --types ${quote(`${name}=integer`)} or ${quote(`${name}=string`)}.`;
+      throw new ImportError(
+        `The key ${quote(obstacle.text)} could be a whole number or text. ${wayOut}`,
+        obstacle.line,
+      );
+    }
     if (obstacle) {
       notice(`${quote(name)} is STRING, to keep ${quote(obstacle.text)} on line ${obstacle.line} as it is written.`);
     } else if (mark === 'comma' && type !== 'STRING') notice(`${quote(name)} is read with decimal commas.`);

@@ -1,5 +1,5 @@
 import type { ValueType } from '../../protocol/values.js';
-import { type DecimalMark, hasMarks, type Shape, shapeOf, valueOfText } from './cell-text.js';
+import { type DecimalMark, hasMarks, type Shape, shapeOf, tidy, valueOfText } from './cell-text.js';
 import { ImportError, quote } from './import-error.js';
 import type { JsonType } from './records.js';
 
@@ -44,7 +44,7 @@ export class ColumnProfile {
     this.hasValues = true;
     if (this.givenType === 'STRING') return;
     if (jsonType && !this.givenType) this.checkJsonType(written, line, jsonType);
-    const text = written.trim();
+    const text = tidy(written);
     if (text === '' && (this.givenType || !jsonType)) return;
     const isMarked = !jsonType && hasMarks(text);
     if (isMarked) this.marked ??= exampleOf(line, text);

@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
+import { fold } from '../../catalog/wording.js';
 import { ImportError, quote, quoteAll } from './import-error.js';
-import { foldName } from './records.js';
 import { countLineBreaks } from './text-file.js';
 
 export const RECORD_DELIMITERS = ['\r\n', '\n', '\r'];
@@ -36,7 +36,7 @@ export function findHeader(head: string, key: readonly string[]): CsvHeader {
     rowsOf(head, hint?.[0].length ?? 0, separator),
   );
   const rows = readings.flat();
-  const names = (row: HeadRow, column: string): boolean => row.filled.some((it) => foldName(it) === foldName(column));
+  const names = (row: HeadRow, column: string): boolean => row.filled.some((it) => fold(it) === fold(column));
   const header = rows
     .filter((row) => key.length > 0 && key.every((column) => names(row, column)))
     .sort((a, b) => a.line - b.line || b.filled.length - a.filled.length)[0];

@@ -7,10 +7,7 @@ import { countLineBreaks, type TextFile } from './text-file.js';
 
 const UNCLOSED_QUOTE = 'A quote that opens in this row is never closed. Close it, and double any quote inside a value.';
 const STRAY_QUOTE = 'A quote stands inside a value. Put the whole value in quotes and double those inside: "5"" disk".';
-const PARSE_FAULTS: Record<string, string> = {
-  CSV_QUOTE_NOT_CLOSED: UNCLOSED_QUOTE,
-  CSV_MAX_RECORD_SIZE: 'This row is longer than 8 MiB, or has a quote that is never closed.',
-};
+const TOO_LONG = 'The row is longer than 8 MiB, or has a quote that is never closed.';
 
 /** Hands records over in arrays: a stream costs a promise for each, and drops those it holds when it fails. */
 class BatchParser extends Parser {
@@ -35,7 +32,6 @@ async function* readBatches(file: TextFile, header: CsvHeader, names: string[]):
     record_delimiter: RECORD_DELIMITERS,
     relax_column_count: true,
     trim: header.isPadded,
-    max_record_size: MAX_RECORD_UNITS,
   });
   const outcome = finished(parser, { readable: false }).catch((error: CsvError) => error);
   let line = header.rowsLine;
@@ -48,12 +44,17 @@ async function* readBatches(file: TextFile, header: CsvHeader, names: string[]):
       for (const cell of cells) if (cell.includes('\n') || cell.includes('\r')) line += countLineBreaks(cell);
     }
     yield records;
-    if (fault) throw new ImportError(PARSE_FAULTS[(fault as CsvError).code] ?? STRAY_QUOTE, line);
+    if (fault)
+      throw new ImportError((fault as CsvError).code === 'CSV_QUOTE_NOT_CLOSED' ? UNCLOSED_QUOTE : STRAY_QUOTE, line);
   }
 
   let skip = header.rowsOffset;
+  let unfinishedUnits = 0;
   for await (const text of file.chunks()) {
-    if (skip < text.length) yield* drain(await new Promise((resolve) => parser.write(text.slice(skip), resolve)));
+    const fault = skip < text.length && (await new Promise((resolve) => parser.write(text.slice(skip), resolve)));
+    unfinishedUnits = parser.parsed.length > 0 ? 0 : unfinishedUnits + text.length;
+    yield* drain(fault);
+    if (unfinishedUnits > MAX_RECORD_UNITS) throw new ImportError(TOO_LONG, line);
     skip = Math.max(0, skip - text.length);
   }
   parser.end();

@@ -1,3 +1,5 @@
+import { quote as quoteWhole } from '../../catalog/wording.js';
+
 const MAX_QUOTED_UNITS = 60;
 
 /** Something in the file or the options that stops an import. */
@@ -14,8 +16,7 @@ export class ImportError extends Error {
 
 /** Text from the file as it may stand in a message: short, and with no control characters for a terminal to obey. */
 export function quote(text: string): string {
-  const shown = text.length > MAX_QUOTED_UNITS ? `${text.slice(0, MAX_QUOTED_UNITS)}…` : text;
-  return JSON.stringify(shown).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+  return quoteWhole(text.length > MAX_QUOTED_UNITS ? `${text.slice(0, MAX_QUOTED_UNITS)}…` : text);
 }
 
 export const quoteAll = (texts: readonly string[]): string =>

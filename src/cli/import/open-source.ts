@@ -7,7 +7,7 @@ import type { TextFile } from './text-file.js';
 // Room for a header of 1,024 names of the greatest length.
 const HEAD_UNITS = 512 * 1024;
 
-/** Tells CSV from JSON Lines by the text, since a pipe has no file name. */
+/** Tells CSV from JSON Lines by the file's name or else by its text. */
 export async function openSource(file: TextFile, key: readonly string[], columns: ColumnNames): Promise<RecordSource> {
   let head = '';
   for await (const text of file.chunks()) {
@@ -22,7 +22,7 @@ export async function openSource(file: TextFile, key: readonly string[], columns
       "This is a JSON array, not JSON Lines. Put one object on each line, as `jq -c '.[]' FILE` does.",
     );
   }
-  if (!/^\s*\{/.test(head)) return csvSource(file, head, key, columns);
+  if (!/\.(?:jsonl?|ndjson)$/i.test(file.path) && !/^\s*\{/.test(head)) return csvSource(file, head, key, columns);
   if (key.length === 0) throw new ImportError('A new table needs --key, the fields that identify a row.');
   return jsonLinesSource(file, columns);
 }

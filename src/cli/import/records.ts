@@ -1,3 +1,4 @@
+import { fold } from '../../catalog/wording.js';
 import { MAX_BATCH_WRITE_BYTES } from '../../protocol/limits.js';
 import { ImportError, quote } from './import-error.js';
 
@@ -28,8 +29,6 @@ export interface RecordSource {
 export const MAX_RECORD_UNITS = 2 * MAX_BATCH_WRITE_BYTES;
 const MAX_NAME_BYTES = 255;
 
-export const foldName = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, '');
-
 /** Finds the column that a name in the file means: "User ID" is `user_id` if the table or an option has that. */
 export class ColumnNames {
   private readonly known: ReadonlySet<string>;
@@ -37,7 +36,7 @@ export class ColumnNames {
 
   constructor(known: readonly string[]) {
     this.known = new Set(known);
-    for (const name of this.known) this.byFold.set(foldName(name), [...(this.byFold.get(foldName(name)) ?? []), name]);
+    for (const name of this.known) this.byFold.set(fold(name), [...(this.byFold.get(fold(name)) ?? []), name]);
   }
 
   /** An empty name stays empty. */
@@ -54,7 +53,7 @@ export class ColumnNames {
   }
 
   private match(spelling: string, written: readonly string[], line: number): string {
-    const [name = spelling, other] = this.byFold.get(foldName(spelling))?.filter((it) => !written.includes(it)) ?? [];
+    const [name = spelling, other] = this.byFold.get(fold(spelling))?.filter((it) => !written.includes(it)) ?? [];
     if (other === undefined) return name;
     throw new ImportError(
       `${quote(spelling)} could be ${quote(name)} or ${quote(other)}. Spell it as one of them.`,

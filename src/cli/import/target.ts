@@ -1,9 +1,9 @@
+import { fold } from '../../catalog/wording.js';
 import { type TableDescription, type TablestoreClient, TablestoreError } from '../../client/index.js';
 import { MAX_KEY_COLUMNS } from '../../protocol/limits.js';
 import type { ValueType } from '../../protocol/values.js';
 import type { TypedColumn } from './choose-types.js';
 import { ImportError, quote, quoteAll } from './import-error.js';
-import { foldName } from './records.js';
 
 export const PLAIN_NAME = /^[A-Za-z_][A-Za-z0-9_]{0,254}$/;
 const NAME_RULE = 'has only letters A to Z, digits and "_", and does not start with a digit';
@@ -36,14 +36,14 @@ export async function describeTarget(
   });
   const key = existing?.key.map((column) => column.name) ?? options.key ?? [];
   if (!existing) checkNewKey(key);
-  else if (options.key && options.key.map(foldName).join() !== key.map(foldName).join()) {
+  else if (options.key && options.key.map(fold).join() !== key.map(fold).join()) {
     throw new ImportError(`The table ${name} exists with the key ${quoteAll(key)}. Drop --key, or name a new table.`);
   }
 
   const types = new Map([...(existing?.key ?? []), ...(existing?.columns ?? [])].map((it) => [it.name, it.type]));
   const known = [...key, ...types.keys()];
   const typedByOption = Object.entries(options.types ?? {}).map(([spelling, type]) => {
-    const alike = known.find((it) => it === spelling) ?? known.find((it) => foldName(it) === foldName(spelling));
+    const alike = known.find((it) => it === spelling) ?? known.find((it) => fold(it) === fold(spelling));
     const column = alike ?? spelling;
     const declared = types.get(column);
     if (declared && declared !== type) notice(`${quote(column)} stays ${declared}, as the table declares it.`);
@@ -61,11 +61,6 @@ function checkNewKey(key: readonly string[]): void {
   if (key.length > MAX_KEY_COLUMNS || new Set(key).size < key.length) {
     throw new ImportError(`--key takes one to ${MAX_KEY_COLUMNS} different columns.`);
   }
-  const refused = key.find((name) => !PLAIN_NAME.test(name));
-  if (refused === undefined) return;
-  const respelt = refused.toLowerCase().replace(/[\s-]+/g, '_');
-  const wayOut = PLAIN_NAME.test(respelt) ? `Write ${respelt} in --key: it finds that column.` : 'Rename the column.';
-  throw new ImportError(`${quote(refused)} cannot name a key column. Such a name ${NAME_RULE}. ${wayOut}`);
 }
 
 /** Declares the columns, so that they are typed GraphQL fields with no config. */

@@ -14,6 +14,7 @@ export const countLineBreaks = (text: string): number => text.match(LINE_BREAK)?
 /** A file that can be read as text several times over, even if it came through a pipe. */
 export class TextFile {
   private constructor(
+    readonly path: string,
     private readonly handle: FileHandle,
     private readonly opened: Stats,
     private readonly encoding: string,
@@ -29,7 +30,7 @@ export class TextFile {
     try {
       const isFile = path !== '-' && (await stat(path)).isFile();
       const handle = isFile ? await open(path) : await spool(path === '-' ? process.stdin : createReadStream(path));
-      return new TextFile(handle, await handle.stat(), encoding);
+      return new TextFile(path, handle, await handle.stat(), encoding);
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
       if (code === 'ENOENT') throw new ImportError('There is no such file. Check the path.');
