@@ -4,7 +4,7 @@ import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
 import type { ClientOptions } from '../client/options.js';
 import { Awkward } from './awkward.js';
 import { type AccessKey, DEFAULT_ACCESS_KEY, isPublicKnowledge } from './http/authenticate.js';
-import { createHandler, type LocalCall } from './http/handler.js';
+import { createHandler, type LocalCall, type Service } from './http/handler.js';
 import { Database } from './storage/database.js';
 import { Store } from './storage/store.js';
 
@@ -43,27 +43,30 @@ const KEEP_ALIVE_MS = 10 * 60 * 1000;
 export async function startLocalTablestore(options: LocalTablestoreOptions = {}): Promise<LocalTablestore> {
   const { host = LOOPBACK, accessKey = DEFAULT_ACCESS_KEY, onCall } = options;
   checkAccess(host, accessKey);
-  const database = await openDatabase(options);
-  const awkward = options.awkward === undefined ? undefined : new Awkward(options.awkward);
-  const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS },
-    createHandler({ database, accessKey, awkward, onCall }),
-  );
-  const port = await listen(server, host, options.port ?? 0).catch(async (error: unknown) => {
-    await database.close();
+  const store = await openStore(options.data);
+  try {
+    const database = await Database.open(store, options.onTablesChange);
+    const awkward = options.awkward === undefined ? undefined : new Awkward(options.awkward);
+    return await serve({ database, accessKey, awkward, onCall }, host, options.port ?? 0);
+  } catch (error) {
+    await store.close();
     throw error;
-  });
+  }
+}
 
+async function serve(service: Service, host: string, wantedPort: number): Promise<LocalTablestore> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, createHandler(service));
+  const port = await listen(server, host, wantedPort);
   const reachableHost = WILDCARDS.includes(host) ? LOOPBACK : host;
   const endpoint = `http://${isIPv6(reachableHost) ? `[${reachableHost}]` : reachableHost}:${port}`;
   return {
     endpoint,
     port,
-    clientOptions: { endpoint, instanceName: 'local', credentials: { ...accessKey } },
+    clientOptions: { endpoint, instanceName: 'local', credentials: { ...service.accessKey } },
     async close(): Promise<void> {
       server.close();
       server.closeAllConnections();
-      await database.close();
+      await service.database.close();
     },
   };
 }
@@ -74,16 +77,13 @@ function checkAccess(host: string, accessKey: AccessKey): void {
   const isLoopback = host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
   if (isLoopback || !isPublicKnowledge(accessKey)) return;
   throw new Error(
-    `Other machines can reach the host ${JSON.stringify(host)}, so the local Tablestore needs an AccessKey of its own. Give it one, or listen on ${LOOPBACK}.`,
+    `Other machines can reach the host ${JSON.stringify(host)}, so the local Tablestore needs an AccessKey of its own. Give it one (--access-key-id and --access-key-secret, or the accessKey option), or listen on ${LOOPBACK}.`,
   );
 }
 
-async function openDatabase({ data, onTablesChange }: LocalTablestoreOptions): Promise<Database> {
+async function openStore(data: string | undefined): Promise<Store> {
   // LevelDB is native code, which a server in memory never loads.
-  const store = await (data === undefined
-    ? Store.inMemory()
-    : (await import('./storage/data-folder.js')).openDataFolder(data));
-  return Database.open(store, onTablesChange);
+  return data === undefined ? Store.inMemory() : (await import('./storage/data-folder.js')).openDataFolder(data);
 }
 
 async function listen(server: Server, host: string, port: number): Promise<number> {

@@ -9,7 +9,7 @@ import {
   type RequestOf,
   type ResponseOf,
 } from '../../protocol/messages.js';
-import { contentMd5, type Signer } from '../../protocol/signature.js';
+import { contentMd5 } from '../../protocol/signature.js';
 import type { Awkward } from '../awkward.js';
 import type { Call } from '../call.js';
 import { invalid, ServiceError } from '../errors.js';
@@ -50,7 +50,7 @@ async function answer(request: IncomingMessage, service: Service): Promise<Answe
     if (request.method !== 'POST') {
       throw new ServiceError('OTSMethodNotAllowed', 'Only POST method for requests is supported.');
     }
-    const signer: Signer = signerFor(request.headers, accessKey);
+    const signer = signerFor(request.headers, accessKey);
     authenticate(operation, request.headers, signer, accessKey);
     sign = (headers) => signer.signResponse(operation, accessKey.accessKeyId, headers);
     const body = await readBody(request);

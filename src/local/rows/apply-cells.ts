@@ -16,7 +16,7 @@ export function applyCells(existing: readonly Cell[], changes: readonly WireCell
   }
   // The sort is stable, so of two cells with one name and timestamp the later is kept.
   return cells.sort(compareCells).filter((cell, at) => {
-    const next = cells[at + 1];
+    const next = cells.at(at + 1);
     return next?.name !== cell.name || next.timestamp !== cell.timestamp;
   });
 }

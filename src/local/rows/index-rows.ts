@@ -3,7 +3,7 @@ import { MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import type { KeyValue } from '../../protocol/values.js';
 import { type Entry, type Store, storedKey } from '../storage/store.js';
-import type { Index, Keyspace, Table } from '../storage/table.js';
+import type { Index, Table } from '../storage/table.js';
 import { liveRow } from './expiry.js';
 import {
   type Column,
@@ -15,11 +15,6 @@ import {
   typeOfCellValue,
 } from './row.js';
 
-export function entryOf(keyspace: Keyspace, row: Row): Entry {
-  const encoded = encodeRows([row]);
-  return [storedKey(keyspace.id, rowPosition(encoded, HEADER_BYTES)), encoded.toString('latin1')];
-}
-
 /** A table row's entry in an index. It has none if one of the index's key columns is missing or unfit for a key. */
 export function indexEntryOf(index: Index, row: Row): Entry | undefined {
   const key: Column[] = [];
@@ -29,7 +24,8 @@ export function indexEntryOf(index: Index, row: Row): Entry | undefined {
     if (sizeOfCellValue(column.value) > MAX_KEY_VALUE_BYTES) return undefined;
     key.push(column);
   }
-  return entryOf(index, { key, cells: row.cells.filter((cell) => index.columns.includes(cell.name)) });
+  const encoded = encodeRows([{ key, cells: row.cells.filter((cell) => index.columns.includes(cell.name)) }]);
+  return [storedKey(index.id, rowPosition(encoded, HEADER_BYTES)), encoded.toString('latin1')];
 }
 
 /** An index row's key cells have no timestamps, so only the table's row can tell whether they have expired. */

@@ -3,7 +3,6 @@ import { MAX_RANGE_BYTES, MAX_RANGE_ROWS } from '../../protocol/limits.js';
 import { type Awkward, takesLiberty } from '../awkward.js';
 import { type Entry, positionOfEntry } from '../storage/store.js';
 import { decodeStoredRow, type Row, sizeOfColumns } from './row.js';
-import { restOfRow } from './row-parts.js';
 import type { Selection } from './selection.js';
 
 export interface PageRequest {
@@ -64,10 +63,10 @@ export class RangePage {
     this.entries.push(entry);
     this.storedBytes += entry[1].length;
     this.lastScanned = position;
-    const { row, bytesRead } = this.selection.select(entry[1]);
+    const { row, bytesRead } = this.selection.select(entry[1], position === start ? token : undefined);
     this.bytesRead += bytesRead;
     this.endsWithReturnedRow = row !== undefined;
-    if (row) this.rows.push(token?.length && position === start ? restOfRow(row, token) : row);
+    if (row) this.rows.push(row);
   }
 }
 

@@ -4,7 +4,7 @@ import { storedKey } from '../storage/store.js';
 import { consumedFor } from './capacity.js';
 import { checkedPosition } from './keys.js';
 import { encodeRows } from './row.js';
-import { firstPartOfRow, inSendingOrder, restOfRow } from './row-parts.js';
+import { firstPartOfRow, inSendingOrder } from './row-parts.js';
 import type { Selection } from './selection.js';
 
 /** Reads one row by its key. No row is no bytes. */
@@ -15,9 +15,9 @@ export function readRow(
 ): GetRowResponse {
   const { keyspace } = selection.source;
   const stored = database.store.get(storedKey(keyspace.id, checkedPosition(primaryKey, keyspace, 'lookup')));
-  const selected = stored === undefined ? undefined : selection.guard(() => selection.select(stored));
+  const selected = stored === undefined ? undefined : selection.guard(() => selection.select(stored, token));
   const consumed = consumedFor({ read: selected?.bytesRead ?? 0 });
   if (!selected?.row) return { consumed, row: Buffer.alloc(0) };
-  const { row, nextToken } = firstPartOfRow(token?.length ? restOfRow(selected.row, token) : selected.row, awkward);
+  const { row, nextToken } = firstPartOfRow(selected.row, awkward);
   return { consumed, row: encodeRows(inSendingOrder([row], awkward)), nextToken };
 }

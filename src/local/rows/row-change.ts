@@ -13,11 +13,20 @@ import { decodeWireRow, sizeOfColumns, type WireCell, type WireRow } from './row
 export interface RowChange extends Omit<RowInBatchWriteRowRequest, 'rowChange'>, WireRow {
   /** The key and the cells, as counted for limits and capacity units. */
   readonly size: number;
+  readonly encoded: Buffer;
 }
 
 export function decodeRowChange({ type, rowChange, condition, returnContent }: RowInBatchWriteRowRequest): RowChange {
   const { key, cells } = decodeWireRow(rowChange);
-  return { type, condition, returnContent, key, cells, size: sizeOfColumns(key) + sizeOfColumns(cells) };
+  return {
+    type,
+    condition,
+    returnContent,
+    key,
+    cells,
+    size: sizeOfColumns(key) + sizeOfColumns(cells),
+    encoded: rowChange,
+  };
 }
 
 export function isConditional({ rowExistence, columnCondition }: Condition): boolean {

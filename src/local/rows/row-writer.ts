@@ -1,5 +1,6 @@
-import { positionOf } from '../../protocol/key-order.js';
+import { rowPosition } from '../../protocol/key-order.js';
 import type { Condition, PutRowResponse, RowInBatchWriteRowRequest } from '../../protocol/messages.js';
+import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import { AUTO_INCREMENT, type KeyValue } from '../../protocol/values.js';
 import type { Call } from '../call.js';
 import { invalid, ServiceError } from '../errors.js';
@@ -31,7 +32,8 @@ export class RowWriter {
     checkRowChange(change, table, this.now);
     const conditional = isConditional(change.condition);
     const key = this.concreteKey(change, conditional);
-    const at = storedKey(table.id, positionOf(key.map(({ value }) => value as KeyValue)));
+    const encodedKey = key === change.key ? change.encoded : encodeRows([{ key, cells: [] }]);
+    const at = storedKey(table.id, rowPosition(encodedKey, HEADER_BYTES));
     this.checkRepeat(at, conditional);
 
     const needsOldRow = conditional || change.type === 'UPDATE' || table.indexes.length > 0;

@@ -9,6 +9,7 @@ import { liveRow } from './expiry.js';
 import { outlivesItsRow } from './index-rows.js';
 import { type Cell, decodeStoredRow, type Row, sizeOfColumns } from './row.js';
 import { RowFilter } from './row-filter.js';
+import { restOfRow } from './row-parts.js';
 import { chooseVersions, type VersionChoice, type VersionOptions } from './version-choice.js';
 
 const MAX_COLUMNS_TO_GET = 1024;
@@ -63,7 +64,8 @@ export class Selection {
     return this.filter ? this.filter.guard(work) : work();
   }
 
-  select(stored: Bytes): Selected {
+  /** With a token, gives the rest of a row that has passed the filter already, and must not now be cut off by it. */
+  select(stored: Bytes, token?: Buffer): Selected {
     this.call.scannedRows++;
     const live = this.liveRowOf(stored);
     if (!live) return { row: undefined, bytesRead: 0 };
@@ -72,6 +74,7 @@ export class Selection {
     const versions = this.versions(fetched);
     const cells = this.filter?.columnPage ? pageOfColumns(versions, this.filter.columnPage) : versions;
     const bytesRead = sizeOfColumns(key) + sizeOfColumns(cells);
+    if (token?.length) return { row: restOfRow({ key, cells }, token), bytesRead };
     const isReturned =
       (cells.length > 0 || this.keepsRowsWithoutCells) &&
       this.passesFilter({ key, cells: this.filtersStoredVersions ? fetched : cells });

@@ -48,9 +48,12 @@ export class Store {
 
   /** Applies all of the changes or none. Once it resolves, they outlive the process. */
   write(changes: Iterable<readonly [Bytes, Bytes | undefined]>): Promise<void> {
-    return this.level.batch(
-      Array.from(changes, ([key, value]) => (value === undefined ? { type: 'del', key } : { type: 'put', key, value })),
-    );
+    const batch = this.level.batch();
+    for (const [key, value] of changes) {
+      if (value === undefined) batch.del(key);
+      else batch.put(key, value);
+    }
+    return batch.write();
   }
 
   /** Yields a range in chunks, as it stood when the first was asked for. */
