@@ -1,0 +1,177 @@
+// Cases that measure the server's CPU time for one request.
+import { randomBytes } from 'node:crypto';
+import { SignJWT } from 'jose';
+import { type Requests, VARIANTS } from '../harness/load.js';
+import { type Contestant, withEntrants } from '../harness/measure.js';
+import { SERVERS, type ServerName, type ServerSpec } from '../harness/servers.js';
+import {
+  edgesOf,
+  FROM,
+  nodesOf,
+  ORDER_COLUMNS,
+  ORDER_FIELDS,
+  ORDERS_PER_USER,
+  pages,
+  plainPages,
+  range,
+  shopServer,
+  userId,
+} from '../harness/shop.js';
+import { type Baseline, type Bench, type Case, compareCpu, counted, onFullInstance } from './comparison.js';
+import { DOCUMENTS, gatewayOver, gatewayOverMany, VERSIONS, WIDTHS } from './tables.js';
+
+const SIZES = [20, 1000];
+const FIELDS_PER_ORDER = ORDER_FIELDS.split(' ').length;
+const CELL = '{ name type value timestamp }';
+
+const ours = (requests: Requests, server = shopServer('gateway')): Contestant => ({ server, requests });
+const peer = (name: ServerName, requests: Requests): Baseline => ({
+  title: SERVERS[name].title,
+  server: { name },
+  requests,
+});
+const plain = (size: number): Baseline => ({
+  title: `our plain page of ${counted(size, 'row')}`,
+  ...ours(plainPages(size)),
+});
+
+function againstPeer(requestsFor: (size: number) => Requests, sizes = SIZES, server?: ServerSpec): Case {
+  return async function* (bench) {
+    for (const size of sizes) {
+      const requests = requestsFor(size);
+      yield compareCpu(bench, counted(size, 'row'), ours(requests, server), peer('mercurius', requests));
+    }
+  };
+}
+
+function againstPlainPage(requestsFor: (size: number) => Requests, server?: ServerSpec): Case {
+  return async function* (bench) {
+    for (const size of SIZES)
+      yield compareCpu(bench, counted(size, 'row'), ours(requestsFor(size), server), plain(size));
+  };
+}
+
+const orders = (args: string, fields?: string): ((size: number) => Requests) => {
+  return (size) => pages(`orders(${args}, ${FROM}) ${edgesOf(fields)}`, size);
+};
+
+/** Requests for `field`, whose only variable is `$value`. */
+function varying(field: string, valueFor: (variant: number) => string): Requests {
+  const query = `query Page($value: String!) { ${field} }`;
+  return (serial) => ({ query, variables: { value: valueFor(serial % VARIANTS) } });
+}
+
+/** Every row passes, so the page is the plain one, but only at the last condition. */
+function manyConditions(count: number): Requests {
+  const misses = range(count - 1).map((index) => `{ sku: { eq: "none-${index}" } }`);
+  return orders(`first: $size, filter: { or: [${misses.join(' ')} { amount: { gte: 0 } }] }`)(100);
+}
+
+/** Each request has an alias that no earlier one had. */
+function neverSeen(connections: number): Requests {
+  const field = `orders(first: 20, range: { from: { userId: "${userId(1)}" } }) ${edgesOf()}`;
+  return (serial) => ({ query: `{ ${range(connections).map((index) => `q${serial}_${index}: ${field}`)} }` });
+}
+
+async function* jwt(bench: Bench): ReturnType<Case> {
+  const secret = randomBytes(32).toString('hex');
+  const [issuer, audience] = ['bench', 'gateway'];
+  const tokens = await Promise.all(
+    range(VARIANTS).map((user) =>
+      new SignJWT({ sub: userId(user), iss: issuer, aud: audience })
+        .setProtectedHeader({ alg: 'HS256' })
+        .setExpirationTime('1h')
+        .sign(Buffer.from(secret)),
+    ),
+  );
+  const columns = Object.fromEntries(ORDER_COLUMNS.map(({ name, type }) => [name, type.toLowerCase()]));
+  const config = {
+    auth: { jwt: { secretEnv: 'JWT_SECRET', issuer, audience } },
+    tables: { orders: { columns, access: 'signedIn' } },
+  };
+  const signedIn = (size: number): Requests => {
+    const requests = plainPages(size);
+    return (serial) => ({ ...requests(serial), token: tokens[serial % VARIANTS] });
+  };
+  yield* againstPlainPage(signedIn, { name: 'gateway', config, environment: { JWT_SECRET: secret } } as ServerSpec)(
+    bench,
+  );
+}
+
+/** Pages of 20 that start at cursors about `rows` rows into the table. */
+async function pagesAtDepth(bench: Bench, rows: number): Promise<Requests> {
+  const starts = varying(
+    'orders(first: 1, range: { from: { userId: $value } }) { pageInfo { endCursor } }',
+    (variant) => userId(rows / ORDERS_PER_USER + variant),
+  );
+  const cursors: string[] = [];
+  await withEntrants(bench.upstream, [ours(starts)], async ([entrant]) => {
+    while (cursors.length < VARIANTS)
+      cursors.push(JSON.parse(`${await entrant?.load.next()}`).data.orders.pageInfo.endCursor);
+  });
+  return varying(`orders(first: 20, after: $value) ${edgesOf()}`, (variant) => cursors[variant] as string);
+}
+
+export const REQUEST_CASES: Record<string, Case> = {
+  filter: againstPeer(orders('first: $size, filter: { status: { eq: "paid" } }')),
+
+  async *conditions(bench) {
+    for (const count of [5, 50]) {
+      yield compareCpu(bench, `${counted(count, 'condition')}, 100 rows`, ours(manyConditions(count)), plain(100));
+    }
+  },
+
+  backward: againstPeer(orders('first: $size, direction: BACKWARD')),
+
+  last: againstPlainPage(orders('last: $size')),
+
+  index: againstPlainPage((size) =>
+    varying(
+      `ordersByStatus(first: ${size}, key: { status: { eq: "paid" }, userId: { gte: $value } }) ${edgesOf()}`,
+      userId,
+    ),
+  ),
+
+  relation: againstPeer(orders('first: $size', `${ORDER_FIELDS} user { name }`)),
+
+  async *cells(bench) {
+    for (const width of WIDTHS) {
+      const requests = varying(`wideByKey(userId: $value) { cells ${CELL} }`, () => userId(width));
+      const subject = ours(requests, gatewayOver('wide'));
+      yield compareCpu(bench, counted(width, 'column'), subject, plain(width / FIELDS_PER_ORDER));
+    }
+  },
+
+  // A row's ten versions are as many cells as a plain row has fields.
+  versions: againstPlainPage(
+    (size) => pages(`prices(first: $size, ${FROM}) ${edgesOf(`cells(maxVersions: ${VERSIONS}) ${CELL}`)}`, size),
+    gatewayOver('prices'),
+  ),
+
+  'large-cells': againstPeer(
+    (size) =>
+      varying(`documents(first: ${size}, range: { from: { userId: $value } }) ${nodesOf('userId body')}`, (variant) =>
+        userId(variant % (DOCUMENTS - size)),
+      ),
+    [1, 30],
+    gatewayOver('documents'),
+  ),
+
+  jwt,
+
+  async *'new-query'(bench) {
+    for (const connections of [1, 10]) {
+      const requests = neverSeen(connections);
+      yield compareCpu(bench, counted(connections, 'connection'), ours(requests), peer('yoga', requests));
+    }
+  },
+
+  async *scaling(bench) {
+    yield compareCpu(bench, '1,000 rows', ours(plainPages(1000)), plain(100));
+    const requests = pages(`table0(first: $size, ${FROM}) ${edgesOf('userId orderId string0')}`, 20);
+    const few = { title: 'ours with 6 tables', ...ours(requests, gatewayOverMany(6)) };
+    yield compareCpu(onFullInstance(bench), '20 rows, 60 tables served', ours(requests, gatewayOverMany(60)), few);
+    const shallow = { title: 'ours at row 800', ...ours(await pagesAtDepth(bench, 800)) };
+    yield compareCpu(bench, '20 rows at row 8,000', ours(await pagesAtDepth(bench, 8000)), shallow);
+  },
+};

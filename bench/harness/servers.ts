@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { request } from 'undici';
+import type { ConfigInput } from '../../src/catalog/config.js';
+import { Child } from './child.js';
+import type { Upstream } from './upstream.js';
+
+export const SERVERS = {
+  gateway: { title: 'tablestore-graphql', file: '../../dist/cli/main.js' },
+  yoga: { title: 'SDK + Pothos + Yoga', file: '../peers/yoga.js' },
+  mercurius: { title: 'SDK + Mercurius + JIT', file: '../peers/mercurius.js' },
+};
+export type ServerName = keyof typeof SERVERS;
+
+export interface ServerSpec {
+  name: ServerName;
+  /** For the gateway. */
+  config?: ConfigInput;
+  environment?: NodeJS.ProcessEnv;
+}
+
+export interface Server {
+  origin: string;
+  /** From the start of the process until it was ready. */
+  startupMs: number;
+  /** Takes the commands of probe.js. */
+  child: Child;
+}
+
+const POLL_MS = 5;
+const STARTUP_LIMIT_MS = 60_000;
+
+/** A folder that lasts as long as this run. */
+export const scratchFolder = mkdtempSync(join(tmpdir(), 'tablestore-bench-'));
+process.on('exit', () => rmSync(scratchFolder, { recursive: true }));
+
+/** Starts plain JavaScript in a process of its own, with no loader, and waits until it is ready. */
+export async function startServer({ name, config = {}, environment }: ServerSpec, upstream: Upstream): Promise<Server> {
+  const port = String(await freePort());
+  const configFile = join(scratchFolder, `${port}.json`);
+  writeFileSync(configFile, JSON.stringify(config));
+  const args = name === 'gateway' ? ['serve', '--port', port, '--config', configFile] : [port];
+  const origin = `http://127.0.0.1:${port}`;
+
+  const start = performance.now();
+  const child = new Child(new URL(SERVERS[name].file, import.meta.url), args, {
+    execArgv: ['--import', import.meta.resolve('./probe.js')],
+    env: { ...upstream.environment, ...environment },
+  });
+  while (!(await child.whileAlive(isReady(origin)))) {
+    if (performance.now() - start > STARTUP_LIMIT_MS) throw new Error(`${SERVERS[name].title} did not become ready.`);
+    await sleep(POLL_MS);
+  }
+  return { origin, startupMs: performance.now() - start, child };
+}
+
+function isReady(origin: string): Promise<boolean> {
+  return request(`${origin}/readyz`).then(
+    ({ statusCode, body }) => body.dump().then(() => statusCode === 200),
+    () => false,
+  );
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}

@@ -1,0 +1,47 @@
+// The official SDK under Fastify and Mercurius, which compiles each query with graphql-jit.
+import Fastify from 'fastify';
+import mercurius from 'mercurius';
+import { resolve } from './resolvers.js';
+
+const ROWS = ['Order', 'User', 'Document'];
+const PAGE_ARGS = 'first: Int, after: String, direction: Direction';
+
+const connectionOf = (row) => `
+  type ${row}Edge { cursor: String!, node: ${row}! }
+  type ${row}Connection { edges: [${row}Edge!]!, nodes: [${row}!]!, pageInfo: PageInfo! }`;
+
+const schema = `
+  enum Direction { FORWARD, BACKWARD }
+  input Bound { userId: String! }
+  input KeyRange { from: Bound }
+  input Equals { eq: String! }
+  input Filter { status: Equals! }
+  type PageInfo { hasNextPage: Boolean!, endCursor: String }
+  type Order {
+    userId: String!, orderId: String!, status: String, amount: Float, items: String, gift: Boolean
+    sku: String, city: String, note: String, createdAt: String, user: User
+  }
+  type User { userId: String!, name: String, orders(${PAGE_ARGS}): OrderConnection }
+  type Document { userId: String!, body: String }
+  ${ROWS.map(connectionOf).join('')}
+  type Query {
+    orders(${PAGE_ARGS}, range: KeyRange, filter: Filter): OrderConnection
+    users(${PAGE_ARGS}, range: KeyRange): UserConnection
+    documents(${PAGE_ARGS}, range: KeyRange): DocumentConnection
+  }`;
+
+const resolvers = {
+  Query: { orders: resolve.orders, users: resolve.users, documents: resolve.documents },
+  Order: { user: resolve.userOfOrder },
+  User: { orders: resolve.ordersOfUser },
+  PageInfo: { endCursor: resolve.endCursor },
+};
+for (const row of ROWS) {
+  resolvers[`${row}Connection`] = { edges: resolve.edges };
+  resolvers[`${row}Edge`] = { cursor: resolve.cursor };
+}
+
+const app = Fastify({ logger: false });
+app.register(mercurius, { schema, resolvers, jit: 1 });
+app.get('/readyz', () => 'ready');
+await app.listen({ port: Number(process.argv[2]), host: '127.0.0.1' });
