@@ -2,10 +2,11 @@ import { encodedKeyPosition } from '../protocol/key-order.js';
 import { MAX_RANGE_ROWS } from '../protocol/limits.js';
 import type { Direction } from '../protocol/messages.js';
 import { encodeKey } from '../protocol/plain-buffer.js';
+import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { type BoundValue, INF_MAX, INF_MIN, typeOfValue } from '../protocol/values.js';
 import { getEncodedRange } from './get-range.js';
 import { planRead, type ReadOptions } from './read-rows.js';
-import { checkKeyValue, type Key, type Row, readRows } from './rows.js';
+import { checkKeyValue, type Key, type Row, type RowView, readRow } from './rows.js';
 import type { KeyColumnDefinition } from './tables.js';
 import type { Transport } from './transport.js';
 
@@ -37,12 +38,17 @@ export interface RangePage {
   capacityUnits: number;
 }
 
-export async function getRange(
+export interface UndecodedPage extends Omit<RangePage, 'rows'> {
+  plainBuffer: Buffer;
+  view: RowView;
+}
+
+export async function fetchPage(
   transport: Transport,
   table: string,
   key: readonly KeyColumnDefinition[],
   options: RangeOptions,
-): Promise<RangePage> {
+): Promise<UndecodedPage> {
   const { direction = 'FORWARD', prefix, limit } = options;
   if (direction !== 'FORWARD' && direction !== 'BACKWARD') throw new TypeError('"direction" is FORWARD or BACKWARD.');
   if (limit !== undefined && !(Number.isInteger(limit) && limit >= 0)) {
@@ -62,7 +68,8 @@ export async function getRange(
   const rangeStart = encodeBound(key, prefix, options.start, first);
   const start = resume && precedes(rangeStart, resume) ? resume : rangeStart;
   // The service takes an empty or inverted range for an error.
-  if (limit === 0 || !precedes(start, end)) return { rows: [], next: undefined, capacityUnits: 0 };
+  if (limit === 0 || !precedes(start, end))
+    return { plainBuffer: Buffer.alloc(0), view: {}, next: undefined, capacityUnits: 0 };
 
   const { request, view } = planRead(
     options,
@@ -77,7 +84,7 @@ export async function getRange(
     limit: limit && Math.min(limit, MAX_RANGE_ROWS),
   };
   const { rows, nextStartPrimaryKey: next, capacityUnits } = await getEncodedRange(transport, range, options);
-  return { rows: readRows(rows, view), next: next && precedes(next, end) ? next : undefined, capacityUnits };
+  return { plainBuffer: rows, view, next: next && precedes(next, end) ? next : undefined, capacityUnits };
 }
 
 function encodeBound(
@@ -109,22 +116,21 @@ function encodeBound(
 
 /** Yields the rows of each page in turn, and reads a page only when the one before it is used up. */
 export async function* iterateRange(
-  readPage: (options: RangeOptions) => Promise<RangePage>,
+  readPage: (options: RangeOptions) => Promise<UndecodedPage>,
   options: RangeOptions,
 ): AsyncGenerator<Row, void> {
-  let { limit: wanted, resume } = options;
-  let limit = wanted;
+  let { limit, resume } = options;
+  let wanted = limit ?? Number.POSITIVE_INFINITY;
   do {
     const page = await readPage({ ...options, limit, resume });
-    for (const row of page.rows.slice(0, wanted)) {
+    // Decoded one at a time, rows die young. Holding a page of them costs more in garbage collection than decoding does.
+    const reader = new PlainBufferReader(page.plainBuffer);
+    for (; wanted > 0 && reader.nextRow(); wanted--) {
       if (options.signal?.aborted) throw options.signal.reason;
-      yield row;
+      yield readRow(reader, page.view);
     }
     resume = page.next;
-    if (wanted === undefined) continue;
-    wanted -= page.rows.length;
-    if (wanted <= 0) return;
     // The service may count `limit` before the filter, and a rare match would then cost a call for every few rows.
-    limit = options.filter ? Math.min(MAX_RANGE_ROWS, 4 * (limit as number)) : wanted;
-  } while (resume);
+    if (limit !== undefined) limit = options.filter ? Math.min(MAX_RANGE_ROWS, 4 * limit) : wanted;
+  } while (resume && wanted > 0);
 }

@@ -35,23 +35,26 @@ export function setOwn<T>(target: Record<string, T>, name: string, value: T): vo
   else Object.defineProperty(target, name, { value, enumerable: true, writable: true, configurable: true });
 }
 
-export function readRows(plainBuffer: Buffer, { shown, withVersions }: RowView = {}): Row[] {
+export function readRows(plainBuffer: Buffer, view: RowView = {}): Row[] {
   const reader = new PlainBufferReader(plainBuffer);
   const rows: Row[] = [];
-  while (reader.nextRow()) {
-    const key: Key = {};
-    const columns: Row['columns'] = {};
-    const versions: Row['versions'] = withVersions ? {} : undefined;
-    while (reader.nextCell()) {
-      const { name } = reader;
-      if (reader.inKey) setOwn(key, name, reader.value() as KeyValue);
-      else if (shown && !shown.has(name)) continue;
-      else if (versions) addVersion(versions, reader);
-      else setOwn(columns, name, reader.value() as Value);
-    }
-    rows.push(versions ? { key, columns: sortAndPickNewest(versions), versions } : { key, columns });
-  }
+  while (reader.nextRow()) rows.push(readRow(reader, view));
   return rows;
+}
+
+/** Decodes the row that the reader has just entered. */
+export function readRow(reader: PlainBufferReader, { shown, withVersions }: RowView): Row {
+  const key: Key = {};
+  const columns: Row['columns'] = {};
+  const versions: Row['versions'] = withVersions ? {} : undefined;
+  while (reader.nextCell()) {
+    const { name } = reader;
+    if (reader.inKey) setOwn(key, name, reader.value() as KeyValue);
+    else if (shown && !shown.has(name)) continue;
+    else if (versions) addVersion(versions, reader);
+    else setOwn(columns, name, reader.value() as Value);
+  }
+  return versions ? { key, columns: sortAndPickNewest(versions), versions } : { key, columns };
 }
 
 function addVersion(versions: Record<string, Version[]>, reader: PlainBufferReader): void {

@@ -1,9 +1,9 @@
 import { batchWriteRow } from './batch-write-row.js';
 import { TablestoreError } from './errors.js';
 import type { CallOptions, ClientOptions } from './options.js';
-import { getRange, iterateRange, type RangeOptions, type RangePage } from './read-range.js';
+import { fetchPage, iterateRange, type RangeOptions, type RangePage, type UndecodedPage } from './read-range.js';
 import { batchGetRow, getRow, type ReadOptions } from './read-rows.js';
-import type { Key, Row } from './rows.js';
+import { type Key, type Row, readRows } from './rows.js';
 import {
   type IndexDefinition,
   keyOfSource,
@@ -113,27 +113,32 @@ export class TablestoreClient {
 
   /** One page of a range. The first range read from a table also describes it. */
   async getRange(table: string, options: RangeOptions = {}): Promise<RangePage> {
+    const { plainBuffer, view, ...page } = await this.fetchPage(table, options);
+    return { rows: readRows(plainBuffer, view), ...page };
+  }
+
+  /** Every row of a range, read page by page as the loop goes on. */
+  iterateRange(table: string, options: RangeOptions = {}): AsyncGenerator<Row, void> {
+    return iterateRange((pageOptions) => this.fetchPage(table, pageOptions), options);
+  }
+
+  /** Lets the calls in flight finish, then closes the sockets. */
+  close(): Promise<void> {
+    return this.transport.close();
+  }
+
+  private async fetchPage(table: string, options: RangeOptions): Promise<UndecodedPage> {
     const known = this.described.get(table);
     const key =
       (known && keyOfSource(known, options.index)) ??
       keyOfSource(await this.describeTable(table, options), options.index);
     if (!key) throw new TypeError(`The table "${table}" has no index "${options.index}".`);
     try {
-      return await getRange(this.transport, table, key, options);
+      return await fetchPage(this.transport, table, key, options);
     } catch (error) {
       // Someone else may have created the table again with another key.
       if (!(error instanceof TablestoreError && error.transient)) this.described.delete(table);
       throw error;
     }
-  }
-
-  /** Every row of a range, read page by page as the loop goes on. */
-  iterateRange(table: string, options: RangeOptions = {}): AsyncGenerator<Row, void> {
-    return iterateRange((pageOptions) => this.getRange(table, pageOptions), options);
-  }
-
-  /** Lets the calls in flight finish, then closes the sockets. */
-  close(): Promise<void> {
-    return this.transport.close();
   }
 }
