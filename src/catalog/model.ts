@@ -37,7 +37,7 @@ export interface Table {
   readonly key: readonly KeyColumn[];
   /** Whether `cells` also returns attributes that `columns` lacks. */
   readonly wide: boolean;
-  /** Whether old versions are served. Always true without `auth.jwt`. */
+  /** Whether old versions are served. By default, only without `auth.jwt`. */
   readonly history: boolean;
   /** The most versions of a cell that the table keeps. */
   readonly maxVersions: number;

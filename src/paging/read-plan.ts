@@ -18,12 +18,7 @@ export interface ReadPlan {
   readonly matchDescription: string;
 }
 
-export function planRead(
-  source: Source,
-  wanted: Projection,
-  filter: Filter | undefined,
-  time: TimeRange | undefined,
-): ReadPlan {
+export function planRead(source: Source, wanted: Projection, filter?: Filter, time?: TimeRange): ReadPlan {
   const { table, key, holds } = source;
   const filterColumns = filter ? conditionsOf(filter).map(({ column }) => column) : [];
   const projection = withColumns(wanted, filterColumns);

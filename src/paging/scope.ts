@@ -83,3 +83,7 @@ export function rowMeets(row: Row, restrictions: readonly Restriction[]): boolea
     return part !== undefined && parts.has(part);
   });
 }
+
+export function requireHistory(table: Table, what: string): void {
+  if (!table.history) throw forbidden(`${table.names.row} does not serve old versions, so ${what} cannot be used.`);
+}

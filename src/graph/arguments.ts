@@ -1,0 +1,137 @@
+import type { Column, KeyColumn, Source, Table } from '../catalog/model.js';
+import type { Limits } from '../catalog/settings.js';
+import { badInput, limitExceeded } from '../paging/errors.js';
+import type { Condition, Filter } from '../paging/filter.js';
+import type { Restriction } from '../paging/key-range.js';
+import { type TimeRange, timeRangeOf } from '../paging/time-range.js';
+import { type Position, partOf } from '../protocol/key-order.js';
+import type { KeyValue, Value } from '../protocol/values.js';
+import { OPERATORS, type Operator } from './shared-types.js';
+
+/** An input object after GraphQL has coerced it. */
+export type Input = Readonly<Record<string, unknown>>;
+
+/** The arguments of a connection. Null means the same as absent. */
+export interface ConnectionArguments {
+  first?: number | null;
+  after?: string | null;
+  last?: number | null;
+  before?: string | null;
+  key?: Input | null;
+  range?: Input | null;
+  filter?: Input | null;
+  direction?: 'FORWARD' | 'BACKWARD' | null;
+  timeRange?: Input | null;
+}
+
+export const DEFAULT_PAGE_SIZE = 20;
+const BOUNDS: ReadonlySet<Operator> = new Set(['gt', 'gte', 'lt', 'lte', 'startsWith', 'contains']);
+
+export function parsePageSize(args: ConnectionArguments, limits: Limits): { size: number; fromEnd: boolean } {
+  const { first, last } = args;
+  if (first != null && last != null) throw badInput('Give "first" or "last", not both.');
+  const size = first ?? last ?? Math.min(DEFAULT_PAGE_SIZE, limits.pageSize);
+  const name = last != null ? 'last' : 'first';
+  if (size < 0) throw badInput(`"${name}" cannot be negative, but it is ${size}.`);
+  if (size > limits.pageSize) throw limitExceeded(`"${name}: ${size}"`, 'pageSize', limits.pageSize);
+  return { size, fromEnd: last != null || (first == null && args.before != null && args.after == null) };
+}
+
+export function parseTimeRange(input: Input | null | undefined): TimeRange | undefined {
+  if (!input) return undefined;
+  const { start, end, at } = input as Record<string, bigint | null | undefined>;
+  if (at == null) return start == null && end == null ? undefined : timeRangeOf(start ?? undefined, end ?? undefined);
+  if (start != null || end != null) throw badInput('"timeRange" takes "at", or "start" and "end", but not both.');
+  return timeRangeOf(at, at + 1n);
+}
+
+/** A coerced argument as a value of its column's type. */
+export function operandOf(column: Column, input: unknown): Value {
+  if (typeof input === 'number' && column.type === 'INTEGER') return BigInt(input);
+  if (typeof input === 'string' && !input.isWellFormed()) {
+    throw badInput(`A value for "${column.field}" has half of a surrogate pair, which UTF-8 cannot hold.`);
+  }
+  return input as Value;
+}
+
+export function parseKey(input: Input | null | undefined, source: Source): Condition[] {
+  const conditions: Condition[] = [];
+  if (input) for (const column of source.key) addConditions(conditions, input, column, 'key');
+  return conditions;
+}
+
+// The schema's order is used, not the input's, so that equal filters give equal cursors.
+function addConditions(conditions: Filter[], input: Input, column: Column, argument: string): void {
+  const comparison = column.field && (input[column.field] as Input | null | undefined);
+  if (comparison === undefined || comparison === '') return;
+  let isGiven = false;
+  for (const kind of OPERATORS) {
+    const given = comparison?.[kind];
+    if (given === undefined) continue;
+    if (given === null) {
+      if (kind === 'eq' || kind === 'in') throw unset(argument, column, `has a null "${kind}"`);
+      isGiven ||= BOUNDS.has(kind);
+      continue;
+    }
+    isGiven = true;
+    const operand =
+      kind === 'in' ? (given as unknown[]).map((one) => operandOf(column, one)) : operandOf(column, given);
+    conditions.push({ kind, column, operand } as Condition);
+  }
+  if (!isGiven) throw unset(argument, column, 'has no operand');
+}
+
+function unset(argument: string, column: Column, fault: string): Error {
+  return badInput(
+    `"${column.field}" in "${argument}" ${fault}. Is a variable unset? Give a value, leave "${column.field}" out ` +
+      'to read every row, or use "isNull" in "filter" for a missing column.',
+  );
+}
+
+export function parseFilter(input: Input | null | undefined, table: Table, limits: Limits): Filter | undefined {
+  if (!input) return undefined;
+  let nodes = 0;
+  const count = (added: number): void => {
+    nodes += added;
+    if (nodes > limits.filterNodes) throw limitExceeded('The size of "filter"', 'filterNodes', limits.filterNodes);
+  };
+  const parse = (object: Input, depth: number): Filter => {
+    if (depth > limits.filterDepth) throw limitExceeded('The nesting of "filter"', 'filterDepth', limits.filterDepth);
+    const terms: Filter[] = [];
+    for (const column of table.columns) addConditions(terms, object, column, 'filter');
+    if (terms.some((term) => term.kind === 'in' && term.operand.length > limits.inValues)) {
+      throw limitExceeded('The length of an "in" list', 'inValues', limits.inValues);
+    }
+    for (const kind of ['and', 'or'] as const) {
+      const list = object[kind] as readonly Input[] | null | undefined;
+      if (list) terms.push({ kind, terms: list.map((item) => parse(item, depth + 1)) });
+    }
+    if (object.not) terms.push({ kind: 'not', terms: [parse(object.not as Input, depth + 1)] });
+    count(Math.max(1, terms.length));
+    return terms.length === 1 ? (terms[0] as Filter) : { kind: 'and', terms };
+  };
+  const filter = parse(input, 0);
+  return filter.kind === 'and' && filter.terms.length === 0 ? undefined : filter;
+}
+
+/** A bound of `range`. Columns that `fixed` pins to one value may be left out. Undefined if it names none. */
+export function parseBound(
+  range: Input,
+  name: 'from' | 'until',
+  key: readonly KeyColumn[],
+  fixed: readonly Restriction[],
+): Position | undefined {
+  const bound = range[name] as Input | null | undefined;
+  const length = bound ? key.findLastIndex(({ field }) => bound[field] != null) + 1 : 0;
+  if (!bound || length === 0) return undefined;
+  const parts = key.slice(0, length).map((column) => {
+    if (bound[column.field] != null) return partOf(operandOf(column, bound[column.field]) as KeyValue);
+    const [part] = fixed.find((one) => one.column === column && one.parts.size === 1)?.parts ?? [];
+    if (part !== undefined) return part;
+    throw badInput(
+      `"range.${name}" names "${key[length - 1]?.field}" but not "${column.field}", which comes first in the key. ` +
+        'A bound names the leading columns, with none left out.',
+    );
+  });
+  return parts.join('');
+}

@@ -1,0 +1,55 @@
+import type { GraphQLResolveInfo } from 'graphql';
+import type { Table } from '../catalog/model.js';
+import { badInput } from '../paging/errors.js';
+import { type CellQuery, selectCells } from '../paging/projection.js';
+import type { Cell, Row } from '../paging/row.js';
+import { requireHistory } from '../paging/scope.js';
+import { typeOfValue, type ValueType } from '../protocol/values.js';
+import { subfieldsOf } from './collect-fields.js';
+import type { RequestState } from './request-state.js';
+import { fieldBytesOf, jsonBytes, MAX_JSON_GROWTH } from './response-size.js';
+
+export interface CellArguments {
+  columns?: readonly string[] | null;
+  startColumn?: string | null;
+  endColumn?: string | null;
+  maxVersions?: number | null;
+}
+
+export interface CellNode extends Cell {
+  readonly type: ValueType;
+}
+
+// A timestamp or a type's name, in quotes.
+const SHORT_VALUE_BYTES = 15;
+
+export function parseCellArguments(args: CellArguments, table: Table): CellQuery {
+  const maxVersions = args.maxVersions ?? 1;
+  if (maxVersions < 1) throw badInput(`"maxVersions" must be at least 1, but it is ${maxVersions}.`);
+  if (maxVersions > 1) requireHistory(table, 'a "maxVersions" above 1');
+  return {
+    names: args.columns ? new Set(args.columns) : undefined,
+    startColumn: args.startColumn ?? undefined,
+    endColumn: args.endColumn ?? undefined,
+    maxVersions,
+  };
+}
+
+export function resolveCells(state: RequestState, row: Row, args: CellArguments, info: GraphQLResolveInfo): CellNode[] {
+  const { query, fixedBytes, names, values } = state.once(info.fieldNodes, () => {
+    const fields = subfieldsOf(info, info.fieldNodes).map(([field]) => field);
+    const count = (name: string): number => fields.filter((field) => field.name.value === name).length;
+    const [names, values] = [count('name'), count('value')];
+    const shortValues = SHORT_VALUE_BYTES * (fields.length - names - values);
+    const fixedBytes = fields.reduce((bytes, field) => bytes + fieldBytesOf(field), 2 + shortValues);
+    return { query: parseCellArguments(args, row.view.table), fixedBytes, names, values };
+  });
+  const cells = selectCells(row.cells ?? [], query);
+  state.meter.add(cells.length * fixedBytes + MAX_JSON_GROWTH * row.size * Math.max(names, values), () =>
+    cells.reduce(
+      (bytes, cell) => bytes + fixedBytes + names * jsonBytes(cell.name) + values * jsonBytes(cell.value),
+      0,
+    ),
+  );
+  return cells.map(({ name, value, timestamp }) => ({ name, type: typeOfValue(value), value, timestamp }));
+}

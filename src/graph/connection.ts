@@ -1,0 +1,177 @@
+import type { GraphQLResolveInfo } from 'graphql';
+import type { Source } from '../catalog/model.js';
+import { decodeCursor } from '../paging/cursor.js';
+import { type Condition, type Filter, requiredConditions } from '../paging/filter.js';
+import { requireBuilt } from '../paging/index-readiness.js';
+import { type Restriction, runsOf } from '../paging/key-range.js';
+import { countMatches, Page } from '../paging/page.js';
+import { KEY_ONLY } from '../paging/projection.js';
+import { planRead, type ReadPlan } from '../paging/read-plan.js';
+import type { Run } from '../paging/run.js';
+import { allowsValues, forbidden, requireHistory, requireReadable, type Scope } from '../paging/scope.js';
+import { isEmptyTime, type TimeRange } from '../paging/time-range.js';
+import { partOf } from '../protocol/key-order.js';
+import type { KeyValue } from '../protocol/values.js';
+import {
+  type ConnectionArguments,
+  parseBound,
+  parseFilter,
+  parseKey,
+  parsePageSize,
+  parseTimeRange,
+} from './arguments.js';
+import type { RequestState } from './request-state.js';
+import { type RowNode, rowNodeFactory } from './row-node.js';
+import { type Selection, selectionOf } from './selection.js';
+import type { ReadCost } from './shared-types.js';
+
+// Two positions of an index key with every byte escaped, in base64.
+const MAX_CURSOR_BYTES = 48_000;
+
+export class Edge {
+  constructor(
+    readonly node: RowNode,
+    private readonly page: Page,
+    private readonly index: number,
+  ) {}
+
+  get cursor(): string {
+    return this.page.cursorAt(this.index);
+  }
+}
+
+/** The value of a connection field. Its page is empty if only `totalCount` was selected. */
+export class Connection {
+  /** Executors report an Error here as the field's own. */
+  totalCount: number | Error | undefined;
+  private knownNodes: RowNode[] | undefined;
+  private knownEdges: Edge[] | undefined;
+
+  constructor(
+    private readonly source: Source,
+    readonly pageInfo: Page,
+    readonly cost: ReadCost,
+  ) {}
+
+  get nodes(): RowNode[] {
+    this.knownNodes ??= this.pageInfo.rows.map(rowNodeFactory(this.source.table));
+    return this.knownNodes;
+  }
+
+  get edges(): Edge[] {
+    this.knownEdges ??= this.nodes.map((node, index) => new Edge(node, this.pageInfo, index));
+    return this.knownEdges;
+  }
+}
+
+/** A connection field with its arguments checked. A relation makes one, and reads it for each parent row. */
+export class ConnectionQuery {
+  private readonly selection: Selection;
+  private readonly paging: { size: number; fromEnd: boolean };
+  private readonly key: readonly Condition[];
+  /** The values that `key` names with `eq` and `in`. */
+  private readonly named: Restriction[] = [];
+  private readonly equalities: Restriction[] = [];
+  private readonly filter: Filter | undefined;
+  private readonly hints: readonly Condition[];
+  private readonly time: TimeRange | undefined;
+  private readonly plan: ReadPlan;
+  private countPlan: ReadPlan | undefined;
+
+  constructor(
+    private readonly state: RequestState,
+    private readonly source: Source,
+    private readonly args: ConnectionArguments,
+    info: GraphQLResolveInfo,
+  ) {
+    const { table } = source;
+    const { limits } = state.backend;
+    this.paging = parsePageSize(args, limits);
+    this.key = parseKey(args.key, source);
+    for (const { kind, column, operand } of this.key) {
+      if (kind !== 'eq' && kind !== 'in') continue;
+      const restriction = { column, parts: new Set(((kind === 'in' ? operand : [operand]) as KeyValue[]).map(partOf)) };
+      this.named.push(restriction);
+      if (kind === 'eq') this.equalities.push(restriction);
+    }
+    this.filter = parseFilter(args.filter, table, limits);
+    this.hints = this.filter ? requiredConditions(this.filter) : [];
+    this.time = parseTimeRange(args.timeRange);
+    if (this.time) requireHistory(table, '"timeRange"');
+
+    const selection = selectionOf(info, table, 'connection');
+    this.selection = selection;
+    if (this.filter || this.time) this.plan = planRead(source, selection.projection, this.filter, this.time);
+    else {
+      if (selection.plainPlan?.source !== source) selection.plainPlan = planRead(source, selection.projection);
+      this.plan = selection.plainPlan;
+    }
+  }
+
+  /** `on` holds a relation's values. The result is null if they are another caller's. */
+  async read(on?: readonly Restriction[]): Promise<Connection | null> {
+    const { state, source, args, selection } = this;
+    let scope = state.scopeOf(source.table);
+    if (scope instanceof Promise) scope = await scope;
+    if (on && !allowsValues(scope, on)) return null;
+    const fixed = on ? [...scope, ...on] : scope;
+    const runs = this.runsWithin(scope, fixed);
+    const pinned = [...fixed, ...this.equalities];
+    const after = args.after == null ? undefined : decodeCursor(args.after, 'after', source, pinned);
+    const before = args.before == null ? undefined : decodeCursor(args.before, 'before', source, pinned);
+    if (source.building) await requireBuilt(state.transport, source);
+
+    const cost: ReadCost = { capacityUnits: 0, calls: 0, budgetExhausted: false };
+    const { wantsPage, wantsCount, fixedBytes, cursorCopies } = selection.connection;
+    const page = await Page.read(
+      state,
+      {
+        plan: this.plan,
+        runs: wantsPage ? runs : [],
+        direction: args.direction ?? 'FORWARD',
+        size: this.paging.size,
+        fromEnd: this.paging.fromEnd,
+        after,
+        before,
+        isNested: on !== undefined,
+      },
+      cost,
+    );
+    cost.budgetExhausted = page.budgetExhausted;
+    state.meter.addRows(page.rows, selection.output);
+    state.meter.add(
+      fixedBytes + cursorCopies * MAX_CURSOR_BYTES,
+      () => fixedBytes + cursorCopies * Math.max(page.startCursor?.length ?? 0, page.endCursor?.length ?? 0),
+    );
+
+    const connection = new Connection(source, page, cost);
+    if (wantsCount) connection.totalCount = await this.count(runs, wantsPage ? page : undefined, cost);
+    return connection;
+  }
+
+  /** The one place where a connection's key range is made, so no read can leave the caller's scope. */
+  private runsWithin(scope: Scope, fixed: readonly Restriction[]): Run[] {
+    const { source, key, hints, args } = this;
+    requireReadable(source, scope);
+    if (!allowsValues(scope, this.named)) throw forbidden('"key" names rows that you may not read.');
+    const range = args.range
+      ? {
+          from: parseBound(args.range, 'from', source.key, fixed),
+          until: parseBound(args.range, 'until', source.key, fixed),
+        }
+      : undefined;
+    const runs = runsOf(source.key, { fixed, key, hints, range });
+    return isEmptyTime(this.time) ? [] : runs;
+  }
+
+  private async count(runs: readonly Run[], page: Page | undefined, cost: ReadCost): Promise<number | Error> {
+    const remainder = page?.remainder;
+    const counted = remainder ? (page?.rows.length ?? 0) : 0;
+    this.countPlan ??= planRead(this.source, KEY_ONLY, this.filter, this.time);
+    try {
+      return counted + (await countMatches(this.state, this.countPlan, remainder ?? runs, cost));
+    } catch (error) {
+      return error as Error;
+    }
+  }
+}
