@@ -6,7 +6,7 @@ import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { type BoundValue, INF_MAX, INF_MIN, typeOfValue } from '../protocol/values.js';
 import { getEncodedRange } from './get-range.js';
 import { planRead, type ReadOptions } from './read-rows.js';
-import { checkKeyValue, type Key, type Row, type RowView, readRow } from './rows.js';
+import { checkKeyValue, type Key, type Row, type RowView, readRow, readRows } from './rows.js';
 import type { KeyColumnDefinition } from './tables.js';
 import type { Transport } from './transport.js';
 
@@ -38,9 +38,14 @@ export interface RangePage {
   capacityUnits: number;
 }
 
-export interface UndecodedPage extends Omit<RangePage, 'rows'> {
+interface UndecodedPage extends Omit<RangePage, 'rows'> {
   plainBuffer: Buffer;
   view: RowView;
+}
+
+export async function getRange(...range: Parameters<typeof fetchPage>): Promise<RangePage> {
+  const { plainBuffer, view, ...page } = await fetchPage(...range);
+  return { rows: readRows(plainBuffer, view), ...page };
 }
 
 export async function fetchPage(

@@ -1,9 +1,9 @@
 import { batchWriteRow } from './batch-write-row.js';
 import { TablestoreError } from './errors.js';
 import type { CallOptions, ClientOptions } from './options.js';
-import { fetchPage, iterateRange, type RangeOptions, type RangePage, type UndecodedPage } from './read-range.js';
+import { fetchPage, getRange, iterateRange, type RangeOptions, type RangePage } from './read-range.js';
 import { batchGetRow, getRow, type ReadOptions } from './read-rows.js';
-import { type Key, type Row, readRows } from './rows.js';
+import type { Key, Row } from './rows.js';
 import {
   type IndexDefinition,
   keyOfSource,
@@ -112,14 +112,13 @@ export class TablestoreClient {
   }
 
   /** One page of a range. The first range read from a table also describes it. */
-  async getRange(table: string, options: RangeOptions = {}): Promise<RangePage> {
-    const { plainBuffer, view, ...page } = await this.fetchPage(table, options);
-    return { rows: readRows(plainBuffer, view), ...page };
+  getRange(table: string, options: RangeOptions = {}): Promise<RangePage> {
+    return this.readPage(getRange, table, options);
   }
 
   /** Every row of a range, read page by page as the loop goes on. */
   iterateRange(table: string, options: RangeOptions = {}): AsyncGenerator<Row, void> {
-    return iterateRange((pageOptions) => this.fetchPage(table, pageOptions), options);
+    return iterateRange((pageOptions) => this.readPage(fetchPage, table, pageOptions), options);
   }
 
   /** Lets the calls in flight finish, then closes the sockets. */
@@ -127,14 +126,18 @@ export class TablestoreClient {
     return this.transport.close();
   }
 
-  private async fetchPage(table: string, options: RangeOptions): Promise<UndecodedPage> {
+  private async readPage<Page>(
+    read: (...range: Parameters<typeof fetchPage>) => Promise<Page>,
+    table: string,
+    options: RangeOptions,
+  ): Promise<Page> {
     const known = this.described.get(table);
     const key =
       (known && keyOfSource(known, options.index)) ??
       keyOfSource(await this.describeTable(table, options), options.index);
     if (!key) throw new TypeError(`The table "${table}" has no index "${options.index}".`);
     try {
-      return await fetchPage(this.transport, table, key, options);
+      return await read(this.transport, table, key, options);
     } catch (error) {
       // Someone else may have created the table again with another key.
       if (!(error instanceof TablestoreError && error.transient)) this.described.delete(table);
