@@ -20,7 +20,7 @@ const EXAMPLE_UNITS = 100;
 // A slice would keep the whole chunk that it was cut from in memory.
 const exampleOf = (line: number, text: string): Example => ({
   line,
-  text: Buffer.from(text.slice(0, EXAMPLE_UNITS)).toString(),
+  text: structuredClone(text.slice(0, EXAMPLE_UNITS)),
 });
 
 /** Keeps the first example of each kind of value in a column, which is all that choosing its type takes. */

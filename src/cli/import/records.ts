@@ -48,7 +48,8 @@ export class ColumnNames {
       checkName(name, line);
       if (taken.has(name)) throw new ImportError(`Two columns are named ${quote(name)}. Rename or remove one.`, line);
       taken.add(name);
-      return name;
+      // A copy, since a slice would keep the whole chunk that it was cut from in memory.
+      return structuredClone(name);
     });
   }
 
