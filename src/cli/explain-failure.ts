@@ -1,0 +1,47 @@
+import { TablestoreError } from '../client/errors.js';
+
+const CHECK_ENDPOINT = "Check TABLESTORE_ENDPOINT against the instance's page in the Tablestore console.";
+
+const NETWORK_CAUSES: readonly [RegExp, string][] = [
+  [/^(ENOTFOUND|EAI_AGAIN)$/, 'its host name is not known'],
+  [/^ECONNREFUSED$/, 'nothing is listening there'],
+  [/CERT|^UNABLE_TO_/, 'its certificate is not trusted'],
+  [/^ERR_SSL|^EPROTO$/, 'it does not speak https'],
+];
+
+const AUTH_ADVICE: readonly [RegExp, string][] = [
+  [/signature/i, 'Check TABLESTORE_ACCESS_KEY_SECRET, and TABLESTORE_REGION if it is set.'],
+  [/AccessKey/i, 'Check TABLESTORE_ACCESS_KEY_ID.'],
+  [/instance is not found/i, 'Check TABLESTORE_INSTANCE_NAME, and that TABLESTORE_ENDPOINT is in its region.'],
+  [/system time/i, "Set this machine's clock: it may be 15 minutes off at most."],
+  [/token/i, 'Check TABLESTORE_SESSION_TOKEN, which may have expired.'],
+  [/./, "Check the AccessKey's RAM policy, and that the instance allows access from this network."],
+];
+
+/** One line that names the cause and the way out. */
+export function explainFailure(error: unknown): string {
+  const text =
+    error instanceof TablestoreError ? explainCall(error) : error instanceof Error ? error.message : String(error);
+  return text.replace(/\s*\n\s*/g, ' ').replace(/\p{Cc}/gu, ' ');
+}
+
+function explainCall(error: TablestoreError): string {
+  const { code, message, operation, requestId, systemCode = 'unknown' } = error;
+  switch (code) {
+    case 'NetworkError': {
+      const cause = NETWORK_CAUSES.find(([pattern]) => pattern.test(systemCode))?.[1] ?? 'the connection failed';
+      return `Cannot reach the Tablestore endpoint: ${cause} (${systemCode}). ${CHECK_ENDPOINT}`;
+    }
+    case 'Timeout':
+      return `The Tablestore endpoint did not answer in time. A VPC endpoint works only inside its VPC. ${CHECK_ENDPOINT}`;
+    case 'HttpError':
+    case 'InvalidResponse':
+      return `${message} ${CHECK_ENDPOINT}`;
+    case 'CredentialsError':
+      return `No credentials could be fetched (${(error.cause as Error).message}). Check "credentials" in the config.`;
+  }
+  const advice = code === 'OTSAuthFailed' ? AUTH_ADVICE.find(([pattern]) => pattern.test(message))?.[1] : undefined;
+  const reference = requestId === undefined ? code : `${code}, request ${requestId}`;
+  const wayOut = advice ?? (error.transient ? 'Try again in a moment.' : '');
+  return `Tablestore refused ${operation}: ${message} (${reference}). ${wayOut}`.trim();
+}

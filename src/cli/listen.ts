@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import type { Catalog } from '../catalog/model.js';
+import type { Logger } from '../server/logger.js';
+
+// Longer than load balancers keep an idle connection, so that none sends a request into one that is closing.
+const KEEP_ALIVE_MS = 95_000;
+const UPLOAD_TIMEOUT_MS = 30_000;
+const IDLE_SWEEP_MS = 50;
+
+export interface Listener {
+  /** Such as `http://127.0.0.1:4000`. */
+  readonly origin: string;
+  /** Stops accepting connections, and waits up to `graceMs` for the answers under way. */
+  close(graceMs: number): Promise<void>;
+}
+
+/** `flag` is the option that sets the port, for the error. */
+export async function listen(handler: RequestListener, host: string, port: number, flag: string): Promise<Listener> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: UPLOAD_TIMEOUT_MS }, handler);
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code === 'EADDRINUSE')
+      throw new Error(`Port ${port} is in use. Stop what is using it, or choose another with ${flag}.`);
+    throw new Error(`Cannot listen on ${host}, port ${port} (${code}). Choose another with --host or ${flag}.`);
+  }
+  return {
+    origin: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close(graceMs) {
+      // A kept-alive connection becomes idle only after its answer has gone out.
+      const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
+      const limit = setTimeout(() => server.closeAllConnections(), graceMs);
+      await once(server.close(), 'close');
+      clearInterval(sweep);
+      clearTimeout(limit);
+    },
+  };
+}
+
+export function announce(logger: Logger, url: string, catalog: Catalog): void {
+  const tables = catalog.tables.map(({ name }) => name);
+  logger.info({ url, tables }, `Serving ${tables.join(', ') || 'no tables yet'} at ${url}`);
+}

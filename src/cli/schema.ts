@@ -1,0 +1,37 @@
+import { Command } from 'commander';
+import { printSchema } from 'graphql';
+import { type Config, loadConfig, parseConfig } from '../catalog/config.js';
+import { loadCatalog } from '../catalog/load-catalog.js';
+import { type ClientOptions, TablestoreClient } from '../client/index.js';
+import { Transport } from '../client/transport.js';
+import { buildSchema } from '../graph/schema.js';
+import { clientOptionsOf } from '../server/client-options.js';
+import { configOption } from './options.js';
+
+export function schemaCommand(): Command {
+  return new Command('schema')
+    .description('print the SDL that "serve" would serve')
+    .addOption(configOption().conflicts('sample'))
+    .option('--sample', 'print the SDL of the sample that "dev" serves')
+    .action(async (flags: { config?: string; sample?: boolean }) => {
+      if (flags.sample) return printSampleSchema();
+      const config = await loadConfig(flags.config);
+      return printSchemaOf(await clientOptionsOf(config.settings), config);
+    });
+}
+
+async function printSchemaOf(client: ClientOptions, config: Config): Promise<void> {
+  const transport = new Transport(client);
+  const catalog = await loadCatalog(transport, config).finally(() => transport.close());
+  for (const notice of catalog.notices) console.error(notice);
+  console.log(printSchema(buildSchema({ catalog, transport, limits: config.settings.limits, authorize: undefined })));
+}
+
+async function printSampleSchema(): Promise<void> {
+  const { startLocalTablestore } = await import('../local/index.js');
+  const { loadSample, sampleConfig } = await import('./sample/index.js');
+  const local = await startLocalTablestore();
+  const client = new TablestoreClient(local.clientOptions);
+  await loadSample(client).finally(() => client.close());
+  await printSchemaOf(local.clientOptions, parseConfig(sampleConfig)).finally(() => local.close());
+}

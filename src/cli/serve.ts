@@ -1,0 +1,62 @@
+import type { RequestListener } from 'node:http';
+import { Command } from 'commander';
+import { loadConfig } from '../catalog/config.js';
+import { type Gateway, openGateway } from '../server/gateway.js';
+import { createLogger } from '../server/logger.js';
+import { isLoopback } from '../server/origins.js';
+import { GRAPHQL_PATH } from '../server/router.js';
+import { announce, listen } from './listen.js';
+import { configOption, parsePort, portOption } from './options.js';
+import { onShutdown } from './signals.js';
+
+interface ServeFlags {
+  port: number;
+  host: string;
+  config?: string;
+  metricsPort?: number;
+}
+
+// Beyond a request's own time limit, for its answer to be sent.
+const SHUTDOWN_MARGIN_MS = 5000;
+
+export function serveCommand(): Command {
+  return new Command('serve')
+    .description('serve the Tablestore instance that the environment names')
+    .addOption(portOption())
+    .option('--host <host>', 'the address to listen on; any but loopback needs "auth" in the config', '127.0.0.1')
+    .addOption(configOption())
+    .option('--metrics-port <port>', 'serve Prometheus metrics at /metrics on this port', parsePort)
+    .action(serve);
+}
+
+async function serve({ port, host, config: file, metricsPort }: ServeFlags): Promise<void> {
+  const config = await loadConfig(file);
+  const isOnLoopback = isLoopback(host);
+  if (!isOnLoopback && config.settings.auth === undefined) {
+    throw new Error(
+      `--host ${host} would show every row to other machines. Add "auth" to the config: "auth: { jwt: ... }" ` +
+        'with access rules, or "auth: none" to serve everything to everyone on purpose.',
+    );
+  }
+  const logger = await createLogger(1, process.stdout.isTTY);
+  const gateway = await openGateway({ logger, metrics: metricsPort !== undefined }, config, { isOnLoopback });
+  const api = await listen(gateway.handler, host, port, '--port');
+  const metrics =
+    metricsPort === undefined ? undefined : await listen(metricsHandler(gateway), host, metricsPort, '--metrics-port');
+
+  onShutdown(async () => {
+    logger.info({}, 'Shutting down');
+    await api.close(config.settings.limits.timeoutMs + SHUTDOWN_MARGIN_MS);
+    await Promise.all([gateway.close(), metrics?.close(0)]);
+  });
+  if (metrics) logger.info({}, `Metrics are at ${metrics.origin}/metrics`);
+  announce(logger, api.origin + GRAPHQL_PATH, gateway.catalog);
+}
+
+function metricsHandler(gateway: Gateway): RequestListener {
+  return async (request, response) => {
+    if (request.url?.split('?')[0] !== '/metrics') return void response.writeHead(404).end();
+    const text = await gateway.metrics();
+    response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' }).end(text);
+  };
+}

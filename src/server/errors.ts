@@ -1,0 +1,77 @@
+import { type DocumentNode, GraphQLError, type SourceLocation } from 'graphql';
+import { TablestoreError } from '../client/errors.js';
+import { GatewayError } from '../paging/errors.js';
+import type { Logger } from './logger.js';
+
+// One failed batch can fail thousands of fields, and each error repeats its whole path.
+const MAX_ERRORS = 100;
+const MAX_ERROR_PATH_CHARACTERS = 1_000_000;
+// The service's other messages can quote the request, its token included.
+const SAFE_TO_QUOTE =
+  /^(OTSParameterInvalid|OTSObjectNotExist|OTSInvalidPK|NetworkError|Timeout|InvalidResponse|HttpError)$/;
+
+export interface HttpDetails {
+  status: number;
+  /** Under `Accept: application/json`, GraphQL over HTTP wants 200 for faults of the query itself. */
+  spec?: boolean;
+  headers?: Record<string, string>;
+}
+
+export const QUERY_FAULT: HttpDetails = { status: 400, spec: true };
+
+/** An error that refuses a whole request, with the status that Yoga is to give it. */
+export function refusal(
+  { message, extensions }: { message: string; extensions: object },
+  http: HttpDetails,
+): GraphQLError {
+  return new GraphQLError(message, { extensions: { ...extensions, http: { ...http } } });
+}
+
+/** Readies the errors of one execution for its caller, and logs each kind of upstream failure among them once. */
+export function presentErrors(errors: readonly GraphQLError[], document: DocumentNode, logger: Logger): GraphQLError[] {
+  const presented: GraphQLError[] = [];
+  const logged = new Set<string>();
+  let pathCharacters = 0;
+
+  for (const error of errors) {
+    const original = error.originalError;
+    if (original instanceof GatewayError && original.cause instanceof Error) {
+      const fields = describeFailure(original.cause);
+      if (!logged.has(fields.code)) logger.error(fields, 'A Tablestore call failed');
+      logged.add(fields.code);
+    }
+    if (presented.length === MAX_ERRORS || pathCharacters > MAX_ERROR_PATH_CHARACTERS) continue;
+    pathCharacters += error.path?.join('').length ?? 0;
+    const isOurs = original instanceof GatewayError;
+    presented.push(
+      new GraphQLError(error.message, {
+        path: error.path,
+        source: document.loc?.source,
+        // Yoga rebuilds errors from their positions, which compiled queries do not record.
+        positions: error.positions ?? error.locations?.map((location) => offsetOf(location, document)),
+        // Yoga masks and logs an error whose original it does not know.
+        originalError: isOurs ? undefined : original,
+        extensions: isOurs ? original.extensions : error.extensions,
+      }),
+    );
+  }
+  return presented;
+}
+
+/** Log fields that hold no secret, token or cell value. */
+export function describeFailure(error: Error): { code: string; [field: string]: unknown } {
+  if (!(error instanceof TablestoreError)) return { code: error.name, detail: error.message };
+  const { code, operation, status, requestId } = error;
+  return { code, operation, status, requestId, detail: SAFE_TO_QUOTE.test(code) ? error.message : undefined };
+}
+
+function offsetOf({ line, column }: SourceLocation, document: DocumentNode): number {
+  const lineBreaks = document.loc?.source.body.matchAll(/\r\n|[\n\r]/g) ?? [];
+  let lineStart = 0;
+  let current = 1;
+  for (const match of lineBreaks) {
+    if (current++ === line) break;
+    lineStart = match.index + match[0].length;
+  }
+  return lineStart + column - 1;
+}

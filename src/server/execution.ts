@@ -1,0 +1,80 @@
+import { type ExecutionArgs, type ExecutionResult, execute, type GraphQLError, specifiedRules } from 'graphql';
+import type { Plugin } from 'graphql-yoga';
+import { type Backend, type GatewayContext, RequestState, STATE } from '../graph/request-state.js';
+import { GatewayError } from '../paging/errors.js';
+import type { Documents, PreparedOperation } from './documents.js';
+import { presentErrors, QUERY_FAULT, refusal } from './errors.js';
+import type { Logger } from './logger.js';
+import { VISIT, type VisitContext } from './visit.js';
+
+const NO_VARIABLES = Object.freeze({});
+
+/** Runs operations within the request's limits, and reports their cost. */
+export class Executor {
+  constructor(
+    private readonly backend: Backend,
+    private readonly documents: Documents,
+    private readonly logger: Logger,
+  ) {}
+
+  /** Puts the document cache and this executor in the place of Yoga's own. */
+  asPlugin(): Plugin {
+    const { documents } = this;
+    return {
+      onParse: ({ setParseFn }) =>
+        setParseFn((source) => documents.parse(typeof source === 'string' ? source : source.body)),
+      onValidate: ({ setValidationFn, validateFn }) =>
+        setValidationFn((schema, document, rules = []) => {
+          const errors = documents.validate(document);
+          // Rules that plugins add can depend on the request, so their verdict is not kept.
+          const added =
+            rules.length > specifiedRules.length ? rules.filter((rule: never) => !specifiedRules.includes(rule)) : [];
+          return errors.length > 0 || added.length === 0 ? errors : validateFn(schema, document, added);
+        }),
+      onExecute: ({ setExecuteFn }) =>
+        setExecuteFn((args: ExecutionArgs) => {
+          const operation = documents.operationOf(args.document, args.operationName);
+          return operation ? this.run(operation, args) : this.refuseInput(execute(args) as ExecutionResult);
+        }),
+    };
+  }
+
+  async run(operation: PreparedOperation, args: ExecutionArgs): Promise<ExecutionResult> {
+    const variables = args.variableValues ?? NO_VARIABLES;
+    try {
+      operation.size.check(variables);
+    } catch (error) {
+      if (error instanceof GatewayError) return { errors: [refusal(error, QUERY_FAULT)] };
+      throw error;
+    }
+
+    const context = args.contextValue as GatewayContext & VisitContext;
+    const visit = context[VISIT];
+    const state = new RequestState(this.backend, {
+      claims: visit.claims,
+      request: context.request,
+      allowance: visit.allowance,
+    });
+    context[STATE] = state;
+    visit.cancelWhenGone(state.budget);
+
+    const compiled = operation.compiledForNextRun();
+    let result = await (compiled ? compiled.query(args.rootValue, context, variables) : execute(args));
+    // No data means that the variables were refused and nothing ran. graphql-js explains that better.
+    if (result.data === undefined) return this.refuseInput(compiled ? await execute(args) : result);
+
+    if (state.meter.refusal) result = { errors: [refusal(state.meter.refusal, QUERY_FAULT)] };
+    else if (result.errors) result.errors = presentErrors(result.errors, operation.shape.document, this.logger);
+    result.extensions = { cost: { capacityUnits: state.budget.capacityUnits, calls: state.budget.calls } };
+    return result;
+  }
+
+  private refuseInput({ errors = [] }: ExecutionResult): ExecutionResult {
+    const restate = (error: GraphQLError): GraphQLError =>
+      refusal(
+        { message: this.documents.withoutHints(error).message, extensions: { code: 'BAD_USER_INPUT' } },
+        QUERY_FAULT,
+      );
+    return { errors: errors.map(restate) };
+  }
+}

@@ -1,0 +1,143 @@
+import type { GraphQLSchema } from 'graphql';
+import type { Plugin } from 'graphql-yoga';
+import { type Config, type ConfigInput, loadConfig, parseConfig } from '../catalog/config.js';
+import { type CatalogOptions, loadCatalog } from '../catalog/load-catalog.js';
+import type { Catalog } from '../catalog/model.js';
+import type { Limits } from '../catalog/settings.js';
+import type { CallObserver, ClientOptions } from '../client/options.js';
+import { Transport } from '../client/transport.js';
+import type { ExtendTools } from '../graph/extension.js';
+import type { Authorize, Backend } from '../graph/request-state.js';
+import { buildSchema } from '../graph/schema.js';
+import { clientOptionsOf } from './client-options.js';
+import { Documents } from './documents.js';
+import { Executor } from './execution.js';
+import { createFetchHandler, type FetchHandler } from './fetch-handler.js';
+import { createLogger, type Logger } from './logger.js';
+import { createNodeHandler, type NodeHandler } from './node-handler.js';
+import { CorsPolicy } from './origins.js';
+import { RateLimit } from './rate-limit.js';
+import { Router } from './router.js';
+import { traceCall } from './tracing.js';
+import { loadTrustedDocuments } from './trusted-documents.js';
+import { createYogaRunner } from './yoga.js';
+
+export interface GatewayOptions {
+  /** How to reach the instance. Default: the TABLESTORE_* environment variables. */
+  client?: ClientOptions;
+  /** A config, or the path of its file. Default: tablestore-graphql.yaml in the working directory, if there is one. */
+  config?: ConfigInput | string;
+  /** Adds types and fields to the schema before it is built. */
+  extend?: (tools: ExtendTools) => void;
+  /** An access rule in code. It can only narrow what the config allows. */
+  authorize?: Authorize;
+  plugins?: readonly Plugin[];
+  /** Default: JSON lines on standard error, or readable ones on a terminal. */
+  logger?: Logger;
+  /** Collects what `metrics()` returns. Default false. */
+  metrics?: boolean;
+}
+
+export interface Gateway {
+  readonly schema: GraphQLSchema;
+  /** For `http.createServer`. Serves /graphql, /healthz and /readyz. */
+  readonly handler: NodeHandler;
+  /** The same for servers that speak Request and Response. */
+  readonly fetch: FetchHandler;
+  /** The Prometheus exposition. Needs the option `metrics`. */
+  metrics(): Promise<string>;
+  /** Turns new requests away, lets those in progress finish, and closes the connections to Tablestore. */
+  close(): Promise<void>;
+}
+
+/** What the commands know about their surroundings that a library cannot. */
+export interface Hosting extends CatalogOptions {
+  /** Default: true if nobody has chosen an `auth`, since only local callers are then answered. */
+  isOnLoopback?: boolean;
+  allowsLoopbackOrigins?: boolean;
+}
+
+/** Describes the instance and builds its GraphQL API. Rejects with an error that names the cause and the way out. */
+export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
+  const { config } = options;
+  return openGateway(options, typeof config === 'object' ? parseConfig(config) : await loadConfig(config), {});
+}
+
+export async function openGateway(
+  options: Omit<GatewayOptions, 'config'>,
+  config: Config,
+  hosting: Hosting,
+): Promise<Gateway & { catalog: Catalog }> {
+  const { settings } = config;
+  const { limits, auth } = settings;
+  const { authorize, plugins = [] } = options;
+  const logger = options.logger ?? (await createLogger(2, process.stderr.isTTY));
+  // Start-up does not load the libraries of features that are off.
+  const metrics = options.metrics ? new (await import('./metrics.js')).Metrics() : undefined;
+  const verifier =
+    typeof auth === 'object' ? new (await import('./auth.js')).TokenVerifier(auth.jwt, logger) : undefined;
+  const trustedDocuments = settings.trustedDocuments && (await loadTrustedDocuments(settings.trustedDocuments));
+  const transport = openTransport(options.client ?? (await clientOptionsOf(settings)), limits, metrics?.observeCall);
+
+  try {
+    const catalog = await loadCatalog(transport, config, hosting);
+    for (const notice of catalog.notices) logger.warn({}, notice);
+    const backend: Backend = { catalog, transport, limits, authorize };
+    const schema = buildSchema(backend, options.extend);
+
+    const isLocalOnly = auth === undefined && authorize === undefined;
+    const isOnLoopback = hosting.isOnLoopback ?? isLocalOnly;
+    const allowsIntrospection = settings.introspection ?? settings.graphiql ?? isOnLoopback;
+    const executor = new Executor(backend, new Documents(schema, limits, allowsIntrospection), logger);
+    const yoga = createYogaRunner({ schema, executor, trustedDocuments, userPlugins: plugins, metrics, logger });
+    const perMinute = limits.capacityUnitsPerMinute;
+    const router = new Router({
+      catalog,
+      limits,
+      cors: new CorsPolicy(settings.cors.origins, hosting.allowsLoopbackOrigins ?? false),
+      isLocalOnly,
+      servesGraphiql: settings.graphiql ?? isOnLoopback,
+      verifier,
+      rateLimit: perMinute === undefined ? undefined : new RateLimit(perMinute, settings.trustedProxies),
+      metrics,
+      runYoga: yoga.run,
+    });
+    return {
+      catalog,
+      schema,
+      handler: createNodeHandler(router, yoga.RequestClass, logger),
+      fetch: createFetchHandler(router),
+      async metrics() {
+        if (!metrics) throw new Error('Metrics are off. Pass "metrics: true" to createGateway.');
+        return metrics.registry.metrics();
+      },
+      async close() {
+        await router.drain();
+        await yoga.dispose();
+        await transport.close();
+      },
+    };
+  } catch (error) {
+    await transport.close();
+    throw error;
+  }
+}
+
+// A request has time to try a silent call again, and again.
+const TRIES_PER_TIMEOUT = 5;
+const MIN_SILENCE_MS = 1000;
+
+function openTransport(client: ClientOptions, limits: Limits, countCall: CallObserver | undefined): Transport {
+  const observers = [traceCall, countCall, client.observe].filter((observer) => observer !== undefined);
+  const observeAll: CallObserver = (attempt) => {
+    const reports = observers.map((observer) => observer(attempt));
+    return (outcome) => {
+      for (const report of reports) report?.(outcome);
+    };
+  };
+  return new Transport({
+    silenceMs: Math.max(MIN_SILENCE_MS, limits.timeoutMs / TRIES_PER_TIMEOUT),
+    ...client,
+    observe: observers.length === 1 ? traceCall : observeAll,
+  });
+}

@@ -1,0 +1,130 @@
+import type { Catalog } from '../catalog/model.js';
+import type { Limits } from '../catalog/settings.js';
+import { GatewayError, limitExceeded } from '../paging/errors.js';
+import { forbidden } from '../paging/scope.js';
+import type { TokenVerifier } from './auth.js';
+import { renderGraphiqlPage } from './graphiql.js';
+import type { Metrics } from './metrics.js';
+import { type CorsPolicy, isLocalVisit } from './origins.js';
+import type { RateLimit } from './rate-limit.js';
+import { errorReply, type Reply, textReply } from './reply.js';
+import type { Visit } from './visit.js';
+
+export const GRAPHQL_PATH = '/graphql';
+
+export interface RouterParts {
+  readonly catalog: Catalog;
+  readonly limits: Limits;
+  readonly cors: CorsPolicy;
+  /** True while nobody has chosen who may read. */
+  readonly isLocalOnly: boolean;
+  readonly servesGraphiql: boolean;
+  readonly verifier: TokenVerifier | undefined;
+  readonly rateLimit: RateLimit | undefined;
+  readonly metrics: Metrics | undefined;
+  readonly runYoga: (visit: Visit, body: string | undefined) => Promise<Answer> | Answer;
+}
+
+export type Answer = Reply | Response;
+
+/** Everything that is decided before Yoga sees a request, cheapest refusal first. */
+export class Router {
+  private activeRequests = 0;
+  private onIdle: (() => void) | undefined;
+  private drained: Promise<void> | undefined;
+  private graphiqlPage: Promise<Reply> | undefined;
+
+  constructor(private readonly parts: RouterParts) {}
+
+  corsHeaders(visit: Visit): Record<string, string> | undefined {
+    return this.parts.cors.headersFor(visit);
+  }
+
+  route(visit: Visit): Answer | Promise<Answer> {
+    const { cors, isLocalOnly, servesGraphiql, catalog, metrics } = this.parts;
+    const [path, query] = visit.target.split('?', 2);
+    if (path === '/healthz') return textReply(200, 'ok');
+    if (path === '/readyz') return this.drained ? textReply(503, 'shutting down') : textReply(200, 'ready');
+    if (isLocalOnly && !isLocalVisit(visit)) {
+      return errorReply(403, forbidden('This gateway has no "auth" in its config, so it answers on localhost only.'));
+    }
+    if (path === '/' && servesGraphiql) return { status: 302, headers: { location: `.${GRAPHQL_PATH}` }, body: '' };
+    if (path !== GRAPHQL_PATH && path !== `${GRAPHQL_PATH}/`) return textReply(404, `The API is at ${GRAPHQL_PATH}.`);
+    if (visit.method === 'OPTIONS') return cors.preflight(visit);
+    if (visit.method === 'GET' && visit.header('accept')?.includes('text/html')) {
+      if (servesGraphiql) this.graphiqlPage ??= renderGraphiqlPage(catalog);
+      if (this.graphiqlPage) return this.graphiqlPage;
+      if (!query) return textReply(404, 'GraphiQL is off. Send GraphQL requests to this address.');
+    }
+    if (!metrics) return this.serve(visit);
+    const record = metrics.startRequest();
+    return this.serve(visit).then((answer) => {
+      record(answer.status);
+      return answer;
+    });
+  }
+
+  /** Turns new requests away, and resolves when those in progress have their answers. */
+  drain(): Promise<void> {
+    this.drained ??= new Promise((resolve) => {
+      this.onIdle = resolve;
+      if (this.activeRequests === 0) resolve();
+    });
+    return this.drained;
+  }
+
+  private async serve(visit: Visit): Promise<Answer> {
+    const { cors, limits, verifier, runYoga } = this.parts;
+    if (cors.refuses(visit)) return errorReply(403, forbidden('Pages of this origin are not listed in cors.origins.'));
+    if (this.activeRequests >= limits.activeRequests) return this.overloaded();
+
+    let body: string | undefined;
+    if (visit.method !== 'GET' && visit.method !== 'HEAD') {
+      const isTooLong = Number(visit.header('content-length')) > limits.bodyBytes;
+      body = isTooLong ? undefined : await visit.readBody(limits.bodyBytes);
+      if (body === undefined)
+        return errorReply(413, limitExceeded("The body's size in bytes", 'bodyBytes', limits.bodyBytes));
+    }
+    // A slow upload takes no place among the active requests, or a few idle sockets could keep everyone out.
+    if (this.activeRequests >= limits.activeRequests) return this.overloaded();
+    if (this.drained) {
+      const closing = new GatewayError('UPSTREAM_UNAVAILABLE', 'The gateway is shutting down. Try again.');
+      return errorReply(503, closing, { 'retry-after': '1' });
+    }
+
+    this.activeRequests++;
+    try {
+      const authorization = verifier && visit.header('authorization');
+      if (verifier && authorization) visit.claims = await verifier.verify(authorization);
+      return this.refuseOverRate(visit) ?? (await runYoga(visit, body));
+    } catch (error) {
+      if (!(error instanceof GatewayError)) throw error;
+      if (error.extensions.code !== 'UNAUTHENTICATED') return errorReply(503, error, { 'retry-after': '1' });
+      return errorReply(401, error, { 'www-authenticate': 'Bearer error="invalid_token"' });
+    } finally {
+      if (--this.activeRequests === 0) this.onIdle?.();
+    }
+  }
+
+  private overloaded(): Reply {
+    const error = limitExceeded(
+      'The number of requests in progress',
+      'activeRequests',
+      this.parts.limits.activeRequests,
+    );
+    return errorReply(503, error, { 'retry-after': '1' });
+  }
+
+  private refuseOverRate(visit: Visit): Reply | undefined {
+    const { rateLimit } = this.parts;
+    if (!rateLimit) return undefined;
+    const allowance = rateLimit.allowanceOf(visit);
+    visit.allowance = allowance;
+    if (!allowance.isSpent) return undefined;
+    const retryAfter = allowance.secondsUntilRefilled;
+    const error = limitExceeded('Your use of capacity units', 'capacityUnitsPerMinute', rateLimit.perMinute, {
+      retryAfter,
+    });
+    return errorReply(429, error, { 'retry-after': String(retryAfter) });
+  }
+}
