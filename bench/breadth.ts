@@ -13,7 +13,7 @@ const flags = benchCommand('Compares each case with a peer, with our plain page,
   .addOption(choiceOption('cases', Object.keys(CASES)))
   .parse()
   .opts<CommonFlags & { cases: string[] }>();
-const pace = paceOf(flags, { warmUpMs: 2500, rounds: 3, roundMs: 700 });
+const pace = paceOf(flags, { warmUpMs: 5000, rounds: 3, roundMs: 600 });
 
 const upstream = await startUpstream(seedShop, seedWide, seedVersions, seedDocuments);
 const fullInstance = await startUpstream(seedManyTables);

@@ -22,7 +22,7 @@ const flags = benchCommand('Measures each server under each workload, in alterna
   .addOption(choiceOption('servers', Object.keys(SERVERS)))
   .parse()
   .opts<CommonFlags & { workloads: (keyof typeof WORKLOADS)[]; servers: ServerName[] }>();
-const pace = paceOf(flags, { warmUpMs: 4000, rounds: 5, roundMs: 1200 });
+const pace = paceOf(flags, { warmUpMs: 7000, rounds: 5, roundMs: 900 });
 
 /** How many times the gateway's CPU the faster peer takes. Undefined unless both ran. */
 function leadOf(results: Figures[]): number | undefined {

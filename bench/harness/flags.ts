@@ -7,12 +7,12 @@ export interface CommonFlags {
   concurrency: number;
 }
 
-const QUICK_PACE = { warmUpMs: 1000, rounds: 3, roundMs: 300 };
+const QUICK_PACE = { warmUpMs: 2000, rounds: 3, roundMs: 300 };
 
 export function benchCommand(description: string): Command {
   return new Command()
     .description(description)
-    .option('--quick', 'short, rough measurements')
+    .option('--quick', 'rough measurements, on servers that are not fully warm')
     .option('--profile', "write NAME.cpuprofile of the gateway's warm process under load")
     .option('--concurrency <count>', 'requests in flight', parseCount, 8);
 }

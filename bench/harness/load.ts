@@ -35,12 +35,12 @@ export class Load {
     throw new Error(`A request failed with HTTP ${status}: ${body.subarray(0, 600)}`);
   }
 
-  /** Keeps `concurrency` requests in flight for `durationMs`, then lets them finish. */
-  async sustain(durationMs: number, concurrency: number): Promise<Stretch> {
+  /** Keeps `concurrency` requests in flight for `durationMs`, or until `enough` are answered, then lets them finish. */
+  async sustain(durationMs: number, concurrency: number, enough = Number.POSITIVE_INFINITY): Promise<Stretch> {
     const latenciesMs: number[] = [];
     const start = performance.now();
     const sendInTurn = async (): Promise<void> => {
-      for (let sentAt = start; sentAt - start < durationMs; sentAt = performance.now()) {
+      for (let sentAt = start; sentAt - start < durationMs && latenciesMs.length < enough; sentAt = performance.now()) {
         await this.next();
         latenciesMs.push(performance.now() - sentAt);
       }

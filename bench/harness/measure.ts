@@ -13,6 +13,7 @@ export interface Contestant {
 }
 
 export interface Pace {
+  /** The longest warm-up. It ends sooner after WARM_UP_REQUESTS. */
   warmUpMs: number;
   rounds: number;
   roundMs: number;
@@ -43,6 +44,9 @@ interface Round {
   calls: number;
 }
 
+// V8 goes on optimising code that runs once a request for about this long.
+const WARM_UP_REQUESTS = 10_000;
+
 /** Gives each contestant a fresh process for as long as `use` runs. */
 export async function withEntrants<T>(
   upstream: Upstream,
@@ -68,7 +72,7 @@ export async function withEntrants<T>(
 export function measure(upstream: Upstream, contestants: Contestant[], pace: Pace): Promise<Figures[]> {
   return withEntrants(upstream, contestants, async (entrants) => {
     await checkAnswers(entrants);
-    for (const { load } of entrants) await load.sustain(pace.warmUpMs, pace.concurrency);
+    for (const { load } of entrants) await load.sustain(pace.warmUpMs, pace.concurrency, WARM_UP_REQUESTS);
     const rounds = await interleave(
       entrants.map((entrant) => () => runRound(upstream, entrant, pace)),
       pace.rounds,
