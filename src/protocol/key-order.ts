@@ -22,6 +22,9 @@ const BINARY = 0x03;
 const TERMINATOR = 0x00;
 // Bytes 0 and 1 are written as ESCAPE and the byte plus one, which frees 0 to end a value and keeps the order.
 const ESCAPE = 0x01;
+const STRING_TAG = String.fromCharCode(STRING);
+// Most keys are printable ASCII, which is its own encoding.
+const PLAIN_TEXT = /^[ -~]*$/;
 const INTEGER_PART_BYTES = 9;
 const TYPES: readonly (KeyType | undefined)[] = [undefined, 'INTEGER', 'STRING', 'BINARY'];
 
@@ -54,6 +57,7 @@ export function partOf(value: KeyValue | RawText): Position {
     integerBytes.writeBigInt64LE(checkInt64(value));
     return scratch.toString('latin1', 0, writeInteger(integerBytes, 0, scratch, 0));
   }
+  if (typeof value === 'string' && PLAIN_TEXT.test(value)) return `${STRING_TAG}${value}\0`;
   const bytes = typeof value === 'string' ? Buffer.from(value) : value instanceof RawText ? value.bytes : value;
   const target = 2 * bytes.length + 2 <= scratch.length ? scratch : Buffer.alloc(2 * bytes.length + 2);
   target[0] = value instanceof Uint8Array ? BINARY : STRING;
@@ -142,19 +146,18 @@ export function valueOfPart(part: Position): KeyValue | RawText {
     for (let index = 0; index < 8; index++) integerBytes[index] = part.charCodeAt(1 + index) ^ (index ? 0 : 0x80);
     return integerBytes.readBigInt64BE();
   }
+  const text = tag === STRING ? part.slice(1, -1) : undefined;
+  if (text !== undefined && PLAIN_TEXT.test(text)) return text;
   const unescaped = Buffer.allocUnsafe(part.length);
   let length = 0;
-  let isAscii = true;
   for (let at = 1; at < part.length - 1; at++) {
     let byte = part.charCodeAt(at);
     if (byte === ESCAPE) {
       byte = part.charCodeAt(++at) - 1;
       if (byte < 0 || byte > ESCAPE) throw notAKey();
     }
-    isAscii &&= byte < 0x80;
     unescaped[length++] = byte;
   }
-  if (tag === STRING && isAscii && length === part.length - 2) return part.slice(1, -1);
   const bytes = unescaped.subarray(0, length);
   if (tag === BINARY) return bytes;
   return isUtf8(bytes) ? bytes.toString() : new RawText(bytes);

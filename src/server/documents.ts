@@ -31,7 +31,7 @@ export class PreparedOperation {
   private runs = 0;
 
   constructor(
-    private readonly schema: GraphQLSchema,
+    readonly schema: GraphQLSchema,
     readonly shape: DocumentShape,
     readonly definition: OperationDefinitionNode,
     limits: Limits,
@@ -88,6 +88,12 @@ export class Documents {
     const errors = validate(this.schema, document, rules, { maxErrors: MAX_VALIDATION_ERRORS });
     entry.isValid = errors.length === 0;
     return errors.map((error) => this.withoutHints(error));
+  }
+
+  /** An operation that has been validated and run before. */
+  known(source: string, name: string | null | undefined): PreparedOperation | undefined {
+    const entry = this.bySource.get(source);
+    return entry?.isValid ? entry.operations.get(name ?? undefined) : undefined;
   }
 
   /** Undefined if the document has no such operation. */

@@ -1,5 +1,5 @@
 import { type ExecutionArgs, type ExecutionResult, execute, type GraphQLError, specifiedRules } from 'graphql';
-import type { Plugin } from 'graphql-yoga';
+import { type GraphQLParams, maskError, type Plugin } from 'graphql-yoga';
 import { type Backend, type GatewayContext, RequestState, STATE } from '../graph/request-state.js';
 import { GatewayError } from '../paging/errors.js';
 import type { Documents, PreparedOperation } from './documents.js';
@@ -8,6 +8,10 @@ import type { Logger } from './logger.js';
 import { VISIT, type VisitContext } from './visit.js';
 
 const NO_VARIABLES = Object.freeze({});
+
+export function logMasked(logger: Logger, error: (Error & { originalError?: Error }) | undefined): void {
+  logger.error({ stack: (error?.originalError ?? error)?.stack }, 'An unexpected error was masked');
+}
 
 /** Runs operations within the request's limits, and reports their cost. */
 export class Executor {
@@ -39,7 +43,32 @@ export class Executor {
     };
   }
 
-  async run(operation: PreparedOperation, args: ExecutionArgs): Promise<ExecutionResult> {
+  /** The query operation that these parameters name, if its document has been found valid before. */
+  knownQuery({ query, operationName }: GraphQLParams): PreparedOperation | undefined {
+    const operation = typeof query === 'string' ? this.documents.known(query, operationName) : undefined;
+    return operation?.definition.operation === 'query' ? operation : undefined;
+  }
+
+  /** Runs a known query without envelop, which would only look up the same things again. */
+  async runKnown(
+    operation: PreparedOperation,
+    { variables, operationName }: GraphQLParams,
+    context: GatewayContext,
+    request: Request,
+  ): Promise<ExecutionResult> {
+    context.request = request;
+    const { schema, shape } = operation;
+    const args = { schema, document: shape.document, operationName, variableValues: variables, contextValue: context };
+    const result = await this.run(operation, args);
+    result.errors &&= result.errors.map((error) => {
+      const masked = maskError(error, 'Unexpected error.', false) as GraphQLError;
+      if (masked !== error) logMasked(this.logger, error);
+      return masked;
+    });
+    return result;
+  }
+
+  private async run(operation: PreparedOperation, args: ExecutionArgs): Promise<ExecutionResult> {
     const variables = args.variableValues ?? NO_VARIABLES;
     try {
       operation.size.check(variables);

@@ -1,7 +1,7 @@
 import type { ExecutionResult, GraphQLSchema } from 'graphql';
-import { createYoga, type Plugin, type YogaLogger } from 'graphql-yoga';
+import { createYoga, type Plugin, type YogaLogger, type YogaServer } from 'graphql-yoga';
 import type { GatewayContext } from '../graph/request-state.js';
-import type { Executor } from './execution.js';
+import { type Executor, logMasked } from './execution.js';
 import type { Logger } from './logger.js';
 import type { Metrics } from './metrics.js';
 import { NO_COST } from './reply.js';
@@ -18,19 +18,45 @@ export interface YogaParts {
   readonly logger: Logger;
 }
 
+type Server = YogaServer<object, object>;
+
+/** Takes the place of Response where only Yoga makes them: text becomes a Reply, which needs no streams. */
+function PlainResponse(body: BodyInit | null, init: { status?: number; headers?: Record<string, string> }): Answer {
+  if (typeof body !== 'string') return new Response(body, init);
+  return { status: init.status ?? 200, headers: init.headers ?? {}, body };
+}
+
 export interface YogaRunner {
   readonly RequestClass: typeof Request;
-  run(visit: Visit, body: string | undefined): Promise<Answer>;
+  run(visit: Visit, body: string | undefined): Promise<Answer> | Answer;
   dispose(): Promise<void>;
 }
 
 /** Yoga, speaking GraphQL over HTTP. The router has already dealt with paths, CORS, GraphiQL and the body's size. */
 export function createYogaRunner(parts: YogaParts): YogaRunner {
   const { schema, executor, trustedDocuments, userPlugins, metrics, logger } = parts;
+  // Yoga's per-request hooks cost more than a small page does. With no plugin to serve, most need not run.
+  const isLean = userPlugins.length === 0;
+  let server: Server | undefined;
+  const lean: Plugin = {
+    onYogaInit({ yoga }) {
+      server = yoga as Server;
+    },
+    onParams({ params, setParamsHandler }) {
+      const operation = executor.knownQuery(params);
+      if (operation) setParamsHandler(({ context, request }) => executor.runKnown(operation, params, context, request));
+    },
+  };
   const yoga = createYoga<GatewayContext>({
     schema,
     graphqlEndpoint: GRAPHQL_PATH,
-    plugins: [executor.asPlugin(), trustedDocuments ?? {}, ...userPlugins, resultReportPlugin(metrics)],
+    plugins: [
+      executor.asPlugin(),
+      trustedDocuments ?? {},
+      ...(isLean ? [lean] : userPlugins),
+      resultReportPlugin(metrics),
+    ],
+    fetchAPI: isLean ? { Response: PlainResponse as unknown as typeof Response } : undefined,
     extraParamNames: trustedDocuments && ID_PARAMETERS,
     logging: yogaLogger(logger),
     // NODE_ENV=development would otherwise send stack traces to clients.
@@ -42,17 +68,15 @@ export function createYogaRunner(parts: YogaParts): YogaRunner {
     maxRequestBodySize: false,
     parserAndValidationCache: false,
   });
-  const { handleRequest } = yoga;
+  const handle = server?.handle ?? yoga.handleRequest;
 
   return {
     RequestClass: yoga.fetchAPI.Request,
-    async run(visit, body) {
+    run(visit, body) {
       const context = visit.serverContext() as GatewayContext & VisitContext;
       context[VISIT] = visit;
       context.claims = visit.claims;
-      const response = await handleRequest(visit.toRequest(body), context);
-      if (userPlugins.length > 0 || !response.headers.get('content-type')?.includes('json')) return response;
-      return { status: response.status, headers: Object.fromEntries(response.headers), body: await response.text() };
+      return handle(visit.toRequest(body), context as never);
     },
     dispose: async () => yoga.dispose(),
   };
@@ -76,6 +100,6 @@ function yogaLogger(logger: Logger): YogaLogger {
     debug: ignore,
     info: ignore,
     warn: (...details) => logger.warn({}, details.join(' ')),
-    error: (error) => logger.error({ stack: (error?.originalError ?? error)?.stack }, 'An unexpected error was masked'),
+    error: (error) => logMasked(logger, error),
   };
 }
