@@ -6,6 +6,7 @@ import type { Restriction } from '../paging/key-range.js';
 import { type TimeRange, timeRangeOf } from '../paging/time-range.js';
 import { type Position, partOf } from '../protocol/key-order.js';
 import type { KeyValue, Value } from '../protocol/values.js';
+import { checkFilterSize } from './filter-size.js';
 import { OPERATORS, type Operator } from './shared-types.js';
 
 /** An input object after GraphQL has coerced it. */
@@ -90,27 +91,18 @@ function unset(argument: string, column: Column, fault: string): Error {
 
 export function parseFilter(input: Input | null | undefined, table: Table, limits: Limits): Filter | undefined {
   if (!input) return undefined;
-  let nodes = 0;
-  const count = (added: number): void => {
-    nodes += added;
-    if (nodes > limits.filterNodes) throw limitExceeded('The size of "filter"', 'filterNodes', limits.filterNodes);
-  };
-  const parse = (object: Input, depth: number): Filter => {
-    if (depth > limits.filterDepth) throw limitExceeded('The nesting of "filter"', 'filterDepth', limits.filterDepth);
+  checkFilterSize(input, limits);
+  const parse = (object: Input): Filter => {
     const terms: Filter[] = [];
     for (const column of table.columns) addConditions(terms, object, column, 'filter');
-    if (terms.some((term) => term.kind === 'in' && term.operand.length > limits.inValues)) {
-      throw limitExceeded('The length of an "in" list', 'inValues', limits.inValues);
-    }
     for (const kind of ['and', 'or'] as const) {
       const list = object[kind] as readonly Input[] | null | undefined;
-      if (list) terms.push({ kind, terms: list.map((item) => parse(item, depth + 1)) });
+      if (list) terms.push({ kind, terms: list.map(parse) });
     }
-    if (object.not) terms.push({ kind: 'not', terms: [parse(object.not as Input, depth + 1)] });
-    count(Math.max(1, terms.length));
+    if (object.not) terms.push({ kind: 'not', terms: [parse(object.not as Input)] });
     return terms.length === 1 ? (terms[0] as Filter) : { kind: 'and', terms };
   };
-  const filter = parse(input, 0);
+  const filter = parse(input);
   return filter.kind === 'and' && filter.terms.length === 0 ? undefined : filter;
 }
 

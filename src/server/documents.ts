@@ -13,15 +13,19 @@ import { type CompiledQuery, compileQuery, isCompiledQuery } from 'graphql-jit';
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../catalog/settings.js';
 import { GatewayError } from '../paging/errors.js';
-import { type DocumentShape, parseWithinLimits } from './document-shape.js';
+import { type DocumentShape, parseWithinLimits, tooLargeDocument } from './document-shape.js';
 import { QUERY_FAULT, refusal } from './errors.js';
 import { QuerySize } from './query-size.js';
 
 const CACHE = { documents: 1000, bytes: 32 * 1024 * 1024 };
 // Rough heap sizes of a document's syntax tree and of its compiled code.
-const BYTES = { perCharacter: 2, perToken: 500, perSelection: 3000 };
+const BYTES = { perCharacter: 2, perToken: 500, perSelection: 300, perCompiledField: 3000 };
 // Compiling a document this large would hold up other requests for longer than it saves.
-const MAX_COMPILED_SELECTIONS = 1500;
+const MAX_COMPILED = { fields: 1500, selections: 5000 };
+// Compiled queries make an error for every wrong value in the variables, where graphql-js stops at 50.
+const MAX_COMPILED_VARIABLE_VALUES = 5000;
+// How graphql-js says that overlapping fields or fragments have used up the work that it allows them.
+const VALIDATION_GAVE_UP = ['Validation aborted.', 'Maximum fragment reuse exceeded'];
 const MAX_VALIDATION_ERRORS = 20;
 
 /** One operation of a valid document, with all the work that does not depend on the request. */
@@ -35,23 +39,36 @@ export class PreparedOperation {
     readonly shape: DocumentShape,
     readonly definition: OperationDefinitionNode,
     limits: Limits,
+    private readonly onCompiled: (bytes: number) => void,
   ) {
     this.size = new QuerySize(schema, shape.fragments, definition, limits);
   }
 
-  /** Undefined the first time: compiling costs more than several runs, and many documents never come again. */
-  compiledForNextRun(): CompiledQuery | undefined {
+  /**
+   * Undefined the first time: compiling costs more than several runs, and many documents never come again.
+   * `variableValues` is what `size.check` returned.
+   */
+  compiledForNextRun(variableValues: number): CompiledQuery | undefined {
+    if (++this.runs === 2) this.compile();
+    return variableValues > MAX_COMPILED_VARIABLE_VALUES ? undefined : this.compiled;
+  }
+
+  private compile(): void {
     const { document, expandedSize, hasProtoAlias } = this.shape;
-    if (++this.runs === 2 && expandedSize <= MAX_COMPILED_SELECTIONS && !hasProtoAlias) {
-      const result = compileQuery(this.schema, document, this.definition.name?.value);
-      if (isCompiledQuery(result)) this.compiled = result;
-    }
-    return this.compiled;
+    const { compiledFields, introspects } = this.size;
+    if (hasProtoAlias || introspects) return;
+    if (compiledFields > MAX_COMPILED.fields || expandedSize > MAX_COMPILED.selections) return;
+    const result = compileQuery(this.schema, document, this.definition.name?.value);
+    if (!isCompiledQuery(result)) return;
+    this.compiled = result;
+    this.onCompiled(Math.ceil(BYTES.perCompiledField * compiledFields));
   }
 }
 
 interface Entry {
+  readonly source: string;
   readonly shape: DocumentShape;
+  bytes: number;
   isValid: boolean;
   readonly operations: Map<string | undefined, PreparedOperation>;
 }
@@ -71,11 +88,17 @@ export class Documents {
     let entry = this.bySource.get(source);
     if (!entry) {
       try {
-        entry = { shape: parseWithinLimits(source, this.limits), isValid: false, operations: new Map() };
+        entry = {
+          source,
+          bytes: 0,
+          shape: parseWithinLimits(source, this.limits),
+          isValid: false,
+          operations: new Map(),
+        };
       } catch (error) {
         throw error instanceof GatewayError ? refusal(error, QUERY_FAULT) : error;
       }
-      this.bySource.set(source, entry, { size: estimateBytes(source, entry.shape) });
+      this.grow(entry, estimateBytes(source, entry.shape));
       this.byDocument.set(entry.shape.document, entry);
     }
     return entry.shape.document;
@@ -87,6 +110,8 @@ export class Documents {
     const rules = this.allowsIntrospection ? specifiedRules : [...specifiedRules, NoSchemaIntrospectionCustomRule];
     const errors = validate(this.schema, document, rules, { maxErrors: MAX_VALIDATION_ERRORS });
     entry.isValid = errors.length === 0;
+    if (VALIDATION_GAVE_UP.includes(errors[0]?.message ?? ''))
+      return [refusal(tooLargeDocument(this.limits), QUERY_FAULT)];
     return errors.map((error) => this.withoutHints(error));
   }
 
@@ -98,12 +123,15 @@ export class Documents {
 
   /** Undefined if the document has no such operation. */
   operationOf(document: DocumentNode, name: string | null | undefined): PreparedOperation | undefined {
-    const { operations, shape } = this.entryOf(document);
+    const entry = this.entryOf(document);
+    const { operations, shape } = entry;
     let operation = operations.get(name ?? undefined);
     if (!operation) {
       const definition = getOperationAST(document, name);
       if (!definition) return undefined;
-      operation = new PreparedOperation(this.schema, shape, definition, this.limits);
+      operation = new PreparedOperation(this.schema, shape, definition, this.limits, (bytes) =>
+        this.grow(entry, bytes),
+      );
       operations.set(name ?? undefined, operation);
     }
     return operation;
@@ -111,9 +139,18 @@ export class Documents {
 
   /** Suggestions would spell out a schema whose introspection is off. */
   withoutHints(error: GraphQLError): GraphQLError {
-    if (this.allowsIntrospection) return error;
-    const { nodes, extensions } = error;
-    return new GraphQLError(error.message.replace(/ Did you mean [^?]*\?$/, ''), { nodes, extensions });
+    const { message, nodes, extensions } = error;
+    const hint = message.lastIndexOf(' Did you mean ');
+    return this.allowsIntrospection || hint < 0
+      ? error
+      : new GraphQLError(message.slice(0, hint), { nodes, extensions });
+  }
+
+  // The cache takes an entry's size only as the entry goes in.
+  private grow(entry: Entry, bytes: number): void {
+    entry.bytes += bytes;
+    this.bySource.delete(entry.source);
+    this.bySource.set(entry.source, entry, { size: entry.bytes });
   }
 
   // A plugin can hand on a document of its own making, which has to meet the same limits.

@@ -70,8 +70,9 @@ export class Executor {
 
   private async run(operation: PreparedOperation, args: ExecutionArgs): Promise<ExecutionResult> {
     const variables = args.variableValues ?? NO_VARIABLES;
+    let variableValues: number;
     try {
-      operation.size.check(variables);
+      variableValues = operation.size.check(variables);
     } catch (error) {
       if (error instanceof GatewayError) return { errors: [refusal(error, QUERY_FAULT)] };
       throw error;
@@ -87,7 +88,7 @@ export class Executor {
     context[STATE] = state;
     visit.cancelWhenGone(state.budget);
 
-    const compiled = operation.compiledForNextRun();
+    const compiled = operation.compiledForNextRun(variableValues);
     let result = await (compiled ? compiled.query(args.rootValue, context, variables) : execute(args));
     // No data means that the variables were refused and nothing ran. graphql-js explains that better.
     if (result.data === undefined) return this.refuseInput(compiled ? await execute(args) : result);

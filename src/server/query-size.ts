@@ -9,15 +9,14 @@ import {
   Kind,
   type OperationDefinitionNode,
   type ValueNode,
-  valueFromASTUntyped,
 } from 'graphql';
 import type { Limits } from '../catalog/settings.js';
 import { DEFAULT_PAGE_SIZE } from '../graph/arguments.js';
-import { collectFields, type Fragments } from '../graph/collect-fields.js';
+import { collectFields, type Fragments, responseKeyOf } from '../graph/collect-fields.js';
 import { limitExceeded } from '../paging/errors.js';
-import { maxInputDepth, tooDeepInput } from './document-shape.js';
-
-type Variables = Readonly<Record<string, unknown>>;
+import { ArgumentSize, type Input, type Variables } from './argument-size.js';
+import { isIntrospectionField } from './document-shape.js';
+import { checkIntrospection, type Probe, probeOf } from './introspection-size.js';
 
 /** What lies below one field, as far as the document says. */
 interface Subtree {
@@ -31,6 +30,8 @@ interface Branch {
   readonly kind: 'page' | 'list' | 'ids' | 'one';
   readonly isRow: boolean;
   readonly sizeArguments: readonly ValueNode[];
+  /** A connection works through its arguments again for each row above it. */
+  readonly inputs: readonly Input[];
   /** One for each type that the field can return. */
   readonly choices: readonly Subtree[];
 }
@@ -38,21 +39,29 @@ interface Branch {
 interface Size {
   rows: number;
   values: number;
+  argumentValues: number;
 }
 
-// Long strings cost time in proportion to their length, as lists do.
-const CHARACTERS_PER_VALUE = 16;
+/** Where a selection stands in the compiled form of its query. */
+interface Place {
+  readonly pathLength: number;
+  /** Fields of an interface are compiled once for each type that has it. */
+  readonly copies: number;
+}
+
+// Compiled code spells out each field's path and literal arguments.
+const CHARACTERS_PER_COMPILED_FIELD = 400;
 
 /**
  * The most that an operation could return. The work on the document is done once, and `check` only multiplies.
  * Fields under @skip and @include count as selected, because compiling a query covers them all.
  */
 export class QuerySize {
+  /** The size of the compiled form, in fields of ordinary size. */
+  compiledFields = 0;
   private readonly root: Subtree;
-  private readonly defaults = new Map<string, unknown>();
-  /** How often each argument value is met: a variable by name, and the literals together. */
-  private readonly variableUses = new Map<string, number>();
-  private literalValues = 0;
+  private readonly arguments: ArgumentSize;
+  private readonly probes: Probe[] = [];
 
   constructor(
     private readonly schema: GraphQLSchema,
@@ -60,44 +69,51 @@ export class QuerySize {
     operation: OperationDefinitionNode,
     private readonly limits: Limits,
   ) {
-    for (const { variable, defaultValue } of operation.variableDefinitions ?? []) {
-      this.variableUses.set(variable.name.value, 0);
-      if (defaultValue) this.defaults.set(variable.name.value, valueFromASTUntyped(defaultValue));
-    }
+    this.arguments = new ArgumentSize(schema, operation, limits);
     const rootType = schema.getRootType(operation.operation);
-    this.root = rootType ? this.subtree(rootType, [operation]) : { leaves: 0, branches: [] };
+    const top: Place = { pathLength: 0, copies: 1 };
+    this.root = rootType ? this.subtree(rootType, [operation], top) : { leaves: 0, branches: [] };
   }
 
-  /** Throws LIMIT_EXCEEDED. The variables are not yet coerced, so any of them may be of a wrong type. */
-  check(variables: Variables): void {
-    const { limits } = this;
-    let inputValues = this.literalValues;
-    for (const [name, uses] of this.variableUses) inputValues += uses * this.weigh(this.variable(name, variables), 0);
-    if (inputValues > limits.values) {
-      throw limitExceeded('The number of values in arguments, counted at each use,', 'values', limits.values);
-    }
-    const { rows, values } = this.measure(this.root, 1, variables);
+  get introspects(): boolean {
+    return this.probes.length > 0;
+  }
+
+  /** Throws LIMIT_EXCEEDED. Takes variables that are not yet coerced, and returns how many values they hold. */
+  check(variables: Variables): number {
+    const { limits, probes } = this;
+    const variableValues = this.arguments.check(variables);
+    const { rows, values, argumentValues } = this.measure(this.root, 1, variables);
     if (rows > limits.rows) throw limitExceeded(`A query that could return ${rows} rows`, 'rows', limits.rows);
     if (values > limits.values) {
       throw limitExceeded(`A query that could return ${values} values`, 'values', limits.values);
     }
+    this.arguments.checkTotal(argumentValues);
+    if (probes.length > 0) {
+      checkIntrospection(this.schema, probes, (name) => this.arguments.valueOf(name, variables), limits);
+    }
+    return variableValues;
   }
 
   private measure(tree: Subtree, pageSize: number, variables: Variables): Size {
-    const total: Size = { rows: 0, values: tree.leaves };
+    const total: Size = { rows: 0, values: tree.leaves, argumentValues: 0 };
     for (const branch of tree.branches) {
       const length = branch.kind === 'page' || branch.kind === 'ids' ? this.lengthOf(branch, variables) : 1;
       let rows = 0;
       let values = 1;
+      let argumentValues = 0;
       for (const choice of branch.choices) {
         const size = this.measure(choice, length, variables);
         rows = Math.max(rows, size.rows);
         values = Math.max(values, size.values);
+        argumentValues = Math.max(argumentValues, size.argumentValues);
       }
       const times = branch.kind === 'list' ? pageSize : branch.kind === 'ids' ? length : 1;
       // A page is read whether or not its rows are selected.
       total.rows += branch.kind === 'page' ? Math.max(length, rows) : times * (rows + (branch.isRow ? 1 : 0));
       total.values += times * values;
+      total.argumentValues += times * argumentValues;
+      for (const input of branch.inputs) total.argumentValues += input.values;
     }
     return total;
   }
@@ -105,7 +121,7 @@ export class QuerySize {
   private lengthOf({ kind, sizeArguments }: Branch, variables: Variables): number {
     const { pageSize, nodeIds } = this.limits;
     for (const node of sizeArguments) {
-      const given = node.kind === Kind.VARIABLE ? this.variable(node.name.value, variables) : undefined;
+      const given = node.kind === Kind.VARIABLE ? this.arguments.valueOf(node.name.value, variables) : undefined;
       if (kind === 'ids') {
         const count = node.kind === Kind.LIST ? node.values.length : Array.isArray(given) ? given.length : 1;
         if (count > nodeIds) throw limitExceeded('The number of "ids"', 'nodeIds', nodeIds);
@@ -119,21 +135,11 @@ export class QuerySize {
     return Math.min(DEFAULT_PAGE_SIZE, pageSize);
   }
 
-  private variable(name: string, variables: Variables): unknown {
-    return Object.hasOwn(variables, name) && variables[name] !== undefined ? variables[name] : this.defaults.get(name);
-  }
-
-  // Coercion recurses, so a deep value has to be stopped here.
-  private weigh(value: unknown, depth: number): number {
-    if (typeof value === 'string') return 1 + value.length / CHARACTERS_PER_VALUE;
-    if (typeof value !== 'object' || value === null) return 1;
-    if (depth > maxInputDepth(this.limits)) throw tooDeepInput(this.limits);
-    let weight = 1;
-    for (const child of Object.values(value)) weight += this.weigh(child, depth + 1);
-    return weight;
-  }
-
-  private subtree(type: GraphQLObjectType, parents: readonly (FieldNode | OperationDefinitionNode)[]): Subtree {
+  private subtree(
+    type: GraphQLObjectType,
+    parents: readonly (FieldNode | OperationDefinitionNode)[],
+    place: Place,
+  ): Subtree {
     const applies = (condition: GraphQLNamedType | undefined): boolean =>
       !isObjectType(condition) || condition === type;
     const groups = collectFields(parents, {
@@ -143,8 +149,12 @@ export class QuerySize {
     const tree: Subtree = { leaves: 0, branches: [] };
     for (const group of groups) {
       const { name, arguments: given = [], selectionSet } = group[0];
-      for (const { value } of given) this.countUses(value);
       const definition = type.getFields()[name.value];
+      const inputs = this.arguments.add(group[0], definition);
+      const pathLength = place.pathLength + responseKeyOf(group[0]).length;
+      const characters = given.reduce((sum, { loc }) => sum + (loc ? loc.end - loc.start : 0), pathLength);
+      this.compiledFields += place.copies * (1 + characters / CHARACTERS_PER_COMPILED_FIELD);
+      if (isIntrospectionField(group[0])) this.probes.push(probeOf(group, this.fragments));
       if (!definition || !selectionSet) {
         tree.leaves++;
         continue;
@@ -154,11 +164,15 @@ export class QuerySize {
       if (type.extensions.isConnection && (name.value === 'edges' || name.value === 'nodes')) kind = 'list';
       else if (type === this.schema.getQueryType() && name.value === 'nodes') kind = 'ids';
       const sizeNames = kind === 'ids' ? ['ids'] : ['first', 'last'];
+      const choices = this.typesToTry(result, group);
+      const possible = isAbstractType(result) ? this.schema.getPossibleTypes(result).length : 1;
+      const below: Place = { pathLength, copies: (place.copies * possible) / choices.length };
       tree.branches.push({
         kind,
         isRow: isAbstractType(result) || (isObjectType(result) && result.getInterfaces().length > 0),
         sizeArguments: given.filter((argument) => sizeNames.includes(argument.name.value)).map(({ value }) => value),
-        choices: this.typesToTry(result, group).map((choice) => this.subtree(choice, group)),
+        inputs: kind === 'page' ? inputs : [],
+        choices: choices.map((choice) => this.subtree(choice, group, below)),
       });
     }
     return tree;
@@ -172,13 +186,5 @@ export class QuerySize {
     const possible = this.schema.getPossibleTypes(type);
     const mentioned = possible.filter(({ name }) => named.has(name));
     return mentioned.length > 0 ? mentioned : possible.slice(0, 1);
-  }
-
-  private countUses(value: ValueNode): void {
-    if (value.kind === Kind.VARIABLE) {
-      this.variableUses.set(value.name.value, (this.variableUses.get(value.name.value) ?? 0) + 1);
-    } else if (value.kind === Kind.LIST) for (const item of value.values) this.countUses(item);
-    else if (value.kind === Kind.OBJECT) for (const field of value.fields) this.countUses(field.value);
-    else this.literalValues += this.weigh('value' in value ? value.value : null, 0);
   }
 }
