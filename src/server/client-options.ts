@@ -20,7 +20,19 @@ async function cloudCredentials(settings: CredentialsSettings): Promise<Credenti
     throw new SettingsError(`"credentials" in the config is incomplete: ${(error as Error).message}`);
   }
   return async () => {
-    const { accessKeyId = '', accessKeySecret = '', securityToken } = await credential.getCredential();
+    const {
+      accessKeyId = '',
+      accessKeySecret = '',
+      securityToken,
+    } = await credential.getCredential().catch(withoutAnswer);
     return { accessKeyId, accessKeySecret, sessionToken: securityToken };
   };
+}
+
+// The library's messages go on to quote the answer that it got, which can hold the secret.
+function withoutAnswer({ message, code }: NodeJS.ErrnoException): never {
+  const serviceCode = /"Code":\s*"((?!Success)[\w.]{1,64})"/.exec(message)?.[1];
+  const status = /httpStatus: (\d{3})/.exec(message)?.[1];
+  const reason = /timeout/i.test(message) ? 'a timeout' : 'an answer that it cannot use';
+  throw new Error(`@alicloud/credentials met ${code ?? serviceCode ?? (status ? `HTTP ${status}` : reason)}`);
 }

@@ -6,9 +6,19 @@ import type { Logger } from './logger.js';
 // One failed batch can fail thousands of fields, and each error repeats its whole path.
 const MAX_ERRORS = 100;
 const MAX_ERROR_PATH_CHARACTERS = 1_000_000;
-// The service's other messages can quote the request, its token included.
-const SAFE_TO_QUOTE =
-  /^(OTSParameterInvalid|OTSObjectNotExist|OTSInvalidPK|NetworkError|Timeout|InvalidResponse|HttpError)$/;
+// Most of the service's messages can quote the request, with its token or a key. These parts cannot.
+const OWN_CODES = /^(NetworkError|Timeout|InvalidResponse|HttpError|CredentialsError)$/;
+const SAFE_WORDING = new RegExp(
+  [
+    '^Signature mismatch',
+    '^The AccessKeyID (does not exist|is disabled)',
+    '^The instance is not found',
+    '^The user has no privilege',
+    '^Mismatch between (system time|MD5)',
+    '^Requested table does not exist',
+    '^Validate PK (name|size|type) fail',
+  ].join('|'),
+);
 
 export interface HttpDetails {
   status: number;
@@ -32,6 +42,7 @@ export function presentErrors(errors: readonly GraphQLError[], document: Documen
   const presented: GraphQLError[] = [];
   const logged = new Set<string>();
   let pathCharacters = 0;
+  const offsetOf = offsetFinder(document);
 
   for (const error of errors) {
     const original = error.originalError;
@@ -48,7 +59,7 @@ export function presentErrors(errors: readonly GraphQLError[], document: Documen
         path: error.path,
         source: document.loc?.source,
         // Yoga rebuilds errors from their positions, which compiled queries do not record.
-        positions: error.positions ?? error.locations?.map((location) => offsetOf(location, document)),
+        positions: error.positions ?? error.locations?.map(offsetOf),
         // Yoga masks and logs an error whose original it does not know.
         originalError: isOurs ? undefined : original,
         extensions: isOurs ? original.extensions : error.extensions,
@@ -62,16 +73,17 @@ export function presentErrors(errors: readonly GraphQLError[], document: Documen
 export function describeFailure(error: Error): { code: string; [field: string]: unknown } {
   if (!(error instanceof TablestoreError)) return { code: error.name, detail: error.message };
   const { code, operation, status, requestId } = error;
-  return { code, operation, status, requestId, detail: SAFE_TO_QUOTE.test(code) ? error.message : undefined };
+  const detail = OWN_CODES.test(code) ? error.message : SAFE_WORDING.exec(error.message)?.[0];
+  return { code, operation, status, requestId, detail };
 }
 
-function offsetOf({ line, column }: SourceLocation, document: DocumentNode): number {
-  const lineBreaks = document.loc?.source.body.matchAll(/\r\n|[\n\r]/g) ?? [];
-  let lineStart = 0;
-  let current = 1;
-  for (const match of lineBreaks) {
-    if (current++ === line) break;
-    lineStart = match.index + match[0].length;
-  }
-  return lineStart + column - 1;
+function offsetFinder(document: DocumentNode): (location: SourceLocation) => number {
+  let lineStarts: number[] | undefined;
+  return ({ line, column }) => {
+    lineStarts ??= Array.from(
+      document.loc?.source.body.matchAll(/\r\n|[\n\r]/g) ?? [],
+      (match) => match.index + match[0].length,
+    );
+    return (lineStarts[line - 2] ?? 0) + column - 1;
+  };
 }
