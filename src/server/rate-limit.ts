@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { isIPv6 } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import type { Allowance } from '../paging/budget.js';
 import type { Visit } from './visit.js';
@@ -52,7 +53,7 @@ export class RateLimit {
     const subject = visit.claims?.sub;
     const caller = hash(
       'sha1',
-      subject === undefined ? `address ${this.addressOf(visit)}` : `sub ${subject}`,
+      subject == null ? `address ${networkOf(this.addressOf(visit) ?? '')}` : `sub ${JSON.stringify(subject)}`,
       'base64',
     );
     let allowance = this.callers.get(caller);
@@ -68,4 +69,17 @@ export class RateLimit {
     if (this.trustedProxies === 0) return visit.address;
     return visit.header('x-forwarded-for')?.split(',').at(-this.trustedProxies)?.trim() ?? visit.address;
   }
+}
+
+/** What one client holds: an IPv4 address, or a /64 of IPv6, inside which it can pick any address. */
+function networkOf(given: string): string {
+  // Some proxies add the client's port, which differs from one connection to the next.
+  const address = given.replace(/^\[(.*)\](?::\d+)?$|^(?:::ffff:)?([\d.]+)(?::\d+)?$/i, '$1$2');
+  if (!isIPv6(address)) return address;
+  const [head = [], tail = []] = address.split('::').map((half) => half.split(':').filter(Boolean));
+  const groups = [...head, ...Array(8 - head.length - tail.length).fill('0'), ...tail];
+  return groups
+    .slice(0, 4)
+    .map((group) => Number.parseInt(group, 16))
+    .join(':');
 }

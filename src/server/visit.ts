@@ -41,6 +41,11 @@ export abstract class Visit {
 
   clientLeft(): void {
     this.isGone = true;
-    this.budget?.abort(new GatewayError('UPSTREAM_UNAVAILABLE', 'The client went away, so its reads were cancelled.'));
+    const { budget } = this;
+    if (!budget || budget.aborted) return;
+    const reason = new GatewayError('UPSTREAM_UNAVAILABLE', 'The client went away, so its reads were cancelled.');
+    // A call that was sent is billed, so a caller with an allowance must not escape its cost by leaving.
+    if (this.allowance) Object.assign(budget, { aborted: true, reason });
+    else budget.abort(reason);
   }
 }
