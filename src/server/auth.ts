@@ -51,12 +51,29 @@ export class TokenVerifier {
     if (!token) throw unauthenticated('the Authorization header must be "Bearer <JWT>"');
     let claims: JWTPayload;
     try {
-      claims = (await jwtVerify(token, this.key, this.options)).payload;
+      claims = await this.claimsOf(token);
     } catch (error) {
       throw error instanceof GatewayError ? error : unauthenticated(explain(error));
     }
     this.verified.set(header, { claims, until: Math.min((claims.exp ?? 0) * 1000, Date.now() + VERIFIED.ms) });
     return claims;
+  }
+
+  private async claimsOf(token: string): Promise<JWTPayload> {
+    try {
+      return (await jwtVerify(token, this.key, this.options)).payload;
+    } catch (error) {
+      if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
+      // While an issuer changes keys, a token with no "kid" could belong to any of them.
+      for await (const key of error) {
+        try {
+          return (await jwtVerify(token, key, this.options)).payload;
+        } catch (fault) {
+          if (!(fault instanceof errors.JWSSignatureVerificationFailed)) throw fault;
+        }
+      }
+      throw error;
+    }
   }
 
   private secretKey(variable: string): JWTVerifyGetKey {
