@@ -40,11 +40,18 @@ async function serve({ port, host, config: file, metricsPort }: ServeFlags): Pro
   }
   const logger = await createLogger(1, process.stdout.isTTY);
   const gateway = await openGateway({ logger, metrics: metricsPort !== undefined }, config, { isOnLoopback });
-  const api = await listen(gateway.handler, host, port, '--port');
+  let isDraining = false;
+  const handler: RequestListener = (request, response) => {
+    // A busy connection is never idle for long enough to be closed without losing a request, so its client is told.
+    if (isDraining) response.setHeader('connection', 'close');
+    return gateway.handler(request, response);
+  };
+  const api = await listen(handler, host, port, '--port');
   const metrics =
     metricsPort === undefined ? undefined : await listen(metricsHandler(gateway), host, metricsPort, '--metrics-port');
 
   onShutdown(async () => {
+    isDraining = true;
     logger.info({}, 'Shutting down');
     await api.close(config.settings.limits.timeoutMs + SHUTDOWN_MARGIN_MS);
     await Promise.all([gateway.close(), metrics?.close(0)]);
