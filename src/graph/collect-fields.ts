@@ -6,6 +6,7 @@ import {
   type GraphQLResolveInfo,
   isObjectType,
   Kind,
+  responsePathAsArray,
   type SelectionNode,
   type SelectionSetNode,
 } from 'graphql';
@@ -14,6 +15,8 @@ export type Fragments = Readonly<Record<string, FragmentDefinitionNode>>;
 
 /** The nodes that execution merges into one field of the answer. */
 export type FieldGroup = [FieldNode, ...FieldNode[]];
+
+type Parents = readonly { readonly selectionSet?: SelectionSetNode | undefined }[];
 
 export interface Collector {
   readonly fragments: Fragments;
@@ -24,10 +27,7 @@ export interface Collector {
 export const responseKeyOf = (field: FieldNode): string => (field.alias ?? field.name).value;
 
 /** The specification's CollectFields, over the selection sets of all the `parents`. */
-export function collectFields(
-  parents: readonly { readonly selectionSet?: SelectionSetNode | undefined }[],
-  collector: Collector,
-): FieldGroup[] {
+export function collectFields(parents: Parents, collector: Collector): FieldGroup[] {
   const groups = new Map<string, FieldGroup>();
   const spread = new Set<string>();
   const visit = (selectionSet: SelectionSetNode | undefined): void => {
@@ -55,7 +55,7 @@ export function collectFields(
 /** The subfields of a field whose type is an object, as this request's variables select them. */
 export function subfieldsOf(
   info: GraphQLResolveInfo,
-  parents: readonly FieldNode[],
+  parents: Parents,
   rowType?: GraphQLObjectType,
   variablesRead?: Set<string>,
 ): FieldGroup[] {
@@ -78,4 +78,17 @@ export function subfieldsOf(
     });
   };
   return collectFields(parents, { fragments: info.fragments, includes });
+}
+
+/** A compiled query lists every copy of a field, also those that @skip or @include leave out here or further up. */
+export function includedNodesOf(info: GraphQLResolveInfo, variablesRead: Set<string>): readonly FieldNode[] {
+  if (info.fieldNodes.length === 1) return info.fieldNodes;
+  let included: Parents = [info.operation];
+  for (const key of responsePathAsArray(info.path)) {
+    if (typeof key === 'number') continue;
+    const groups = subfieldsOf(info, included, undefined, variablesRead);
+    included = groups.find(([field]) => responseKeyOf(field) === key) ?? [];
+  }
+  const nodes = new Set(included);
+  return info.fieldNodes.filter((node) => nodes.has(node));
 }

@@ -10,7 +10,7 @@ import type { Column, Table } from '../catalog/model.js';
 import type { CellQuery, Projection } from '../paging/projection.js';
 import type { ReadPlan } from '../paging/read-plan.js';
 import { type CellArguments, parseCellArguments } from './cells.js';
-import { type FieldGroup, subfieldsOf } from './collect-fields.js';
+import { type FieldGroup, includedNodesOf, subfieldsOf } from './collect-fields.js';
 import { fieldBytesOf, RowOutput } from './response-size.js';
 
 /** What a field of a row type needs to have been read. It stands in the field's `extensions.reads`. */
@@ -42,8 +42,9 @@ export function selectionOf(info: GraphQLResolveInfo, table: Table, shape: 'conn
   if (known?.variables.every(([name, value]) => info.variableValues[name] === value)) return known.selection;
 
   const planner = new Planner(info, table);
-  if (shape === 'row') planner.addRow(info.fieldNodes);
-  else planner.addConnection(info.fieldNodes);
+  const nodes = includedNodesOf(info, planner.variablesRead);
+  if (shape === 'row') planner.addRow(nodes);
+  else planner.addConnection(nodes);
   const variables = [...planner.variablesRead].map((name) => [name, info.variableValues[name]] as const);
   // Strings and lists could be large, and would outlive their request here.
   if (variables.every(([, value]) => typeof value !== 'string' && !Array.isArray(value))) {
