@@ -1,4 +1,4 @@
-import { isInteger, isSafeNumber, parse } from 'lossless-json';
+import { isInteger, type ParseOptions, parse } from 'lossless-json';
 import type { Column, Presentation } from '../catalog/model.js';
 import type { Value } from '../protocol/values.js';
 import { nestsDeeperThan } from './json-depth.js';
@@ -8,6 +8,11 @@ const INT32 = { min: -(2n ** 31n), max: 2n ** 31n - 1n };
 const ISO_YEARS = { min: -62_167_219_200_000n, max: 253_402_300_799_999n };
 const MAX_JSON_DEPTH = 200;
 const MAY_ROUND = /\d{16}/;
+const EXACT_INTEGERS: ParseOptions = {
+  parseNumber: (digits) => (isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? digits : Number(digits)),
+  // As JSON.parse does.
+  onDuplicateKey: ({ newValue }) => newValue,
+};
 
 const within = (value: Value, { min, max }: typeof INT32): boolean =>
   (value as bigint) >= min && (value as bigint) <= max;
@@ -25,7 +30,7 @@ function parseJson(text: string): unknown {
     // Writing the answer recurses, so one such cell would fail the whole page.
     if (text.length > 2 * MAX_JSON_DEPTH && nestsDeeperThan(parsed, MAX_JSON_DEPTH)) return undefined;
     if (!MAY_ROUND.test(text)) return parsed;
-    return parse(text, undefined, (digits) => (isInteger(digits) && !isSafeNumber(digits) ? digits : Number(digits)));
+    return parse(text, undefined, EXACT_INTEGERS);
   } catch {
     return undefined;
   }

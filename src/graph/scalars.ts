@@ -5,7 +5,11 @@ import type { Builder } from './builder.js';
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(?:Z|([+-]\d\d):?(\d\d)?)$/i;
 const BASE64 = /^[\w+/-]*={0,2}$/;
 
-const refuse = (message: string): GraphQLError => new GraphQLError(message, { extensions: { code: 'BAD_USER_INPUT' } });
+/** `literal` is the value's place in the document, unless it came in a variable. */
+type Parser<T> = (input: unknown, literal?: ValueNode) => T;
+
+const refuse = (message: string, literal: ValueNode | undefined): GraphQLError =>
+  new GraphQLError(message, { nodes: literal, extensions: { code: 'BAD_USER_INPUT' } });
 
 function parseInt64(input: unknown): bigint | undefined {
   const isInteger =
@@ -16,29 +20,35 @@ function parseInt64(input: unknown): bigint | undefined {
   return integer !== undefined && BigInt.asIntN(64, integer) === integer ? integer : undefined;
 }
 
-function parseBigInt(input: unknown): bigint {
+function parseBigInt(input: unknown, literal?: ValueNode): bigint {
   const integer = parseInt64(input);
   if (integer !== undefined) return integer;
-  throw refuse('A BigInt is a signed 64-bit integer. Send it as a decimal string, or as a number up to 2^53 - 1.');
+  throw refuse(
+    'A BigInt is a signed 64-bit integer. Send it as a decimal string, or as a number up to 2^53 - 1.',
+    literal,
+  );
 }
 
-function parseTime(input: unknown): bigint {
-  const milliseconds = parseInt64(input);
+function parseTime(input: unknown, literal?: ValueNode): bigint {
+  const milliseconds = parseInt64(input instanceof Date ? input.getTime() : input);
   if (milliseconds !== undefined) return milliseconds;
   const [, day, minute, second = '', hours = '+00', minutes = '00'] =
     ISO_TIME.exec(typeof input === 'string' ? input : '') ?? [];
   const time = Date.parse(`${day}T${minute}${second}${hours}:${minutes}`);
   // Date.parse turns 30 February into March.
   if (!Number.isNaN(time) && new Date(`${day}`).toISOString().startsWith(`${day}`)) return BigInt(time);
-  throw refuse('A time is milliseconds since 1970, or ISO 8601 with an offset, such as "2026-03-01T09:30:00+08:00".');
+  throw refuse(
+    'A time is milliseconds since 1970, or ISO 8601 with an offset, such as "2026-03-01T09:30:00+08:00".',
+    literal,
+  );
 }
 
-function parseBase64(input: unknown): Uint8Array {
+function parseBase64(input: unknown, literal?: ValueNode): Uint8Array {
   if (input instanceof Uint8Array) return input;
   if (typeof input === 'string' && BASE64.test(input) && input.replace(/=+$/, '').length % 4 !== 1) {
     return Buffer.from(input, 'base64');
   }
-  throw refuse('A Base64 value is a string in base64, such as "AAEC".');
+  throw refuse('A Base64 value is a string in base64, such as "AAEC".', literal);
 }
 
 const toBase64 = (bytes: Uint8Array): string =>
@@ -46,9 +56,9 @@ const toBase64 = (bytes: Uint8Array): string =>
 
 /** An integer literal is taken from its text, so it is never rounded. */
 const literalParser =
-  <T>(parse: (input: unknown) => T, takesIntegers: boolean) =>
+  <T>(parse: Parser<T>, takesIntegers: boolean) =>
   (node: ValueNode): T =>
-    parse(node.kind === Kind.STRING || (takesIntegers && node.kind === Kind.INT) ? node.value : undefined);
+    parse(node.kind === Kind.STRING || (takesIntegers && node.kind === Kind.INT) ? node.value : undefined, node);
 
 export function addScalars(builder: Builder): void {
   builder.scalarType('BigInt', {
