@@ -63,7 +63,10 @@ export function planFetch(
   if (time) {
     // Any served column can keep a row in the time range, and which rows come back must not depend on the selection.
     const columns = table.wide ? {} : byName(table.columns.map(({ name }) => name));
-    return { view, request: { ...columns, timeRange: toWireTime(time) } };
+    const timeRange = toWireTime(time);
+    // The service refuses `max_versions` beside `specific_time`.
+    const versions = timeRange.specificTime === undefined ? { timeRange, maxVersions } : { timeRange };
+    return { view, request: { ...columns, ...versions } };
   }
 
   const names = new Set<string>();
