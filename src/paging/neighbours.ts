@@ -32,6 +32,10 @@ export function bytesAbovePrefix(prefix: Uint8Array): Uint8Array | undefined {
   return index < 0 ? undefined : Buffer.concat([prefix.subarray(0, index), Buffer.of((prefix[index] as number) + 1)]);
 }
 
+export function isLowest(value: ExactValue | typeof INF_MAX): boolean {
+  return value === INT64_MIN || value === '' || (value instanceof Uint8Array && value.length === 0);
+}
+
 /** The very next value that a key column can hold. */
 export function successor(value: ExactValue): ExactValue | typeof INF_MAX {
   if (typeof value === 'bigint') return value === INT64_MAX ? INF_MAX : value + 1n;

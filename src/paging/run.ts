@@ -3,7 +3,7 @@ import { AFTER, type Position, positionOf, splitPosition, valueOfPart } from '..
 import { MAX_KEY_VALUE_BYTES } from '../protocol/limits.js';
 import { encodeKey } from '../protocol/plain-buffer.js';
 import { INF_MAX, INF_MIN } from '../protocol/values.js';
-import { bytesOf, type ExactValue, successor, valueBelow, withTypeOf } from './neighbours.js';
+import { bytesOf, type ExactValue, isLowest, successor, valueBelow, withTypeOf } from './neighbours.js';
 
 /** The rows with `from <= position < until`: what one GetRange can read. */
 export interface Run {
@@ -44,6 +44,7 @@ interface Bound {
 export function toWireRange(run: Run, key: readonly KeyColumn[], ascending: boolean): WireRange | undefined {
   const from = parseBound(run.from);
   const until = parseBound(run.until);
+  if (holdsNoKey(from, until)) return undefined;
   const isRow = (bound: Bound): boolean => bound.values.length === key.length;
   const encode = (bound: Bound): Buffer => encodeKey(key, bound.values, bound.rest);
 
@@ -51,19 +52,32 @@ export function toWireRange(run: Run, key: readonly KeyColumn[], ascending: bool
   if (ascending || (isRow(from) && from.position + AFTER === until.position)) {
     const start = isRow(from) && from.rest === INF_MAX ? moveLast(from, successor) : from;
     const end = isRow(until) && until.rest === INF_MAX ? moveLast(until, successor) : until;
-    if (start.position >= end.position) return undefined;
     return { direction: 'FORWARD', start: encode(start), end: encode(end), startsEarly: false };
   }
 
-  // Backward, the start is inclusive and the end exclusive, so a whole key there stands just behind its row.
-  const behind = (bound: Bound): Position =>
-    isRow(bound) && bound.rest === INF_MIN && bound.values.at(-1) !== INF_MIN ? bound.position + AFTER : bound.position;
+  // Backward, the start is inclusive and the end exclusive: the opposite of a run's bounds.
   const excludesStart = isRow(until) && until.rest === INF_MIN;
   const startsEarly = excludesStart && typeof until.values.at(-1) !== 'bigint';
   const start = excludesStart && !startsEarly ? moveLast(until, valueBelow) : until;
   const end = isRow(from) && from.rest === INF_MIN ? moveLast(from, valueBelow) : from;
-  if (from.position >= until.position || behind(start) <= behind(end)) return undefined;
   return { direction: 'BACKWARD', start: encode(start), end: encode(end), startsEarly };
+}
+
+function holdsNoKey(from: Bound, until: Bound): boolean {
+  if (from.position >= until.position) return true;
+  return (from.rest === INF_MAX || until.rest === INF_MIN) && normalPosition(from) >= normalPosition(until);
+}
+
+/** The same for all bounds that no key can lie between, such as "just behind 4" and "at 5". */
+function normalPosition(bound: Bound): Position {
+  const values = [...bound.values];
+  if (bound.rest === INF_MAX) {
+    let next: Bound['values'][number] = INF_MAX;
+    while (next === INF_MAX && values.length > 0) next = successor(values.pop() as ExactValue);
+    values.push(next);
+  }
+  while (values.length > 0 && isLowest(values.at(-1) as ExactValue)) values.pop();
+  return positionOf(values);
 }
 
 function parseBound(position: Position): Bound {
