@@ -16,6 +16,8 @@ export type Filter =
   | { readonly kind: 'and' | 'or'; readonly terms: readonly Filter[] }
   | { readonly kind: 'not'; readonly terms: readonly [Filter] };
 
+type Comparison = Exclude<Condition, { kind: 'isNull' }>;
+
 export type RowTest = (row: Row) => boolean;
 
 const ACCEPTS_ORDER: Record<Comparator, (order: number) => boolean> = {
@@ -53,16 +55,30 @@ export function compileFilter(filter: Filter, known?: ReadonlySet<Column>, negat
 }
 
 function compileCondition(condition: Condition): RowTest {
-  const { slot } = condition.column;
+  const { column } = condition;
+  const { slot } = column;
   if (condition.kind === 'isNull') return (row) => (row.values[slot] === undefined) === condition.operand;
   const test = compileComparison(condition);
+  let testBytes: typeof test | undefined;
   return (row) => {
     const value = row.values[slot];
-    return value !== undefined && value !== MISMATCH && test(value);
+    if (value === undefined || value === MISMATCH) return false;
+    const raw = row.rawText(column);
+    if (!raw) return test(value);
+    testBytes ??= compileComparison(onBytes(condition));
+    return testBytes(byteText(raw.bytes));
   };
 }
 
-function compileComparison(condition: Exclude<Condition, { kind: 'isNull' }>): (value: Value) => boolean {
+/** One character per byte, so that comparing two of these compares their bytes. */
+const byteText = (value: Value): string => Buffer.from(value as string | Uint8Array).toString('latin1');
+
+function onBytes(condition: Comparison): Comparison {
+  if (condition.kind === 'in') return { ...condition, operand: condition.operand.map(byteText) };
+  return { ...condition, operand: byteText(condition.operand) };
+}
+
+function compileComparison(condition: Comparison): (value: Value) => boolean {
   switch (condition.kind) {
     case 'startsWith':
       return (value) => (value as string).startsWith(condition.operand);

@@ -1,9 +1,9 @@
 import type { Column, KeyColumn, Table } from '../catalog/model.js';
 import { ProtocolError } from '../protocol/errors.js';
-import { type Position, partOf, rowPosition, splitPosition } from '../protocol/key-order.js';
+import { type Position, partOf, rowPosition, splitPosition, valueOfPart } from '../protocol/key-order.js';
 import { TYPE_BYTES, TYPE_DOUBLE, TYPE_INTEGER } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
-import { compareText, type KeyValue, type Value } from '../protocol/values.js';
+import { compareText, type KeyValue, RawText, type Value } from '../protocol/values.js';
 import type { TimeRange } from './time-range.js';
 
 /** Stands for a cell whose type is not its column's. */
@@ -62,7 +62,16 @@ export class Row {
   /** The value of a column that has a key's type, as part of a position. */
   partOf(column: Column): Position | undefined {
     const value = this.value(column);
-    return value === undefined ? undefined : partOf(value as KeyValue);
+    return value === undefined ? undefined : partOf(this.rawText(column) ?? (value as KeyValue));
+  }
+
+  /** The bytes of a STRING key that is not UTF-8. Its value has U+FFFD in their place, and so would be another key. */
+  rawText(column: Column): RawText | undefined {
+    const value = this.values[column.slot];
+    if (typeof value !== 'string' || !value.includes('\ufffd')) return undefined;
+    const part = splitPosition(this.position).parts[this.view.key.indexOf(column as KeyColumn)];
+    const exact = part && valueOfPart(part);
+    return exact instanceof RawText ? exact : undefined;
   }
 }
 
