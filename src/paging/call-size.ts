@@ -3,6 +3,8 @@ import { MAX_RANGE_ROWS } from '../protocol/limits.js';
 // A call may read past the last row wanted by this much, or by this share of what the page has cost so far.
 const SPARE_CAPACITY_UNITS = 4;
 const SPARE_SHARE = 0.2;
+// But never by more rows than this many matches take.
+const SPARE_MATCHES = 4;
 
 /**
  * Chooses `limit` for each GetRange of one page. Too low takes many calls, and too high pays for rows that the next
@@ -19,7 +21,8 @@ export class CallSizer {
   next(wanted: number): number {
     if (!this.hasRejected || wanted >= MAX_RANGE_ROWS) return Math.min(wanted, MAX_RANGE_ROWS);
     const rowsPerMatch = this.asked / (this.matched + 1);
-    const spare = this.rowsPerCapacityUnit * Math.max(SPARE_CAPACITY_UNITS, SPARE_SHARE * this.spent);
+    const affordable = this.rowsPerCapacityUnit * Math.max(SPARE_CAPACITY_UNITS, SPARE_SHARE * this.spent);
+    const spare = Math.min(affordable, SPARE_MATCHES * rowsPerMatch);
     return Math.min(Math.max(wanted, Math.floor((wanted - 1) * rowsPerMatch + spare)), MAX_RANGE_ROWS);
   }
 
