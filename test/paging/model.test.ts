@@ -5,7 +5,7 @@ import { checkRandomWalk } from './model/walk.js';
 import { startWorld } from './model/world.js';
 
 // The long mode: PAGING_MODEL_WORLDS=200 npx vitest run test/paging/model. PAGING_MODEL_SEED is the first world's seed.
-const WORLDS = Number(process.env.PAGING_MODEL_WORLDS ?? 4);
+const WORLDS = Number(process.env.PAGING_MODEL_WORLDS ?? 6);
 const FIRST_SEED = Number(process.env.PAGING_MODEL_SEED ?? 1);
 const WALKS_PER_WORLD = 60;
 

@@ -31,15 +31,13 @@ export async function checkPage(world, request) {
   const { edges, pageInfo, cost } = page;
   const fromEnd = last !== undefined || (first === undefined && before !== undefined && after === undefined);
   const size = first ?? last ?? DEFAULT_SIZE;
-  const terms = JSON.stringify([
-    toJson({ ...query, direction: undefined }),
-    (query.direction === 'BACKWARD') !== fromEnd,
-  ]);
+  const descending = (query.direction === 'BACKWARD') !== fromEnd;
   const origin = fromEnd ? before : after;
   const matches = matchesOf(source, query);
   const inOrder = (list) => (fromEnd ? list.toReversed() : list);
   const ahead = inOrder(between(matches, query.direction, after?.place, before?.place));
-  if (origin?.resumes?.terms === terms) dropRowsWrittenSince(origin.resumes.at, ahead, inOrder(edges)[0], source.table);
+  if (origin?.resumes?.descending === descending)
+    dropRowsWrittenSince(origin.resumes.at, ahead, inOrder(edges)[0], source.table);
 
   const isStopped = cost.budgetExhausted;
   if (isStopped) assert.ok(isTight && answer.extensions.cost.capacityUnits >= 0.75 * world.tightBudget);
@@ -71,8 +69,13 @@ export async function checkPage(world, request) {
   if (rows.length > 0) world.count(source.name === source.table.name ? 'table pages' : 'index pages');
   const cursors = edges.map(({ cursor }, at) => ({ text: cursor, place: rows[at].place }));
   let next = inOrder(cursors).at(-1);
-  if (next) next.resumes = hasMore ? { terms, at: source.table.clock } : undefined;
-  else next = { text: stopCursor, place: origin?.place, resumes: origin?.resumes ?? { terms, at: source.table.clock } };
+  if (next) next.resumes = hasMore ? { descending, at: source.table.clock } : undefined;
+  else
+    next = {
+      text: stopCursor,
+      place: origin?.place,
+      resumes: origin?.resumes ?? { descending, at: source.table.clock },
+    };
   return { rows, edges, cursors, isStopped, next: hasMore ? next : undefined };
 }
 
