@@ -1,0 +1,123 @@
+// Breaks the paging code on purpose, one fault at a time, and fails unless the model test notices each.
+// It works on a temporary copy of the tree.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+interface Mutation {
+  fault: string;
+  /** Under src/paging. */
+  file: string;
+  /** Must occur exactly once. */
+  right: string;
+  wrong: string;
+}
+
+const MUTATIONS: readonly Mutation[] = [
+  {
+    fault: 'a cursor includes its own row',
+    file: 'cursor.ts',
+    right: 'isRow ? position + AFTER : position',
+    wrong: 'position',
+  },
+  {
+    fault: 'a short answer is taken for the end',
+    file: 'read-chunk.ts',
+    right: 'if (!continuation)',
+    wrong: 'if (!continuation || rows.length < request.limit)',
+  },
+  {
+    fault: 'a row before the start of a backward read is kept',
+    file: 'read-chunk.ts',
+    right: 'while (isOutside(rows[0])) rows.shift();',
+    wrong: '',
+  },
+  {
+    fault: 'no row is read beyond the page',
+    file: 'page.ts',
+    right: 'wanted: request.size + 1',
+    wrong: 'wanted: request.size',
+  },
+  {
+    fault: 'the next start key is used under another filter',
+    file: 'page.ts',
+    right: 'this.request.plan.matchDescription',
+    wrong: "''",
+  },
+  {
+    fault: 'a budget stop is taken for the end',
+    file: 'page.ts',
+    right: 'ascending) : stoppedAt;',
+    wrong: 'ascending) : undefined;',
+  },
+  {
+    fault: 'the values of "in" are read in the order given',
+    file: 'key-range.ts',
+    right: '.sort();',
+    wrong: ';',
+  },
+  {
+    fault: 'the service gets a negated condition on an attribute',
+    file: 'service-filter.ts',
+    right: ' || (negated && !visibility.isKey(filter.column))',
+    wrong: '',
+  },
+  {
+    fault: 'the service compares a Float with DOUBLE cells only',
+    file: 'service-filter.ts',
+    right: 'anyOf([double, leaf(column, comparator, BigInt(operand))])',
+    wrong: 'double',
+  },
+  {
+    fault: "an index's filter is not tested on the table's row",
+    file: 'scan.ts',
+    right: 'if (base.test && !base.test(baseRow)) continue;',
+    wrong: '',
+  },
+];
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const COPIED = ['src', 'schema', 'test/paging', 'test/support', 'package.json', 'tsconfig.json', 'vitest.config.ts'];
+const MODEL_TEST = 'test/paging/model.test.ts';
+
+type Verdict = 'passed' | 'caught' | 'broken';
+
+/** Only a failed assertion about a page counts as caught. Code that cannot load would fail any test. */
+function runModelTest(copy: string): { verdict: Verdict; output: string } {
+  const vitest = join(copy, 'node_modules/vitest/vitest.mjs');
+  const flags = ['--project=core', '--bail=1', '--no-cache', '--reporter=default', '--testNamePattern=in world'];
+  const run = spawnSync(process.execPath, [vitest, 'run', MODEL_TEST, ...flags], { cwd: copy, encoding: 'utf8' });
+  const output = run.stdout + run.stderr;
+  return { output, verdict: run.status === 0 ? 'passed' : output.includes('AssertionError') ? 'caught' : 'broken' };
+}
+
+/** What is wrong, or undefined if the model test caught the mutation. */
+function tryMutation(copy: string, { file, right, wrong }: Mutation): string | undefined {
+  const path = join(copy, 'src/paging', file);
+  const source = readFileSync(path, 'utf8');
+  const around = source.split(right);
+  if (around.length !== 2) return `src/paging/${file} has "${right}" ${around.length - 1} times. Update the mutation.`;
+  writeFileSync(path, around.join(wrong));
+  const { verdict, output } = runModelTest(copy);
+  writeFileSync(path, source);
+  if (verdict === 'passed') return `${MODEL_TEST} still passes. Make it meet this case.`;
+  return verdict === 'broken' ? `The test failed, but not on an assertion:\n${output}` : undefined;
+}
+
+const copy = mkdtempSync(join(tmpdir(), 'tablestore-graphql-mutations-'));
+try {
+  for (const path of COPIED) cpSync(join(ROOT, path), join(copy, path), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'), 'junction');
+  const { verdict, output } = runModelTest(copy);
+  if (verdict !== 'passed') throw new Error(`${MODEL_TEST} fails with no mutation:\n${output}`);
+
+  for (const mutation of MUTATIONS) {
+    const problem = tryMutation(copy, mutation);
+    console.log(problem ? `NOT CAUGHT: ${mutation.fault}. ${problem}` : `caught: ${mutation.fault}`);
+    if (problem) process.exitCode = 1;
+  }
+} finally {
+  rmSync(copy, { recursive: true, force: true });
+}
