@@ -1,0 +1,99 @@
+/** A connection field's arguments. Those other than the four named here say which list a page belongs to. */
+export interface ConnectionArguments {
+  readonly first?: number | null;
+  readonly after?: string | null;
+  readonly last?: number | null;
+  readonly before?: string | null;
+}
+
+/** The connection fields whose pages are joined, by the type that has them: `{ Query: ['orders'] }`. */
+export type ConnectionFields = Readonly<Record<string, readonly string[]>>;
+
+/** The end of a list at which a page is added. */
+export type Side = 'start' | 'end';
+
+/** Where a page sits in its list, as far as its arguments tell. */
+export interface Place {
+  readonly side: Side;
+  /** The cursor that the page continues from. */
+  readonly from: string | null;
+  /** The opposite cursor, which fences the whole list. */
+  readonly fence: string | null;
+}
+
+/** A field is undefined if the query did not select it. */
+export interface PageInfo {
+  readonly hasPreviousPage?: boolean;
+  readonly hasNextPage?: boolean;
+  readonly startCursor?: string | null;
+  readonly endCursor?: string | null;
+}
+
+export interface Page extends Place {
+  readonly pageInfo: PageInfo;
+}
+
+export function placeOf({ first, after = null, last, before = null }: ConnectionArguments): Place {
+  const readsFromEnd = last != null || (first == null && after === null && before !== null);
+  return readsFromEnd ? { side: 'start', from: before, fence: after } : { side: 'end', from: after, fence: before };
+}
+
+/** `key`, `range`, `filter`, `direction` and `timeRange`. */
+export function listArguments(args: ConnectionArguments): Record<string, unknown> {
+  const { first, after, last, before, ...rest } = args;
+  return rest;
+}
+
+export function cursorAt(side: Side, { pageInfo }: Page): string | null | undefined {
+  return side === 'end' ? pageInfo.endCursor : pageInfo.startCursor;
+}
+
+/**
+ * Adds the pages that continue `list` on one side. Pages are joined by their cursors and never by their rows, because
+ * one that the budget stopped may have no rows and still lead on.
+ */
+export function extend<P extends Page>(list: readonly P[], side: Side, pages: readonly P[]): P[] {
+  const members = new Set(list);
+  const candidates = pages.filter((page) => page.side === side && page.fence === list[0]?.fence && !members.has(page));
+  const byCursor = new Map(candidates.map((page) => [page.from, page]));
+  const added: P[] = [];
+  let cursor = outerCursor(list, side);
+  while (cursor && byCursor.has(cursor)) {
+    const page = byCursor.get(cursor) as P;
+    byCursor.delete(cursor);
+    added.push(page);
+    cursor = cursorAt(side, page);
+  }
+  return side === 'end' ? [...list, ...added] : [...added.reverse(), ...list];
+}
+
+export function joinPageInfo(list: readonly Page[]): PageInfo {
+  return {
+    hasPreviousPage: list[0]?.pageInfo.hasPreviousPage,
+    hasNextPage: list.at(-1)?.pageInfo.hasNextPage,
+    startCursor: outerCursor(list, 'start'),
+    endCursor: outerCursor(list, 'end'),
+  };
+}
+
+/** Keeps a row's first place. A row whose index key changes during a walk can arrive twice. */
+export function withoutRepeats<T>(items: readonly T[], rowOf: (item: T) => unknown): T[] {
+  const seen = new Set<unknown>();
+  return items.filter((item) => {
+    const row = rowOf(item);
+    return !seen.has(row) && seen.add(row);
+  });
+}
+
+/** `{ Query: ['orders'] }` becomes `{ Query: { orders: make() } }`. */
+export function mapFields<T>(fields: ConnectionFields, make: () => T): Record<string, Record<string, T>> {
+  return Object.fromEntries(
+    Object.entries(fields).map(([type, names]) => [type, Object.fromEntries(names.map((name) => [name, make()]))]),
+  );
+}
+
+// An empty page has no cursor of its own, except where the budget stopped it.
+function outerCursor(list: readonly Page[], side: Side): string | null | undefined {
+  const cursors = list.map((page) => cursorAt(side, page));
+  return (side === 'end' ? cursors.findLast(Boolean) : cursors.find(Boolean)) ?? cursors[0];
+}
