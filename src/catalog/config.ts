@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { ConfigError, type ErrorAt, problemAt } from './config/error.js';
-import { check } from './config/parts.js';
+import { check, isMapping } from './config/parts.js';
 import { configSchema } from './config/schema.js';
 import type { TableConfig } from './config/table-schema.js';
 import { readYaml } from './config/yaml.js';
@@ -25,6 +25,9 @@ export interface Config {
 
 /** Checks a config that is given as an object. Paths in it are relative to the working directory. */
 export function parseConfig(input: unknown): Config {
+  // A URL or a promise has no keys of its own, so it would pass for the config that serves every table.
+  if (!isMapping(input ?? {}))
+    throw new ConfigError("Give the config as a plain object, or its file's path as a string.");
   return checkConfig(input, undefined, (path, problem) => new ConfigError(problemAt(path, problem)));
 }
 

@@ -1,9 +1,10 @@
 import type { ObjectRef } from '@pothos/core';
-import { coerceInputValue, type GraphQLInputType, type GraphQLResolveInfo } from 'graphql';
+import { coerceInputValue, type GraphQLResolveInfo, getNamedType } from 'graphql';
 import type { Column, Source, Table } from '../catalog/model.js';
+import { quote, suggest } from '../catalog/wording.js';
 import { badInput } from '../paging/errors.js';
 import type { Value } from '../protocol/values.js';
-import type { ConnectionArguments } from './arguments.js';
+import type { ConnectionArguments, Input } from './arguments.js';
 import type { Builder, SchemaTypes } from './builder.js';
 import { type Connection, ConnectionQuery } from './connection.js';
 import { type GatewayContext, stateOf } from './request-state.js';
@@ -21,6 +22,13 @@ export interface ExtendTools {
   connection(name: string): ConnectionTools;
 }
 
+type Resolver<Parent, Args, Result> = (
+  parent: Parent,
+  args: Args,
+  context: GatewayContext,
+  info: GraphQLResolveInfo,
+) => Result;
+
 export interface TableTools<Columns> {
   /** The row type, for `builder.objectField`. */
   row: ObjectRef<SchemaTypes, RowNode>;
@@ -30,14 +38,14 @@ export interface TableTools<Columns> {
    */
   computed<Name extends keyof Columns & string, Result, Args = object>(
     columns: readonly Name[],
-    resolve: (values: Partial<Pick<Columns, Name>>, args: Args, context: GatewayContext) => Result,
-  ): { extensions: { reads: FieldReads }; resolve(row: RowNode, args: Args, context: GatewayContext): Result };
+    resolve: Resolver<Partial<Pick<Columns, Name>>, Args, Result>,
+  ): { extensions: { reads: FieldReads }; resolve: Resolver<RowNode, Args, Result> };
 }
 
 export interface ConnectionTools {
   /** The connection type, for a field of your own. */
   type: ObjectRef<SchemaTypes, Connection>;
-  /** Reads a page as the built-in field does, with its access rule, budget and selected columns. */
+  /** Reads a page as the built-in field does, with its arguments, access rule, budget and selected columns. */
   readPage(args: ConnectionArguments, context: GatewayContext, info: GraphQLResolveInfo): Promise<Connection | null>;
 }
 
@@ -51,12 +59,12 @@ export function extendToolsOf(types: TypeRegistry): ExtendTools {
       return {
         row: types.rowOf(table),
         computed(names, resolve) {
-          const needs = names.map((one) => named<Column>(table.columns, one, `column of "${name}"`));
+          const needs = names.map((one) => named<Column>(table.columns, one, `column of ${quote(name)}`));
           return {
             extensions: { reads: { needs } },
-            resolve({ $row }, args, context) {
+            resolve({ $row }, args, context, info) {
               const values = Object.fromEntries(needs.map((column) => [column.name, $row.value(column)]));
-              return resolve(values as Parameters<typeof resolve>[0], args, context);
+              return resolve(values as Parameters<typeof resolve>[0], args, context, info);
             },
           };
         },
@@ -71,13 +79,14 @@ export function extendToolsOf(types: TypeRegistry): ExtendTools {
       const { connection } = types.connectionOf(source);
       return {
         type: connection,
-        readPage: (args, context, info) =>
-          new ConnectionQuery(
-            stateOf(backend, context, info),
-            source,
-            coerceArguments(source, args, info),
-            info,
-          ).read(),
+        async readPage(args, context, info) {
+          // The columns to read come from the field's own selection set.
+          if (getNamedType(info.returnType).name !== source.names.connection) {
+            throw new Error(`readPage of ${quote(name)} can only resolve a field of type ${source.names.connection}.`);
+          }
+          const state = stateOf(backend, context, info);
+          return new ConnectionQuery(state, source, coerceArguments(source, args, info), info).read();
+        },
       };
     },
   };
@@ -86,29 +95,21 @@ export function extendToolsOf(types: TypeRegistry): ExtendTools {
 function named<T extends { name: string }>(candidates: readonly T[], name: string, what: string): T {
   const found = candidates.find((candidate) => candidate.name === name);
   if (found) return found;
-  throw new Error(
-    `extend: "${name}" is no served ${what}. There are: ${candidates.map((one) => one.name).join(', ')}.`,
-  );
+  const names = candidates.map((candidate) => candidate.name);
+  throw new Error(`extend: ${quote(name)} is no served ${what}. ${suggest(name, names)}`);
 }
 
 // Code can pass what a query cannot, and a misspelt field in a filter would otherwise match every row.
-function coerceArguments(
-  source: Source,
-  args: ConnectionArguments,
-  { schema }: GraphQLResolveInfo,
-): ConnectionArguments {
-  const { names, table } = source;
-  const typeNames = {
-    key: names.keyCondition,
-    range: names.keyRange,
-    filter: table.names.filter,
-    timeRange: 'TimeRange',
-  };
-  const coerced = Object.entries(typeNames).map(([argument, typeName]) => [
-    argument,
-    coerceInputValue(args[argument as keyof typeof typeNames], schema.getType(typeName) as GraphQLInputType),
-  ]);
-  if (source.kind !== 'table' && args.timeRange)
+function coerceArguments(source: Source, args: ConnectionArguments, info: GraphQLResolveInfo): ConnectionArguments {
+  if (source.kind !== 'table' && args.timeRange) {
     throw badInput('An index keeps no versions, so it takes no "timeRange".');
-  return { ...args, ...Object.fromEntries(coerced) };
+  }
+  const builtIn = info.schema.getQueryType()?.getFields()[source.names.field];
+  const coerced = builtIn?.args.map(({ name, type }) => [
+    name,
+    coerceInputValue((args as Input)[name], type, (path, _, error) => {
+      throw badInput(`"${[name, ...path].join('.')}" is not valid. ${error.message}`);
+    }),
+  ]);
+  return Object.fromEntries(coerced ?? []);
 }

@@ -17,7 +17,7 @@ import { createLogger, type Logger } from './logger.js';
 import { createNodeHandler, type NodeHandler } from './node-handler.js';
 import { CorsPolicy } from './origins.js';
 import { RateLimit } from './rate-limit.js';
-import { Router } from './router.js';
+import { GRAPHQL_PATH, Router } from './router.js';
 import { traceCall } from './tracing.js';
 import { loadTrustedDocuments } from './trusted-documents.js';
 import { createYogaRunner } from './yoga.js';
@@ -27,6 +27,8 @@ export interface GatewayOptions {
   client?: ClientOptions;
   /** A config, or the path of its file. Default: tablestore-graphql.yaml in the working directory, if there is one. */
   config?: ConfigInput | string;
+  /** The whole path of the API in a request's URL. Default: /graphql. */
+  path?: `/${string}`;
   /** Adds types and fields to the schema before it is built. */
   extend?: (tools: ExtendTools) => void;
   /** An access rule in code. It can only narrow what the config allows. */
@@ -70,7 +72,7 @@ export async function openGateway(
 ): Promise<Gateway & { catalog: Catalog }> {
   const { settings } = config;
   const { limits, auth } = settings;
-  const { authorize, plugins = [] } = options;
+  const { authorize, plugins = [], path: graphqlPath = GRAPHQL_PATH } = options;
   const logger = options.logger ?? (await createLogger(2, process.stderr.isTTY));
   // Start-up does not load the libraries of features that are off.
   const metrics = options.metrics ? new (await import('./metrics.js')).Metrics() : undefined;
@@ -89,9 +91,18 @@ export async function openGateway(
     const isOnLoopback = hosting.isOnLoopback ?? isLocalOnly;
     const allowsIntrospection = settings.introspection ?? settings.graphiql ?? isOnLoopback;
     const executor = new Executor(backend, new Documents(schema, limits, allowsIntrospection), logger);
-    const yoga = createYogaRunner({ schema, executor, trustedDocuments, userPlugins: plugins, metrics, logger });
+    const yoga = createYogaRunner({
+      graphqlPath,
+      schema,
+      executor,
+      trustedDocuments,
+      userPlugins: plugins,
+      metrics,
+      logger,
+    });
     const perMinute = limits.capacityUnitsPerMinute;
     const router = new Router({
+      graphqlPath,
       catalog,
       limits,
       cors: new CorsPolicy(settings.cors.origins, hosting.allowsLoopbackOrigins ?? false),

@@ -26,7 +26,8 @@ class NodeVisit extends Visit {
     return new Promise((resolve, reject) => {
       // A framework's own body parser has been here first.
       if (req.readableEnded) {
-        const body = JSON.stringify(req.body ?? null);
+        const isText = typeof req.body === 'string' || Buffer.isBuffer(req.body);
+        const body = isText ? String(req.body) : JSON.stringify(req.body ?? null);
         return resolve(Buffer.byteLength(body) > maxBytes ? undefined : body);
       }
       const chunks: Buffer[] = [];

@@ -13,6 +13,7 @@ import type { Visit } from './visit.js';
 export const GRAPHQL_PATH = '/graphql';
 
 export interface RouterParts {
+  readonly graphqlPath: string;
   readonly catalog: Catalog;
   readonly limits: Limits;
   readonly cors: CorsPolicy;
@@ -41,15 +42,17 @@ export class Router {
   }
 
   route(visit: Visit): Answer | Promise<Answer> {
-    const { cors, isLocalOnly, servesGraphiql, catalog, metrics } = this.parts;
+    const { graphqlPath, cors, isLocalOnly, servesGraphiql, catalog, metrics } = this.parts;
     const [path, query] = visit.target.split('?', 2);
     if (path === '/healthz') return textReply(200, 'ok');
     if (path === '/readyz') return this.drained ? textReply(503, 'shutting down') : textReply(200, 'ready');
     if (isLocalOnly && !isLocalVisit(visit)) {
       return errorReply(403, forbidden('This gateway has no "auth" in its config, so it answers on localhost only.'));
     }
-    if (path === '/' && servesGraphiql) return { status: 302, headers: { location: `.${GRAPHQL_PATH}` }, body: '' };
-    if (path !== GRAPHQL_PATH && path !== `${GRAPHQL_PATH}/`) return textReply(404, `The API is at ${GRAPHQL_PATH}.`);
+    if (path !== graphqlPath && path !== `${graphqlPath}/`) {
+      if (path === '/' && servesGraphiql) return { status: 302, headers: { location: `.${graphqlPath}` }, body: '' };
+      return textReply(404, `The API is at ${graphqlPath}.`);
+    }
     if (visit.method === 'OPTIONS') return cors.preflight(visit);
     if (visit.method === 'GET' && visit.header('accept')?.includes('text/html')) {
       if (servesGraphiql) this.graphiqlPage ??= renderGraphiqlPage(catalog);

@@ -5,11 +5,12 @@ import { type Executor, logMasked } from './execution.js';
 import type { Logger } from './logger.js';
 import type { Metrics } from './metrics.js';
 import { NO_COST } from './reply.js';
-import { type Answer, GRAPHQL_PATH } from './router.js';
+import type { Answer } from './router.js';
 import { ID_PARAMETERS } from './trusted-documents.js';
 import { VISIT, type Visit, type VisitContext } from './visit.js';
 
 export interface YogaParts {
+  readonly graphqlPath: string;
   readonly schema: GraphQLSchema;
   readonly executor: Executor;
   readonly trustedDocuments: Plugin | undefined;
@@ -49,7 +50,7 @@ export function createYogaRunner(parts: YogaParts): YogaRunner {
   };
   const yoga = createYoga<GatewayContext>({
     schema,
-    graphqlEndpoint: GRAPHQL_PATH,
+    graphqlEndpoint: parts.graphqlPath,
     plugins: [
       executor.asPlugin(),
       trustedDocuments ?? {},

@@ -20,7 +20,8 @@ export function orEmpty<Output>(schema: z.ZodType<Output>): z.ZodType<Output> {
   return z.preprocess((input) => input ?? {}, schema.nullable()) as z.ZodType<Output>;
 }
 
-const isMapping = (input: unknown): input is object => Object.prototype.toString.call(input) === '[object Object]';
+export const isMapping = (input: unknown): input is object =>
+  Object.prototype.toString.call(input) === '[object Object]';
 
 /** A mapping whose keys are the user's own names. As a Map, it can hold `__proto__` and `constructor`. */
 export function named<Value>(value: z.ZodType<Value>): z.ZodType<ReadonlyMap<string, Value>> {
