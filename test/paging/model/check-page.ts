@@ -36,8 +36,10 @@ export async function checkPage(world, request) {
   const matches = matchesOf(source, query);
   const inOrder = (list) => (fromEnd ? list.toReversed() : list);
   const ahead = inOrder(between(matches, query.direction, after?.place, before?.place));
-  if (origin?.resumes?.descending === descending)
+  const showsFirstRow = edges.length > 0 || !pageInfo[fromEnd ? 'hasPreviousPage' : 'hasNextPage'];
+  if (origin?.resumes?.descending === descending && showsFirstRow) {
     dropRowsWrittenSince(origin.resumes.at, ahead, inOrder(edges)[0], source.table);
+  }
 
   const isStopped = cost.budgetExhausted;
   if (isStopped) assert.ok(isTight && answer.extensions.cost.capacityUnits >= 0.75 * world.tightBudget);
