@@ -1,15 +1,18 @@
+import { createRequire } from 'node:module';
+import type * as Library from '@alicloud/credentials';
 import type { CredentialsSettings, Settings } from '../catalog/settings.js';
 import type { Credentials, CredentialsProvider } from '../client/credentials.js';
 import { type ClientOptions, optionsFromEnvironment, SettingsError } from '../client/options.js';
 
 /** The instance that the environment names, with the config's `credentials` in place of an AccessKey if it has any. */
 export async function clientOptionsOf({ credentials }: Settings): Promise<ClientOptions> {
-  return optionsFromEnvironment(process.env, credentials && (await cloudCredentials(credentials)));
+  return optionsFromEnvironment(process.env, credentials && cloudCredentials(credentials));
 }
 
 // Only ever an explicit type: the library's default chain would probe a metadata address.
-async function cloudCredentials(settings: CredentialsSettings): Promise<CredentialsProvider> {
-  const { default: library } = await import('@alicloud/credentials');
+function cloudCredentials(settings: CredentialsSettings): CredentialsProvider {
+  // The package is CommonJS with a default export, which Node and bundlers import in different shapes.
+  const library: typeof Library.default = createRequire(import.meta.url)('@alicloud/credentials');
   // Assuming a role starts from the AccessKey in the environment.
   const base = settings.type === 'ram_role_arn' ? optionsFromEnvironment().credentials : {};
   const { sessionToken, ...accessKey } = base as Partial<Credentials>;
