@@ -5,7 +5,8 @@ import type { Catalog } from '../catalog/model.js';
 import type { Logger } from '../server/logger.js';
 
 // Longer than load balancers keep an idle connection, so that none sends a request into one that is closing.
-const KEEP_ALIVE_MS = 95_000;
+// Function Compute asks for more than 15 minutes.
+const KEEP_ALIVE_MS = 16 * 60_000;
 const UPLOAD_TIMEOUT_MS = 30_000;
 const IDLE_SWEEP_MS = 50;
 
@@ -23,9 +24,11 @@ export async function listen(handler: RequestListener, host: string, port: numbe
     await once(server.listen(port, host), 'listening');
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
-    if (code === 'EADDRINUSE')
+    if (code === 'EADDRINUSE') {
       throw new Error(`Port ${port} is in use. Stop what is using it, or choose another with ${flag}.`);
-    throw new Error(`Cannot listen on ${host}, port ${port} (${code}). Choose another with --host or ${flag}.`);
+    }
+    const culprit = code === 'EACCES' ? flag : '--host';
+    throw new Error(`Cannot listen on ${host}, port ${port} (${code}). Choose another with ${culprit}.`);
   }
   return {
     origin: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
