@@ -25,8 +25,6 @@ interface Connection {
 }
 
 interface StoredPage extends Page {
-  /** The paging arguments that fetched it. */
-  readonly request: string;
   readonly connection: Connection | null;
 }
 
@@ -46,8 +44,7 @@ export function connectionPolicy(): FieldPolicy<readonly StoredPage[], Connectio
     keyArgs: (args, { field }) => canonicalStringify({ alias: field?.alias?.value, ...listArguments(args ?? {}) }),
 
     merge(pages = [], incoming, { args }) {
-      const request = requestOf(args);
-      const old = pages.find((page) => page.request === request);
+      const old = pageFor(args, pages);
       const page = pageOf(args, incoming && old?.connection ? blend(old.connection, incoming) : incoming);
       if (!incoming && page.from !== null && old?.connection) return pages;
       // What followed an earlier copy of this page is older than it, and may lack fields that this query selects.
@@ -57,13 +54,15 @@ export function connectionPolicy(): FieldPolicy<readonly StoredPage[], Connectio
     },
 
     read(pages = [], { args, canRead }) {
-      const request = requestOf(args);
-      const opening = pages.find((page) => page.request === request);
+      const opening = pageFor(args, pages);
       if (!opening?.connection) return opening?.connection;
       const loaded = pages.filter((page) => page.connection);
       const list = extend(extend([opening], 'end', loaded), 'start', loaded);
       const members = new Set(list);
-      const join = <T>(itemsOf: (one: Connection) => readonly T[] | undefined, rowOf: (item: T) => Row) => {
+      const join = <T>(
+        itemsOf: (one: Connection) => readonly T[] | undefined,
+        rowOf: (item: T) => Row,
+      ): T[] | undefined => {
         const parts = list.map((page) => itemsOf(page.connection as Connection));
         if (parts.includes(undefined)) return undefined;
         const present = (parts.flat() as T[]).filter((item) => !isReference(rowOf(item)) || canRead(rowOf(item)));
@@ -86,14 +85,15 @@ export function connectionPolicy(): FieldPolicy<readonly StoredPage[], Connectio
   };
 }
 
-function requestOf(args: ConnectionArguments | null): string {
-  return JSON.stringify([args?.first, args?.after, args?.last, args?.before]);
+function pageFor(args: ConnectionArguments | null, pages: readonly StoredPage[]): StoredPage | undefined {
+  const { side, from, fence, size } = placeOf(args ?? {});
+  return pages.find((page) => page.side === side && page.from === from && page.fence === fence && page.size === size);
 }
 
 function pageOf(args: ConnectionArguments | null, connection: Connection | null): StoredPage {
   const edgeCursors = { startCursor: connection?.edges?.[0]?.cursor, endCursor: connection?.edges?.at(-1)?.cursor };
   const pageInfo = { ...edgeCursors, ...connection?.pageInfo };
-  return { ...placeOf(args ?? {}), request: requestOf(args), pageInfo, connection };
+  return { ...placeOf(args ?? {}), pageInfo, connection };
 }
 
 /** Keeps what another query selected from the same page, as long as the page still holds the same rows. */

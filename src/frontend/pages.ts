@@ -19,6 +19,8 @@ export interface Place {
   readonly from: string | null;
   /** The opposite cursor, which fences the whole list. */
   readonly fence: string | null;
+  /** The number of rows asked for, or null for the gateway's default. */
+  readonly size: number | null;
 }
 
 /** A field is undefined if the query did not select it. */
@@ -35,7 +37,10 @@ export interface Page extends Place {
 
 export function placeOf({ first, after = null, last, before = null }: ConnectionArguments): Place {
   const readsFromEnd = last != null || (first == null && after === null && before !== null);
-  return readsFromEnd ? { side: 'start', from: before, fence: after } : { side: 'end', from: after, fence: before };
+  const size = first ?? last ?? null;
+  return readsFromEnd
+    ? { side: 'start', from: before, fence: after, size }
+    : { side: 'end', from: after, fence: before, size };
 }
 
 /** `key`, `range`, `filter`, `direction` and `timeRange`. */

@@ -78,12 +78,14 @@ function pageInfoOf(cache: Cache, key: string): PageInfo {
 
 /** The pages that led to `target`, from the one that opened the list. The last is `target`, if it is cached. */
 function trailTo(target: CachedPage | Place, pages: readonly CachedPage[]): CachedPage[] {
-  const { side, fence } = target;
+  const { side, fence, size } = target;
+  // Pages of several queries can end at one cursor, and another query's may lack fields that this one selects.
+  const likeness = (page: Place): number => 2 * Number(page.side === side) + Number(page.size === size);
   const byCursor = new Map<unknown, CachedPage>();
   for (const page of pages) {
     const cursor = cursorAt(side, page);
     if (!cursor || page.fence !== fence || page === target) continue;
-    if (page.side === side || !byCursor.has(cursor)) byCursor.set(cursor, page);
+    if (likeness(page) >= likeness(byCursor.get(cursor) ?? page)) byCursor.set(cursor, page);
   }
   const trail = 'key' in target ? [target] : [];
   let { from } = target;

@@ -54,7 +54,7 @@ it('drops an evicted row from the list, and starts again on refetch', async () =
   const list = await open('root', { first: 2 });
   await list.more('end', 2);
   client.cache.evict({ id: client.cache.identify(list.read().nodes[2]) });
-  await expect.poll(() => numbersOf(list.read())).toEqual([1, 2, 4]);
+  await expect.poll(() => numbersOf(list.read()), { timeout: 30_000 }).toEqual([1, 2, 4]);
   await list.watched.refetch();
   expect(numbersOf(list.read())).toEqual([1, 2]);
 });

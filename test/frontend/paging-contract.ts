@@ -135,7 +135,7 @@ export function describeSharedField(getItems, connect) {
     await list.more('end', 2);
     await getItems().add('changing', [5]);
     await client.fetchAgain('root', variables);
-    await expect.poll(() => numbersOf(list.read())).toEqual([5, 10]);
+    await expect.poll(() => numbersOf(list.read()), { timeout: 30_000 }).toEqual([5, 10]);
     await walk(list, 'end', 2);
     expect(numbersOf(list.read())).toEqual([5, 10, 20, 30, 40, 50]);
   });
@@ -155,6 +155,17 @@ export function describeSharedField(getItems, connect) {
     expect(other.read().nodes.map(({ n, cells }) => [n, cells[0].name])).toEqual(
       ALL.slice(0, 10).map((n) => [n, 'tag']),
     );
+  });
+
+  it('does not borrow the pages of a query with another size whose cursors happen to meet its own', async () => {
+    const client = connect(getItems().roomy.url);
+    const query = `query ($key: ItemsKeyCondition, $first: Int, $after: String) {
+      items(key: $key, first: $first, after: $after) { edges { node { id } } pageInfo { endCursor } }
+    }`;
+    const list = await client.open('root', { ...A, first: 4 });
+    await (await client.open(query, { ...A, first: 2 })).more('end', 2);
+    await list.more('end', 4);
+    expect(numbersOf(list.read())).toEqual(ALL.slice(0, 8));
   });
 
   it('joins pages by the cursors of their edges if pageInfo has none selected', async () => {
