@@ -2,6 +2,8 @@ import type { Catalog, Source, Table } from '../catalog/model.js';
 
 const MAX_TABLE_TABS = 3;
 const MAX_FIELDS = 8;
+// The editor does not wrap, and shows about this much on a laptop.
+const COMMENT_LINE = /.{1,50}(?: |$)/g;
 const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 const COST = 'cost { capacityUnits calls }';
 
@@ -18,12 +20,13 @@ function fieldsOf({ columns, key }: Table): string[] {
 }
 
 function operation(comment: string, head: string, field: string, body: readonly string[]): string {
-  return [`# ${comment}`, ...block(`query ${head}`, block(field, body)), ''].join('\n');
+  const lines = comment.match(COMMENT_LINE)?.map((line) => `# ${line.trim()}`) ?? [];
+  return [...lines, ...block(`query ${head}`, block(field, body)), ''].join('\n');
 }
 
 function pageQuery({ names, table }: Source): string {
   return operation(
-    'Run this, then put endCursor into the variables as {"after": "..."} for the next page.',
+    'Run this with Ctrl-Enter. For the next page, put its endCursor into Variables: {"after": "..."}',
     `${capitalize(names.field)}($after: String)`,
     `${names.field}(first: 10, after: $after)`,
     [...block('nodes', fieldsOf(table)), PAGE_INFO, COST],
@@ -36,7 +39,7 @@ function filterQuery({ names, table }: Source): string | undefined {
   return operation(
     'The highest keys first, under a filter. The page is full however many rows the filter rejects.',
     'Filtered',
-    `${names.field}(first: 5, direction: BACKWARD, filter: { ${field}: { isNull: false } })`,
+    `${names.field}(\n    first: 5\n    direction: BACKWARD\n    filter: { ${field}: { isNull: false } }\n  )`,
     [...block('edges', ['cursor', ...block('node', fieldsOf(table))]), PAGE_INFO, COST],
   );
 }
