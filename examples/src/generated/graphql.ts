@@ -1,0 +1,1695 @@
+/* eslint-disable */
+import type { TypedDocumentNode as DocumentNode } from '@graphql-typed-document-node/core';
+export type Maybe<T> = T | null;
+export type InputMaybe<T> = T | null | undefined;
+export type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+export type MakeOptional<T, K extends keyof T> = Omit<T, K> & { [SubKey in K]?: Maybe<T[SubKey]> };
+export type MakeMaybe<T, K extends keyof T> = Omit<T, K> & { [SubKey in K]: Maybe<T[SubKey]> };
+export type MakeEmpty<T extends { [key: string]: unknown }, K extends keyof T> = { [_ in K]?: never };
+export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** All built-in and custom scalars, mapped to their actual values */
+export type Scalars = {
+  ID: { input: string; output: string; }
+  String: { input: string; output: string; }
+  Boolean: { input: boolean; output: boolean; }
+  Int: { input: number; output: number; }
+  Float: { input: number; output: number; }
+  /** Bytes, as a string in standard padded base64. */
+  Base64: { input: string; output: string; }
+  /** A signed 64-bit integer. It is returned as a decimal string, because JavaScript rounds numbers above 2^53. Send a string, or a number up to 2^53 - 1. */
+  BigInt: { input: string | number; output: string; }
+  /** A cell's value, as its `type` says: a string for STRING, a decimal string for INTEGER, a number for DOUBLE, a boolean for BOOLEAN and a base64 string for BINARY. */
+  CellValue: { input: string | number | boolean; output: string | number | boolean; }
+  /** An instant stored as milliseconds since 1970. It is returned in ISO 8601, in UTC. Send ISO 8601 with an offset, or milliseconds. */
+  DateTime: { input: string; output: string; }
+  /** The JSON value that a string column spells. Integers above 2^53 in it are returned as strings. */
+  JSON: { input: unknown; output: unknown; }
+  /** An instant: milliseconds since 1970 as a number or a string, or ISO 8601 with an offset. */
+  Time: { input: string | number; output: string | number; }
+};
+
+/** Conditions on a Base64 field, all of which must hold. A missing column fails every comparison. */
+export type Base64Comparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['Base64']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['Base64']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['Base64']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['Base64']['input']>>;
+  /** True: the row has no such column. False: it has one. */
+  isNull?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['Base64']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['Base64']['input']>;
+  /** Present, and not equal to this. */
+  neq?: InputMaybe<Scalars['Base64']['input']>;
+};
+
+/** Conditions on a BigInt field, all of which must hold. A missing column fails every comparison. */
+export type BigIntComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['BigInt']['input']>>;
+  /** True: the row has no such column. False: it has one. */
+  isNull?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Present, and not equal to this. */
+  neq?: InputMaybe<Scalars['BigInt']['input']>;
+};
+
+/** The values to read of a BigInt key column. `in` makes one read per value, 100 at most. */
+export type BigIntKeyComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['BigInt']['input']>>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['BigInt']['input']>;
+};
+
+/** Conditions on a Boolean field, all of which must hold. A missing column fails every comparison. */
+export type BooleanComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['Boolean']['input']>>;
+  /** True: the row has no such column. False: it has one. */
+  isNull?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Present, and not equal to this. */
+  neq?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+/** One version of one attribute column. */
+export type Cell = {
+  __typename?: 'Cell';
+  /** The column's name in Tablestore. */
+  name: Scalars['String']['output'];
+  /** The version: milliseconds since 1970, by default the time of the write. */
+  timestamp: Scalars['BigInt']['output'];
+  /** How to read `value`. */
+  type: CellType;
+  /** The value of this version. */
+  value: Scalars['CellValue']['output'];
+};
+
+/** A cell's type in Tablestore. It can differ between rows and between versions. */
+export type CellType =
+  /** Bytes. */
+  | 'BINARY'
+  /** True or false. */
+  | 'BOOLEAN'
+  /** A 64-bit floating-point number. */
+  | 'DOUBLE'
+  /** A signed 64-bit integer. */
+  | 'INTEGER'
+  /** UTF-8 text. */
+  | 'STRING';
+
+/** One page of `dailySales`. It is full unless the rows end or the request's budget does. */
+export type DailySalesConnection = {
+  __typename?: 'DailySalesConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<DailySalesEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<DailySalesRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `dailySales`, with its place. */
+export type DailySalesEdge = {
+  __typename?: 'DailySalesEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: DailySalesRow;
+};
+
+/** Conditions on DailySalesRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type DailySalesFilter = {
+  /** All of these hold. */
+  and?: InputMaybe<Array<DailySalesFilter>>;
+  /** Tests column `category`. */
+  category?: InputMaybe<StringComparison>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<DailySalesFilter>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<DailySalesFilter>>;
+};
+
+/** The leading columns of a key (`category`). Those left out count as the lowest possible. */
+export type DailySalesKeyBound = {
+  /** Key column 1 of 1, `category`. */
+  category?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`category`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type DailySalesKeyCondition = {
+  /** Key column 1 of 1, `category`. */
+  category?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type DailySalesKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<DailySalesKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<DailySalesKeyBound>;
+};
+
+/** A row of table `daily_sales`, whose key is `category`. */
+export type DailySalesRow = Node & {
+  __typename?: 'DailySalesRow';
+  /** Key column 1 of 1, `category` (STRING). */
+  category: Scalars['String']['output'];
+  /** The row's attribute cells, with or without a field of their own, by name and then newest first. */
+  cells: Array<Cell>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+};
+
+
+/** A row of table `daily_sales`, whose key is `category`. */
+export type DailySalesRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on a DateTime field, all of which must hold. A missing column fails every comparison. */
+export type DateTimeComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['DateTime']['input']>>;
+  /** True: the row has no such column. False: it has one. */
+  isNull?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Present, and not equal to this. */
+  neq?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+/** The values to read of a DateTime key column. `in` makes one read per value, 100 at most. */
+export type DateTimeKeyComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['DateTime']['input']>>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+/** One page of `devices`. It is full unless the rows end or the request's budget does. */
+export type DevicesConnection = {
+  __typename?: 'DevicesConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<DevicesEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<DevicesRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `devices`, with its place. */
+export type DevicesEdge = {
+  __typename?: 'DevicesEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: DevicesRow;
+};
+
+/** Conditions on DevicesRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type DevicesFilter = {
+  /** All of these hold. */
+  and?: InputMaybe<Array<DevicesFilter>>;
+  /** Tests column `device_id`. */
+  deviceId?: InputMaybe<StringComparison>;
+  /** Tests column `firmware`. */
+  firmware?: InputMaybe<StringComparison>;
+  /** Tests column `humidity`. */
+  humidity?: InputMaybe<FloatComparison>;
+  /** Tests column `location`. */
+  location?: InputMaybe<StringComparison>;
+  /** Tests column `name`. */
+  name?: InputMaybe<StringComparison>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<DevicesFilter>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<DevicesFilter>>;
+  /** Tests column `temperature`. */
+  temperature?: InputMaybe<FloatComparison>;
+};
+
+/** The leading columns of a key (`deviceId`). Those left out count as the lowest possible. */
+export type DevicesKeyBound = {
+  /** Key column 1 of 1, `device_id`. */
+  deviceId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`deviceId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type DevicesKeyCondition = {
+  /** Key column 1 of 1, `device_id`. */
+  deviceId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type DevicesKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<DevicesKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<DevicesKeyBound>;
+};
+
+/** A row of table `devices`, whose key is `deviceId`. */
+export type DevicesRow = Node & {
+  __typename?: 'DevicesRow';
+  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  cells: Array<Cell>;
+  /** Key column 1 of 1, `device_id` (STRING). */
+  deviceId: Scalars['String']['output'];
+  /** The newest version of column `firmware` (STRING), or null if the row has none. */
+  firmware?: Maybe<Scalars['String']['output']>;
+  /** The newest version of column `humidity` (DOUBLE), or null if the row has none. */
+  humidity?: Maybe<Scalars['Float']['output']>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+  /** The newest version of column `location` (STRING), or null if the row has none. */
+  location?: Maybe<Scalars['String']['output']>;
+  /** The newest version of column `name` (STRING), or null if the row has none. */
+  name?: Maybe<Scalars['String']['output']>;
+  /** The rows of `readings` whose `device_id` is this row's `device_id`. `key` can go on from the next key column. */
+  readings?: Maybe<ReadingsConnection>;
+  /** The newest version of column `temperature` (DOUBLE), or null if the row has none. */
+  temperature?: Maybe<Scalars['Float']['output']>;
+};
+
+
+/** A row of table `devices`, whose key is `deviceId`. */
+export type DevicesRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+/** A row of table `devices`, whose key is `deviceId`. */
+export type DevicesRowReadingsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<ReadingsFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<ReadingsKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<ReadingsKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+/** The order of `edges`. `first`, `after`, `last` and `before` work within that order. */
+export type Direction =
+  /** Descending by key. */
+  | 'BACKWARD'
+  /** Ascending by key. */
+  | 'FORWARD';
+
+/** Conditions on a Float field, all of which must hold. A missing column fails every comparison. */
+export type FloatComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['Float']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['Float']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['Float']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['Float']['input']>>;
+  /** True: the row has no such column. False: it has one. */
+  isNull?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['Float']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['Float']['input']>;
+  /** Present, and not equal to this. */
+  neq?: InputMaybe<Scalars['Float']['input']>;
+};
+
+/** Conditions on a Int field, all of which must hold. A missing column fails every comparison. */
+export type IntComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['Int']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['Int']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['Int']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['Int']['input']>>;
+  /** True: the row has no such column. False: it has one. */
+  isNull?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['Int']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['Int']['input']>;
+  /** Present, and not equal to this. */
+  neq?: InputMaybe<Scalars['Int']['input']>;
+};
+
+/** One page of `messagesByAuthor`. It is full unless the rows end or the request's budget does. */
+export type MessagesByAuthorConnection = {
+  __typename?: 'MessagesByAuthorConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<MessagesByAuthorEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<MessagesRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `messagesByAuthor`, with its place. */
+export type MessagesByAuthorEdge = {
+  __typename?: 'MessagesByAuthorEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: MessagesRow;
+};
+
+/** The leading columns of a key (`authorId`, `sentAt`, `roomId`, `messageId`). Those left out count as the lowest possible. */
+export type MessagesByAuthorKeyBound = {
+  /** Key column 1 of 4, `author_id`. */
+  authorId?: InputMaybe<Scalars['String']['input']>;
+  /** Key column 4 of 4, `message_id`. */
+  messageId?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Key column 3 of 4, `room_id`. */
+  roomId?: InputMaybe<Scalars['String']['input']>;
+  /** Key column 2 of 4, `sent_at`. */
+  sentAt?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+/** Conditions on the key (`authorId`, `sentAt`, `roomId`, `messageId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type MessagesByAuthorKeyCondition = {
+  /** Key column 1 of 4, `author_id`. */
+  authorId?: InputMaybe<StringKeyComparison>;
+  /** Key column 4 of 4, `message_id`. */
+  messageId?: InputMaybe<BigIntKeyComparison>;
+  /** Key column 3 of 4, `room_id`. */
+  roomId?: InputMaybe<StringKeyComparison>;
+  /** Key column 2 of 4, `sent_at`. */
+  sentAt?: InputMaybe<DateTimeKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type MessagesByAuthorKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<MessagesByAuthorKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<MessagesByAuthorKeyBound>;
+};
+
+/** One page of `messagesByTime`. It is full unless the rows end or the request's budget does. */
+export type MessagesByTimeConnection = {
+  __typename?: 'MessagesByTimeConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<MessagesByTimeEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<MessagesRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `messagesByTime`, with its place. */
+export type MessagesByTimeEdge = {
+  __typename?: 'MessagesByTimeEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: MessagesRow;
+};
+
+/** The leading columns of a key (`roomId`, `sentAt`, `messageId`). Those left out count as the lowest possible. */
+export type MessagesByTimeKeyBound = {
+  /** Key column 3 of 3, `message_id`. */
+  messageId?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Key column 1 of 3, `room_id`. */
+  roomId?: InputMaybe<Scalars['String']['input']>;
+  /** Key column 2 of 3, `sent_at`. */
+  sentAt?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+/** Conditions on the key (`roomId`, `sentAt`, `messageId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type MessagesByTimeKeyCondition = {
+  /** Key column 3 of 3, `message_id`. */
+  messageId?: InputMaybe<BigIntKeyComparison>;
+  /** Key column 1 of 3, `room_id`. */
+  roomId?: InputMaybe<StringKeyComparison>;
+  /** Key column 2 of 3, `sent_at`. */
+  sentAt?: InputMaybe<DateTimeKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type MessagesByTimeKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<MessagesByTimeKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<MessagesByTimeKeyBound>;
+};
+
+/** One page of `messages`. It is full unless the rows end or the request's budget does. */
+export type MessagesConnection = {
+  __typename?: 'MessagesConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<MessagesEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<MessagesRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `messages`, with its place. */
+export type MessagesEdge = {
+  __typename?: 'MessagesEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: MessagesRow;
+};
+
+/** Conditions on MessagesRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type MessagesFilter = {
+  /** All of these hold. */
+  and?: InputMaybe<Array<MessagesFilter>>;
+  /** Tests column `author_id`. */
+  authorId?: InputMaybe<StringComparison>;
+  /** Tests column `message_id`. */
+  messageId?: InputMaybe<BigIntComparison>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<MessagesFilter>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<MessagesFilter>>;
+  /** Tests column `room_id`. */
+  roomId?: InputMaybe<StringComparison>;
+  /** Tests column `sent_at`. */
+  sentAt?: InputMaybe<DateTimeComparison>;
+  /** Tests column `text`. */
+  text?: InputMaybe<StringComparison>;
+};
+
+/** The leading columns of a key (`roomId`, `messageId`). Those left out count as the lowest possible. */
+export type MessagesKeyBound = {
+  /** Key column 2 of 2, `message_id`. */
+  messageId?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Key column 1 of 2, `room_id`. */
+  roomId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`roomId`, `messageId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type MessagesKeyCondition = {
+  /** Key column 2 of 2, `message_id`. */
+  messageId?: InputMaybe<BigIntKeyComparison>;
+  /** Key column 1 of 2, `room_id`. */
+  roomId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type MessagesKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<MessagesKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<MessagesKeyBound>;
+};
+
+/** A row of table `messages`, whose key is `roomId`, `messageId`. */
+export type MessagesRow = Node & {
+  __typename?: 'MessagesRow';
+  /** The row of `users` whose `user_id` is this row's `author_id`, or null. These reads are batched. */
+  author?: Maybe<UsersRow>;
+  /** The newest version of column `author_id` (STRING), or null if the row has none. */
+  authorId?: Maybe<Scalars['String']['output']>;
+  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  cells: Array<Cell>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+  /** Key column 2 of 2, `message_id` (INTEGER). */
+  messageId: Scalars['BigInt']['output'];
+  /** The row of `rooms` whose `room_id` is this row's `room_id`, or null. These reads are batched. */
+  room?: Maybe<RoomsRow>;
+  /** Key column 1 of 2, `room_id` (STRING). */
+  roomId: Scalars['String']['output'];
+  /** The newest version of column `sent_at` (INTEGER), or null if the row has none. */
+  sentAt?: Maybe<Scalars['DateTime']['output']>;
+  /** The newest version of column `text` (STRING), or null if the row has none. */
+  text?: Maybe<Scalars['String']['output']>;
+};
+
+
+/** A row of table `messages`, whose key is `roomId`, `messageId`. */
+export type MessagesRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** A row that `node(id)` can read again. */
+export type Node = {
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+};
+
+/** One page of `ordersByStatus`. It is full unless the rows end or the request's budget does. */
+export type OrdersByStatusConnection = {
+  __typename?: 'OrdersByStatusConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<OrdersByStatusEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<OrdersRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `ordersByStatus`, with its place. */
+export type OrdersByStatusEdge = {
+  __typename?: 'OrdersByStatusEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: OrdersRow;
+};
+
+/** The leading columns of a key (`status`, `createdAt`, `userId`, `orderId`). Those left out count as the lowest possible. */
+export type OrdersByStatusKeyBound = {
+  /** Key column 2 of 4, `created_at`. */
+  createdAt?: InputMaybe<Scalars['DateTime']['input']>;
+  /** Key column 4 of 4, `order_id`. */
+  orderId?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Key column 1 of 4, `status`. */
+  status?: InputMaybe<Scalars['String']['input']>;
+  /** Key column 3 of 4, `user_id`. */
+  userId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`status`, `createdAt`, `userId`, `orderId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type OrdersByStatusKeyCondition = {
+  /** Key column 2 of 4, `created_at`. */
+  createdAt?: InputMaybe<DateTimeKeyComparison>;
+  /** Key column 4 of 4, `order_id`. */
+  orderId?: InputMaybe<BigIntKeyComparison>;
+  /** Key column 1 of 4, `status`. */
+  status?: InputMaybe<StringKeyComparison>;
+  /** Key column 3 of 4, `user_id`. */
+  userId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type OrdersByStatusKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<OrdersByStatusKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<OrdersByStatusKeyBound>;
+};
+
+/** One page of `orders`. It is full unless the rows end or the request's budget does. */
+export type OrdersConnection = {
+  __typename?: 'OrdersConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<OrdersEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<OrdersRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `orders`, with its place. */
+export type OrdersEdge = {
+  __typename?: 'OrdersEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: OrdersRow;
+};
+
+/** Conditions on OrdersRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type OrdersFilter = {
+  /** Tests column `amount`. */
+  amount?: InputMaybe<FloatComparison>;
+  /** All of these hold. */
+  and?: InputMaybe<Array<OrdersFilter>>;
+  /** Tests column `created_at`. */
+  createdAt?: InputMaybe<DateTimeComparison>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<OrdersFilter>;
+  /** Tests column `note`. */
+  note?: InputMaybe<StringComparison>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<OrdersFilter>>;
+  /** Tests column `order_id`. */
+  orderId?: InputMaybe<BigIntComparison>;
+  /** Tests column `product_id`. */
+  productId?: InputMaybe<StringComparison>;
+  /** Tests column `quantity`. */
+  quantity?: InputMaybe<IntComparison>;
+  /** Tests column `status`. */
+  status?: InputMaybe<StringComparison>;
+  /** Tests column `user_id`. */
+  userId?: InputMaybe<StringComparison>;
+};
+
+/** The leading columns of a key (`userId`, `orderId`). Those left out count as the lowest possible. */
+export type OrdersKeyBound = {
+  /** Key column 2 of 2, `order_id`. */
+  orderId?: InputMaybe<Scalars['BigInt']['input']>;
+  /** Key column 1 of 2, `user_id`. */
+  userId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`userId`, `orderId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type OrdersKeyCondition = {
+  /** Key column 2 of 2, `order_id`. */
+  orderId?: InputMaybe<BigIntKeyComparison>;
+  /** Key column 1 of 2, `user_id`. */
+  userId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type OrdersKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<OrdersKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<OrdersKeyBound>;
+};
+
+/** A row of table `orders`, whose key is `userId`, `orderId`. */
+export type OrdersRow = Node & {
+  __typename?: 'OrdersRow';
+  /** The newest version of column `amount` (DOUBLE), or null if the row has none. */
+  amount?: Maybe<Scalars['Float']['output']>;
+  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  cells: Array<Cell>;
+  /** The newest version of column `created_at` (INTEGER), or null if the row has none. */
+  createdAt?: Maybe<Scalars['DateTime']['output']>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+  /** The newest version of column `note` (STRING), or null if the row has none. */
+  note?: Maybe<Scalars['String']['output']>;
+  /** Key column 2 of 2, `order_id` (INTEGER). */
+  orderId: Scalars['BigInt']['output'];
+  /** The row of `products` whose `product_id` is this row's `product_id`, or null. These reads are batched. */
+  product?: Maybe<ProductsRow>;
+  /** The newest version of column `product_id` (STRING), or null if the row has none. */
+  productId?: Maybe<Scalars['String']['output']>;
+  /** The newest version of column `quantity` (INTEGER), or null if the row has none. */
+  quantity?: Maybe<Scalars['Int']['output']>;
+  /** The newest version of column `status` (STRING), or null if the row has none. */
+  status?: Maybe<Scalars['String']['output']>;
+  /** The row of `users` whose `user_id` is this row's `user_id`, or null. These reads are batched. */
+  user?: Maybe<UsersRow>;
+  /** Key column 1 of 2, `user_id` (STRING). */
+  userId: Scalars['String']['output'];
+};
+
+
+/** A row of table `orders`, whose key is `userId`, `orderId`. */
+export type OrdersRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Where a page stands, and how to get the one next to it. */
+export type PageInfo = {
+  __typename?: 'PageInfo';
+  /** The last edge's cursor: pass it as `after`. After a budget stop, it is set even with no edges. */
+  endCursor?: Maybe<Scalars['String']['output']>;
+  /** Under `first`: whether another matching row follows. It is exact unless `cost.budgetExhausted`. Under `last`: whether `before` was given. */
+  hasNextPage: Scalars['Boolean']['output'];
+  /** Under `last`: whether another matching row comes earlier. It is exact unless `cost.budgetExhausted`. Under `first`: whether `after` was given. */
+  hasPreviousPage: Scalars['Boolean']['output'];
+  /** The first edge's cursor: pass it as `before`. After a budget stop, it is set even with no edges. */
+  startCursor?: Maybe<Scalars['String']['output']>;
+};
+
+/** One page of `productsByCategory`. It is full unless the rows end or the request's budget does. */
+export type ProductsByCategoryConnection = {
+  __typename?: 'ProductsByCategoryConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<ProductsByCategoryEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<ProductsRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `productsByCategory`, with its place. */
+export type ProductsByCategoryEdge = {
+  __typename?: 'ProductsByCategoryEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: ProductsRow;
+};
+
+/** The leading columns of a key (`category`, `productId`). Those left out count as the lowest possible. */
+export type ProductsByCategoryKeyBound = {
+  /** Key column 1 of 2, `category`. */
+  category?: InputMaybe<Scalars['String']['input']>;
+  /** Key column 2 of 2, `product_id`. */
+  productId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`category`, `productId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type ProductsByCategoryKeyCondition = {
+  /** Key column 1 of 2, `category`. */
+  category?: InputMaybe<StringKeyComparison>;
+  /** Key column 2 of 2, `product_id`. */
+  productId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type ProductsByCategoryKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<ProductsByCategoryKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<ProductsByCategoryKeyBound>;
+};
+
+/** One page of `products`. It is full unless the rows end or the request's budget does. */
+export type ProductsConnection = {
+  __typename?: 'ProductsConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<ProductsEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<ProductsRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `products`, with its place. */
+export type ProductsEdge = {
+  __typename?: 'ProductsEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: ProductsRow;
+};
+
+/** Conditions on ProductsRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type ProductsFilter = {
+  /** All of these hold. */
+  and?: InputMaybe<Array<ProductsFilter>>;
+  /** Tests column `category`. */
+  category?: InputMaybe<StringComparison>;
+  /** Tests column `中文名`. */
+  chineseName?: InputMaybe<StringComparison>;
+  /** Tests column `name`. */
+  name?: InputMaybe<StringComparison>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<ProductsFilter>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<ProductsFilter>>;
+  /** Tests column `price`. */
+  price?: InputMaybe<FloatComparison>;
+  /** Tests column `product_id`. */
+  productId?: InputMaybe<StringComparison>;
+  /** Tests column `specs`. */
+  specs?: InputMaybe<StringComparison>;
+  /** Tests column `stock`. */
+  stock?: InputMaybe<IntComparison>;
+};
+
+/** The leading columns of a key (`productId`). Those left out count as the lowest possible. */
+export type ProductsKeyBound = {
+  /** Key column 1 of 1, `product_id`. */
+  productId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`productId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type ProductsKeyCondition = {
+  /** Key column 1 of 1, `product_id`. */
+  productId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type ProductsKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<ProductsKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<ProductsKeyBound>;
+};
+
+/** A row of table `products`, whose key is `productId`. */
+export type ProductsRow = Node & {
+  __typename?: 'ProductsRow';
+  /** The newest version of column `category` (STRING), or null if the row has none. */
+  category?: Maybe<Scalars['String']['output']>;
+  /** The row of `daily_sales` whose `category` is this row's `category`, or null. These reads are batched. */
+  categorySales?: Maybe<DailySalesRow>;
+  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  cells: Array<Cell>;
+  /** The newest version of column `中文名` (STRING), or null if the row has none. */
+  chineseName?: Maybe<Scalars['String']['output']>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+  /** The newest version of column `name` (STRING), or null if the row has none. */
+  name?: Maybe<Scalars['String']['output']>;
+  /** The newest version of column `price` (DOUBLE), or null if the row has none. */
+  price?: Maybe<Scalars['Float']['output']>;
+  /** Key column 1 of 1, `product_id` (STRING). */
+  productId: Scalars['String']['output'];
+  /** The rows of `products_by_category` whose `category` is this row's `category`. `key` can go on from the next key column. */
+  sameCategory?: Maybe<ProductsByCategoryConnection>;
+  /** The newest version of column `specs` (STRING), or null if the row has none. */
+  specs?: Maybe<Scalars['JSON']['output']>;
+  /** The newest version of column `stock` (INTEGER), or null if the row has none. */
+  stock?: Maybe<Scalars['Int']['output']>;
+};
+
+
+/** A row of table `products`, whose key is `productId`. */
+export type ProductsRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+/** A row of table `products`, whose key is `productId`. */
+export type ProductsRowSameCategoryArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<ProductsFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<ProductsByCategoryKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<ProductsByCategoryKeyRange>;
+};
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type Query = {
+  __typename?: 'Query';
+  /** Pages through table `daily_sales` in the order of its key: `category`. */
+  dailySales?: Maybe<DailySalesConnection>;
+  /** One row of `daily_sales` by its whole key, or null. These reads are batched. */
+  dailySalesByKey?: Maybe<DailySalesRow>;
+  /** Pages through table `devices` in the order of its key: `deviceId`. */
+  devices?: Maybe<DevicesConnection>;
+  /** One row of `devices` by its whole key, or null. These reads are batched. */
+  devicesByKey?: Maybe<DevicesRow>;
+  /** Pages through table `messages` in the order of its key: `roomId`, `messageId`. */
+  messages?: Maybe<MessagesConnection>;
+  /** Pages through `messages` by its global index `messages_by_author`, in the order of `authorId`, `sentAt`, `roomId`, `messageId`. Columns that the index lacks cost a read of the table for each row. It can lag a moment behind writes. */
+  messagesByAuthor?: Maybe<MessagesByAuthorConnection>;
+  /** One row of `messages` by its whole key, or null. These reads are batched. */
+  messagesByKey?: Maybe<MessagesRow>;
+  /** Pages through `messages` by its local index `messages_by_time`, in the order of `roomId`, `sentAt`, `messageId`. Columns that the index lacks cost a read of the table for each row. */
+  messagesByTime?: Maybe<MessagesByTimeConnection>;
+  /** The row that has this id, or null. */
+  node?: Maybe<Node>;
+  /** The rows that have these ids, in the same order, with null for each that has none. */
+  nodes: Array<Maybe<Node>>;
+  /** Pages through table `orders` in the order of its key: `userId`, `orderId`. */
+  orders?: Maybe<OrdersConnection>;
+  /** One row of `orders` by its whole key, or null. These reads are batched. */
+  ordersByKey?: Maybe<OrdersRow>;
+  /** Pages through `orders` by its global index `orders_by_status`, in the order of `status`, `createdAt`, `userId`, `orderId`. Columns that the index lacks cost a read of the table for each row. It can lag a moment behind writes. */
+  ordersByStatus?: Maybe<OrdersByStatusConnection>;
+  /** Pages through table `products` in the order of its key: `productId`. */
+  products?: Maybe<ProductsConnection>;
+  /** Pages through `products` by its global index `products_by_category`, in the order of `category`, `productId`. Columns that the index lacks cost a read of the table for each row. It can lag a moment behind writes. */
+  productsByCategory?: Maybe<ProductsByCategoryConnection>;
+  /** One row of `products` by its whole key, or null. These reads are batched. */
+  productsByKey?: Maybe<ProductsRow>;
+  /** Pages through table `readings` in the order of its key: `deviceId`, `readAt`. */
+  readings?: Maybe<ReadingsConnection>;
+  /** One row of `readings` by its whole key, or null. These reads are batched. */
+  readingsByKey?: Maybe<ReadingsRow>;
+  /** Pages through table `rooms` in the order of its key: `roomId`. */
+  rooms?: Maybe<RoomsConnection>;
+  /** One row of `rooms` by its whole key, or null. These reads are batched. */
+  roomsByKey?: Maybe<RoomsRow>;
+  /** Pages through table `users` in the order of its key: `userId`. */
+  users?: Maybe<UsersConnection>;
+  /** One row of `users` by its whole key, or null. These reads are batched. */
+  usersByKey?: Maybe<UsersRow>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryDailySalesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<DailySalesFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<DailySalesKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<DailySalesKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryDailySalesByKeyArgs = {
+  category: Scalars['String']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryDevicesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<DevicesFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<DevicesKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<DevicesKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryDevicesByKeyArgs = {
+  deviceId: Scalars['String']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryMessagesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<MessagesFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<MessagesKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<MessagesKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryMessagesByAuthorArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<MessagesFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<MessagesByAuthorKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<MessagesByAuthorKeyRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryMessagesByKeyArgs = {
+  messageId: Scalars['BigInt']['input'];
+  roomId: Scalars['String']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryMessagesByTimeArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<MessagesFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<MessagesByTimeKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<MessagesByTimeKeyRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryNodeArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryNodesArgs = {
+  ids: Array<Scalars['ID']['input']>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryOrdersArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<OrdersFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<OrdersKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<OrdersKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryOrdersByKeyArgs = {
+  orderId: Scalars['BigInt']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+  userId: Scalars['String']['input'];
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryOrdersByStatusArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<OrdersFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<OrdersByStatusKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<OrdersByStatusKeyRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryProductsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<ProductsFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<ProductsKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<ProductsKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryProductsByCategoryArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<ProductsFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<ProductsByCategoryKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<ProductsByCategoryKeyRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryProductsByKeyArgs = {
+  productId: Scalars['String']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryReadingsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<ReadingsFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<ReadingsKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<ReadingsKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryReadingsByKeyArgs = {
+  deviceId: Scalars['String']['input'];
+  readAt: Scalars['DateTime']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryRoomsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<RoomsFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<RoomsKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<RoomsKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryRoomsByKeyArgs = {
+  roomId: Scalars['String']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryUsersArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<UsersFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<UsersKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<UsersKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+
+/** Every table and index as a Relay connection, and every row by its key or id. */
+export type QueryUsersByKeyArgs = {
+  timeRange?: InputMaybe<TimeRange>;
+  userId: Scalars['String']['input'];
+};
+
+/** What reading one connection cost. `extensions.cost` has the total of the request. */
+export type ReadCost = {
+  __typename?: 'ReadCost';
+  /** True if the request's budget stopped the scan, so the page may be short or empty. Its cursor goes on from where the scan stopped. */
+  budgetExhausted: Scalars['Boolean']['output'];
+  /** Calls that Tablestore answered. */
+  calls: Scalars['Int']['output'];
+  /** Read capacity units billed: about one per 4 KB scanned, rows that the filter rejects included. */
+  capacityUnits: Scalars['Int']['output'];
+};
+
+/** One page of `readings`. It is full unless the rows end or the request's budget does. */
+export type ReadingsConnection = {
+  __typename?: 'ReadingsConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<ReadingsEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<ReadingsRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `readings`, with its place. */
+export type ReadingsEdge = {
+  __typename?: 'ReadingsEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: ReadingsRow;
+};
+
+/** Conditions on ReadingsRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type ReadingsFilter = {
+  /** Tests column `alarm`. */
+  alarm?: InputMaybe<BooleanComparison>;
+  /** All of these hold. */
+  and?: InputMaybe<Array<ReadingsFilter>>;
+  /** Tests column `device_id`. */
+  deviceId?: InputMaybe<StringComparison>;
+  /** Tests column `humidity`. */
+  humidity?: InputMaybe<FloatComparison>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<ReadingsFilter>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<ReadingsFilter>>;
+  /** Tests column `read_at`. */
+  readAt?: InputMaybe<DateTimeComparison>;
+  /** Tests column `temperature`. */
+  temperature?: InputMaybe<FloatComparison>;
+};
+
+/** The leading columns of a key (`deviceId`, `readAt`). Those left out count as the lowest possible. */
+export type ReadingsKeyBound = {
+  /** Key column 1 of 2, `device_id`. */
+  deviceId?: InputMaybe<Scalars['String']['input']>;
+  /** Key column 2 of 2, `read_at`. */
+  readAt?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+/** Conditions on the key (`deviceId`, `readAt`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type ReadingsKeyCondition = {
+  /** Key column 1 of 2, `device_id`. */
+  deviceId?: InputMaybe<StringKeyComparison>;
+  /** Key column 2 of 2, `read_at`. */
+  readAt?: InputMaybe<DateTimeKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type ReadingsKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<ReadingsKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<ReadingsKeyBound>;
+};
+
+/** A row of table `readings`, whose key is `deviceId`, `readAt`. */
+export type ReadingsRow = Node & {
+  __typename?: 'ReadingsRow';
+  /** The newest version of column `alarm` (BOOLEAN), or null if the row has none. */
+  alarm?: Maybe<Scalars['Boolean']['output']>;
+  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  cells: Array<Cell>;
+  /** The row of `devices` whose `device_id` is this row's `device_id`, or null. These reads are batched. */
+  device?: Maybe<DevicesRow>;
+  /** Key column 1 of 2, `device_id` (STRING). */
+  deviceId: Scalars['String']['output'];
+  /** The newest version of column `humidity` (DOUBLE), or null if the row has none. */
+  humidity?: Maybe<Scalars['Float']['output']>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+  /** Key column 2 of 2, `read_at` (INTEGER). */
+  readAt: Scalars['DateTime']['output'];
+  /** The newest version of column `temperature` (DOUBLE), or null if the row has none. */
+  temperature?: Maybe<Scalars['Float']['output']>;
+};
+
+
+/** A row of table `readings`, whose key is `deviceId`, `readAt`. */
+export type ReadingsRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** One page of `rooms`. It is full unless the rows end or the request's budget does. */
+export type RoomsConnection = {
+  __typename?: 'RoomsConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<RoomsEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<RoomsRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `rooms`, with its place. */
+export type RoomsEdge = {
+  __typename?: 'RoomsEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: RoomsRow;
+};
+
+/** Conditions on RoomsRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type RoomsFilter = {
+  /** All of these hold. */
+  and?: InputMaybe<Array<RoomsFilter>>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<RoomsFilter>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<RoomsFilter>>;
+  /** Tests column `room_id`. */
+  roomId?: InputMaybe<StringComparison>;
+  /** Tests column `title`. */
+  title?: InputMaybe<StringComparison>;
+  /** Tests column `topic`. */
+  topic?: InputMaybe<StringComparison>;
+};
+
+/** The leading columns of a key (`roomId`). Those left out count as the lowest possible. */
+export type RoomsKeyBound = {
+  /** Key column 1 of 1, `room_id`. */
+  roomId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`roomId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type RoomsKeyCondition = {
+  /** Key column 1 of 1, `room_id`. */
+  roomId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type RoomsKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<RoomsKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<RoomsKeyBound>;
+};
+
+/** A row of table `rooms`, whose key is `roomId`. */
+export type RoomsRow = Node & {
+  __typename?: 'RoomsRow';
+  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  cells: Array<Cell>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+  /** The rows of `messages` whose `room_id` is this row's `room_id`. `key` can go on from the next key column. */
+  messages?: Maybe<MessagesConnection>;
+  /** Key column 1 of 1, `room_id` (STRING). */
+  roomId: Scalars['String']['output'];
+  /** The newest version of column `title` (STRING), or null if the row has none. */
+  title?: Maybe<Scalars['String']['output']>;
+  /** The newest version of column `topic` (STRING), or null if the row has none. */
+  topic?: Maybe<Scalars['String']['output']>;
+};
+
+
+/** A row of table `rooms`, whose key is `roomId`. */
+export type RoomsRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+/** A row of table `rooms`, whose key is `roomId`. */
+export type RoomsRowMessagesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<MessagesFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<MessagesKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<MessagesKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+/** Conditions on a String field, all of which must hold. A missing column fails every comparison. Strings order by their UTF-8 bytes. */
+export type StringComparison = {
+  /** Has this somewhere in it. Letter case counts. */
+  contains?: InputMaybe<Scalars['String']['input']>;
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['String']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['String']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['String']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['String']['input']>>;
+  /** True: the row has no such column. False: it has one. */
+  isNull?: InputMaybe<Scalars['Boolean']['input']>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['String']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['String']['input']>;
+  /** Present, and not equal to this. */
+  neq?: InputMaybe<Scalars['String']['input']>;
+  /** Begins with this. Letter case counts. */
+  startsWith?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** The values to read of a String key column. `in` makes one read per value, 100 at most. Strings order by their UTF-8 bytes. */
+export type StringKeyComparison = {
+  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  eq?: InputMaybe<Scalars['String']['input']>;
+  /** Greater than this. */
+  gt?: InputMaybe<Scalars['String']['input']>;
+  /** Greater than or equal to this. */
+  gte?: InputMaybe<Scalars['String']['input']>;
+  /** Equal to one of these. An empty list matches nothing. */
+  in?: InputMaybe<Array<Scalars['String']['input']>>;
+  /** Less than this. */
+  lt?: InputMaybe<Scalars['String']['input']>;
+  /** Less than or equal to this. */
+  lte?: InputMaybe<Scalars['String']['input']>;
+  /** Begins with this. Letter case counts. */
+  startsWith?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** The cell versions that fields, filters and `cells` see: those with `start <= timestamp < end`, or exactly `at`. A row with no such version is left out. */
+export type TimeRange = {
+  /** One exact millisecond, in place of `start` and `end`. */
+  at?: InputMaybe<Scalars['Time']['input']>;
+  /** The latest timestamp, exclusive. Alone, it reads the table as it was. */
+  end?: InputMaybe<Scalars['Time']['input']>;
+  /** The earliest timestamp, inclusive. Default: the beginning. */
+  start?: InputMaybe<Scalars['Time']['input']>;
+};
+
+/** One page of `users`. It is full unless the rows end or the request's budget does. */
+export type UsersConnection = {
+  __typename?: 'UsersConnection';
+  /** What this page cost to read. */
+  cost: ReadCost;
+  /** The rows, each with its cursor. */
+  edges: Array<UsersEdge>;
+  /** The same rows, without cursors. */
+  nodes: Array<UsersRow>;
+  /** Whether more rows match, and the cursors that reach them. */
+  pageInfo: PageInfo;
+  /** How many rows match, on all pages. Counting scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  totalCount?: Maybe<Scalars['Int']['output']>;
+};
+
+/** A row of `users`, with its place. */
+export type UsersEdge = {
+  __typename?: 'UsersEdge';
+  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  cursor: Scalars['String']['output'];
+  /** The row. */
+  node: UsersRow;
+};
+
+/** Conditions on UsersRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+export type UsersFilter = {
+  /** Tests column `收货地址`. */
+  address?: InputMaybe<StringComparison>;
+  /** All of these hold. */
+  and?: InputMaybe<Array<UsersFilter>>;
+  /** Tests column `avatar`. */
+  avatar?: InputMaybe<Base64Comparison>;
+  /** Tests column `city`. */
+  city?: InputMaybe<StringComparison>;
+  /** Tests column `email`. */
+  email?: InputMaybe<StringComparison>;
+  /** Tests column `joined_at`. */
+  joinedAt?: InputMaybe<DateTimeComparison>;
+  /** Tests column `member`. */
+  member?: InputMaybe<BooleanComparison>;
+  /** Tests column `name`. */
+  name?: InputMaybe<StringComparison>;
+  /** This does not hold. So it passes rows that lack a compared column. */
+  not?: InputMaybe<UsersFilter>;
+  /** At least one of these holds. An empty list matches nothing. */
+  or?: InputMaybe<Array<UsersFilter>>;
+  /** Tests column `points`. */
+  points?: InputMaybe<IntComparison>;
+  /** Tests column `user_id`. */
+  userId?: InputMaybe<StringComparison>;
+};
+
+/** The leading columns of a key (`userId`). Those left out count as the lowest possible. */
+export type UsersKeyBound = {
+  /** Key column 1 of 1, `user_id`. */
+  userId?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** Conditions on the key (`userId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+export type UsersKeyCondition = {
+  /** Key column 1 of 1, `user_id`. */
+  userId?: InputMaybe<StringKeyComparison>;
+};
+
+/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+export type UsersKeyRange = {
+  /** The lowest key, inclusive. Default: the start of the table. */
+  from?: InputMaybe<UsersKeyBound>;
+  /** The highest key, exclusive. Default: the end of the table. */
+  until?: InputMaybe<UsersKeyBound>;
+};
+
+/** A row of table `users`, whose key is `userId`. */
+export type UsersRow = Node & {
+  __typename?: 'UsersRow';
+  /** The newest version of column `收货地址` (STRING), or null if the row has none. */
+  address?: Maybe<Scalars['String']['output']>;
+  /** The newest version of column `avatar` (BINARY), or null if the row has none. */
+  avatar?: Maybe<Scalars['Base64']['output']>;
+  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  cells: Array<Cell>;
+  /** The newest version of column `city` (STRING), or null if the row has none. */
+  city?: Maybe<Scalars['String']['output']>;
+  /** The newest version of column `email` (STRING), or null if the row has none. */
+  email?: Maybe<Scalars['String']['output']>;
+  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  id: Scalars['ID']['output'];
+  /** The newest version of column `joined_at` (INTEGER), or null if the row has none. */
+  joinedAt?: Maybe<Scalars['DateTime']['output']>;
+  /** The newest version of column `member` (BOOLEAN), or null if the row has none. */
+  member?: Maybe<Scalars['Boolean']['output']>;
+  /** The rows of `messages_by_author` whose `author_id` is this row's `user_id`. `key` can go on from the next key column. */
+  messages?: Maybe<MessagesByAuthorConnection>;
+  /** The newest version of column `name` (STRING), or null if the row has none. */
+  name?: Maybe<Scalars['String']['output']>;
+  /** The rows of `orders` whose `user_id` is this row's `user_id`. `key` can go on from the next key column. */
+  orders?: Maybe<OrdersConnection>;
+  /** The newest version of column `points` (INTEGER), or null if the row has none. */
+  points?: Maybe<Scalars['Int']['output']>;
+  /** Key column 1 of 1, `user_id` (STRING). */
+  userId: Scalars['String']['output'];
+};
+
+
+/** A row of table `users`, whose key is `userId`. */
+export type UsersRowCellsArgs = {
+  columns?: InputMaybe<Array<Scalars['String']['input']>>;
+  endColumn?: InputMaybe<Scalars['String']['input']>;
+  maxVersions?: InputMaybe<Scalars['Int']['input']>;
+  startColumn?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+/** A row of table `users`, whose key is `userId`. */
+export type UsersRowMessagesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<MessagesFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<MessagesByAuthorKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<MessagesByAuthorKeyRange>;
+};
+
+
+/** A row of table `users`, whose key is `userId`. */
+export type UsersRowOrdersArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  before?: InputMaybe<Scalars['String']['input']>;
+  direction?: InputMaybe<Direction>;
+  filter?: InputMaybe<OrdersFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  key?: InputMaybe<OrdersKeyCondition>;
+  last?: InputMaybe<Scalars['Int']['input']>;
+  range?: InputMaybe<OrdersKeyRange>;
+  timeRange?: InputMaybe<TimeRange>;
+};
+
+export type RoomsQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type RoomsQuery = { __typename?: 'Query', rooms?: { __typename?: 'RoomsConnection', nodes: Array<{ __typename?: 'RoomsRow', id: string, roomId: string, title?: string | null, topic?: string | null }> } | null };
+
+export type MessagesQueryVariables = Exact<{
+  roomId: Scalars['String']['input'];
+  before?: InputMaybe<Scalars['String']['input']>;
+}>;
+
+
+export type MessagesQuery = { __typename?: 'Query', roomsByKey?: { __typename?: 'RoomsRow', id: string, messages?: { __typename?: 'MessagesConnection', nodes: Array<{ __typename?: 'MessagesRow', id: string, messageId: string, sentAt?: string | null, text?: string | null, author?: { __typename?: 'UsersRow', id: string, name?: string | null } | null }>, pageInfo: { __typename?: 'PageInfo', hasPreviousPage: boolean, startCursor?: string | null } } | null } | null };
+
+export type MessageFragment = { __typename?: 'MessagesRow', id: string, messageId: string, sentAt?: string | null, text?: string | null, author?: { __typename?: 'UsersRow', id: string, name?: string | null } | null };
+
+export type OrdersQueryVariables = Exact<{
+  status: Scalars['String']['input'];
+  filter?: InputMaybe<OrdersFilter>;
+  direction?: InputMaybe<Direction>;
+  after?: InputMaybe<Scalars['String']['input']>;
+}>;
+
+
+export type OrdersQuery = { __typename?: 'Query', ordersByStatus?: { __typename?: 'OrdersByStatusConnection', nodes: Array<{ __typename?: 'OrdersRow', id: string, orderId: string, createdAt?: string | null, quantity?: number | null, amount?: number | null, note?: string | null, user?: { __typename?: 'UsersRow', id: string, name?: string | null, city?: string | null } | null, product?: { __typename?: 'ProductsRow', id: string, name?: string | null } | null }>, pageInfo: { __typename?: 'PageInfo', hasNextPage: boolean, endCursor?: string | null }, cost: { __typename?: 'ReadCost', budgetExhausted: boolean } } | null };
+
+export type OrderFragment = { __typename?: 'OrdersRow', id: string, orderId: string, createdAt?: string | null, quantity?: number | null, amount?: number | null, note?: string | null, user?: { __typename?: 'UsersRow', id: string, name?: string | null, city?: string | null } | null, product?: { __typename?: 'ProductsRow', id: string, name?: string | null } | null };
+
+export type VersionsQueryVariables = Exact<{
+  deviceId: Scalars['String']['input'];
+  column: Scalars['String']['input'];
+  timeRange?: InputMaybe<TimeRange>;
+}>;
+
+
+export type VersionsQuery = { __typename?: 'Query', devicesByKey?: { __typename?: 'DevicesRow', id: string, cells: Array<{ __typename?: 'Cell', value: string | number | boolean, timestamp: string }> } | null };
+
+export type DevicesQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type DevicesQuery = { __typename?: 'Query', devices?: { __typename?: 'DevicesConnection', nodes: Array<{ __typename?: 'DevicesRow', id: string, deviceId: string, name?: string | null }> } | null };
+
+export const MessageFragmentDoc = {"kind":"Document","definitions":[{"kind":"FragmentDefinition","name":{"kind":"Name","value":"Message"},"typeCondition":{"kind":"NamedType","name":{"kind":"Name","value":"MessagesRow"}},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"messageId"}},{"kind":"Field","name":{"kind":"Name","value":"sentAt"}},{"kind":"Field","name":{"kind":"Name","value":"text"}},{"kind":"Field","name":{"kind":"Name","value":"author"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"name"}}]}}]}}]} as unknown as DocumentNode<MessageFragment, unknown>;
+export const OrderFragmentDoc = {"kind":"Document","definitions":[{"kind":"FragmentDefinition","name":{"kind":"Name","value":"Order"},"typeCondition":{"kind":"NamedType","name":{"kind":"Name","value":"OrdersRow"}},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"orderId"}},{"kind":"Field","name":{"kind":"Name","value":"createdAt"}},{"kind":"Field","name":{"kind":"Name","value":"quantity"}},{"kind":"Field","name":{"kind":"Name","value":"amount"}},{"kind":"Field","name":{"kind":"Name","value":"note"}},{"kind":"Field","name":{"kind":"Name","value":"user"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"name"}},{"kind":"Field","name":{"kind":"Name","value":"city"}}]}},{"kind":"Field","name":{"kind":"Name","value":"product"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"name"}}]}}]}}]} as unknown as DocumentNode<OrderFragment, unknown>;
+export const RoomsDocument = {"kind":"Document","definitions":[{"kind":"OperationDefinition","operation":"query","name":{"kind":"Name","value":"Rooms"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"rooms"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"nodes"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"roomId"}},{"kind":"Field","name":{"kind":"Name","value":"title"}},{"kind":"Field","name":{"kind":"Name","value":"topic"}}]}}]}}]}}]} as unknown as DocumentNode<RoomsQuery, RoomsQueryVariables>;
+export const MessagesDocument = {"kind":"Document","definitions":[{"kind":"OperationDefinition","operation":"query","name":{"kind":"Name","value":"Messages"},"variableDefinitions":[{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"roomId"}},"type":{"kind":"NonNullType","type":{"kind":"NamedType","name":{"kind":"Name","value":"String"}}}},{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"before"}},"type":{"kind":"NamedType","name":{"kind":"Name","value":"String"}}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"roomsByKey"},"arguments":[{"kind":"Argument","name":{"kind":"Name","value":"roomId"},"value":{"kind":"Variable","name":{"kind":"Name","value":"roomId"}}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"messages"},"arguments":[{"kind":"Argument","name":{"kind":"Name","value":"last"},"value":{"kind":"IntValue","value":"30"}},{"kind":"Argument","name":{"kind":"Name","value":"before"},"value":{"kind":"Variable","name":{"kind":"Name","value":"before"}}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"nodes"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"FragmentSpread","name":{"kind":"Name","value":"Message"}}]}},{"kind":"Field","name":{"kind":"Name","value":"pageInfo"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"hasPreviousPage"}},{"kind":"Field","name":{"kind":"Name","value":"startCursor"}}]}}]}}]}}]}},{"kind":"FragmentDefinition","name":{"kind":"Name","value":"Message"},"typeCondition":{"kind":"NamedType","name":{"kind":"Name","value":"MessagesRow"}},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"messageId"}},{"kind":"Field","name":{"kind":"Name","value":"sentAt"}},{"kind":"Field","name":{"kind":"Name","value":"text"}},{"kind":"Field","name":{"kind":"Name","value":"author"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"name"}}]}}]}}]} as unknown as DocumentNode<MessagesQuery, MessagesQueryVariables>;
+export const OrdersDocument = {"kind":"Document","definitions":[{"kind":"OperationDefinition","operation":"query","name":{"kind":"Name","value":"Orders"},"variableDefinitions":[{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"status"}},"type":{"kind":"NonNullType","type":{"kind":"NamedType","name":{"kind":"Name","value":"String"}}}},{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"filter"}},"type":{"kind":"NamedType","name":{"kind":"Name","value":"OrdersFilter"}}},{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"direction"}},"type":{"kind":"NamedType","name":{"kind":"Name","value":"Direction"}}},{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"after"}},"type":{"kind":"NamedType","name":{"kind":"Name","value":"String"}}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"ordersByStatus"},"arguments":[{"kind":"Argument","name":{"kind":"Name","value":"key"},"value":{"kind":"ObjectValue","fields":[{"kind":"ObjectField","name":{"kind":"Name","value":"status"},"value":{"kind":"ObjectValue","fields":[{"kind":"ObjectField","name":{"kind":"Name","value":"eq"},"value":{"kind":"Variable","name":{"kind":"Name","value":"status"}}}]}}]}},{"kind":"Argument","name":{"kind":"Name","value":"filter"},"value":{"kind":"Variable","name":{"kind":"Name","value":"filter"}}},{"kind":"Argument","name":{"kind":"Name","value":"direction"},"value":{"kind":"Variable","name":{"kind":"Name","value":"direction"}}},{"kind":"Argument","name":{"kind":"Name","value":"first"},"value":{"kind":"IntValue","value":"25"}},{"kind":"Argument","name":{"kind":"Name","value":"after"},"value":{"kind":"Variable","name":{"kind":"Name","value":"after"}}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"nodes"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"FragmentSpread","name":{"kind":"Name","value":"Order"}}]}},{"kind":"Field","name":{"kind":"Name","value":"pageInfo"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"hasNextPage"}},{"kind":"Field","name":{"kind":"Name","value":"endCursor"}}]}},{"kind":"Field","name":{"kind":"Name","value":"cost"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"budgetExhausted"}}]}}]}}]}},{"kind":"FragmentDefinition","name":{"kind":"Name","value":"Order"},"typeCondition":{"kind":"NamedType","name":{"kind":"Name","value":"OrdersRow"}},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"orderId"}},{"kind":"Field","name":{"kind":"Name","value":"createdAt"}},{"kind":"Field","name":{"kind":"Name","value":"quantity"}},{"kind":"Field","name":{"kind":"Name","value":"amount"}},{"kind":"Field","name":{"kind":"Name","value":"note"}},{"kind":"Field","name":{"kind":"Name","value":"user"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"name"}},{"kind":"Field","name":{"kind":"Name","value":"city"}}]}},{"kind":"Field","name":{"kind":"Name","value":"product"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"name"}}]}}]}}]} as unknown as DocumentNode<OrdersQuery, OrdersQueryVariables>;
+export const VersionsDocument = {"kind":"Document","definitions":[{"kind":"OperationDefinition","operation":"query","name":{"kind":"Name","value":"Versions"},"variableDefinitions":[{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"deviceId"}},"type":{"kind":"NonNullType","type":{"kind":"NamedType","name":{"kind":"Name","value":"String"}}}},{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"column"}},"type":{"kind":"NonNullType","type":{"kind":"NamedType","name":{"kind":"Name","value":"String"}}}},{"kind":"VariableDefinition","variable":{"kind":"Variable","name":{"kind":"Name","value":"timeRange"}},"type":{"kind":"NamedType","name":{"kind":"Name","value":"TimeRange"}}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"devicesByKey"},"arguments":[{"kind":"Argument","name":{"kind":"Name","value":"deviceId"},"value":{"kind":"Variable","name":{"kind":"Name","value":"deviceId"}}},{"kind":"Argument","name":{"kind":"Name","value":"timeRange"},"value":{"kind":"Variable","name":{"kind":"Name","value":"timeRange"}}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"cells"},"arguments":[{"kind":"Argument","name":{"kind":"Name","value":"columns"},"value":{"kind":"ListValue","values":[{"kind":"Variable","name":{"kind":"Name","value":"column"}}]}},{"kind":"Argument","name":{"kind":"Name","value":"maxVersions"},"value":{"kind":"IntValue","value":"1000"}}],"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"value"}},{"kind":"Field","name":{"kind":"Name","value":"timestamp"}}]}}]}}]}}]} as unknown as DocumentNode<VersionsQuery, VersionsQueryVariables>;
+export const DevicesDocument = {"kind":"Document","definitions":[{"kind":"OperationDefinition","operation":"query","name":{"kind":"Name","value":"Devices"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"devices"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"nodes"},"selectionSet":{"kind":"SelectionSet","selections":[{"kind":"Field","name":{"kind":"Name","value":"id"}},{"kind":"Field","name":{"kind":"Name","value":"deviceId"}},{"kind":"Field","name":{"kind":"Name","value":"name"}}]}}]}}]}}]} as unknown as DocumentNode<DevicesQuery, DevicesQueryVariables>;
