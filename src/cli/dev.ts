@@ -14,7 +14,9 @@ import { configOption, parsePort, portOption } from './options.js';
 import { loadSample, sampleConfig } from './sample/index.js';
 import { onShutdown } from './signals.js';
 
-interface DevFlags extends Omit<ImportOptions, 'table' | 'file'> {
+type LoadOptions = Omit<ImportOptions, 'table' | 'file'>;
+
+interface DevFlags extends LoadOptions {
   port: number;
   data?: string;
   config?: string;
@@ -34,57 +36,57 @@ export function devCommand(): Command {
     .addOption(configOption())
     .option('--local-port <port>', 'the port of the local Tablestore, for your own writers', parsePort)
     .option('--load <files...>', 'import CSV or JSON Lines files, each into a table named after it');
-  for (const option of importCommand().options) command.addOption(option.helpGroup('With --load:'));
-  return command.action(dev);
+  const loadOptions = importCommand().options;
+  for (const option of loadOptions) command.addOption(option.helpGroup('With --load:'));
+  return command.action((flags: DevFlags) => {
+    const given = loadOptions.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
+    if (given && !flags.load) throw new Error(`${given.long} is for the files of --load. Name them, or leave it out.`);
+    return dev(flags);
+  });
 }
 
 async function dev({ port, data, config: file, localPort, load, ...importOptions }: DevFlags): Promise<void> {
   const logger = await createLogger(1, true);
   const showsSample = data === undefined && load === undefined;
-  // A fault in the config is reported before any time goes into loading data.
-  await loadConfig(file);
-
-  let live: LiveGateway | undefined;
-  const local = await startLocalTablestore({ port: localPort, data, onTablesChange: () => live?.markStale() });
-  const client = new TablestoreClient(local.clientOptions);
-  if (showsSample) await loadSample(client);
-  for (const source of load ?? []) await loadFile(client, { ...importOptions, file: source }, logger);
-
   const open = async (): ReturnType<typeof openGateway> => {
     const config = await loadConfig(file);
     const served = showsSample && !config.tables ? await withSampleTables(config, client) : config;
     return openGateway({ client: local.clientOptions, logger }, served, HOSTING);
   };
-  const first = open();
-  const gateway = new LiveGateway(first, open, logger, (catalog) => announce(logger, url, catalog));
-  const { catalog } = await first;
-  const api = await listen(gateway.handler, '127.0.0.1', port, '--port');
-  const url = api.origin + GRAPHQL_PATH;
-  live = gateway;
+  const gateway = new LiveGateway(open, logger, (catalog) => announce(logger, api.origin + GRAPHQL_PATH, catalog));
   // Polling also sees a file that an editor replaces, or one that does not exist yet.
   watchFile(file ?? DEFAULT_CONFIG_FILE, { interval: CONFIG_POLL_MS }, (now, before) => {
     if (now.mtimeMs !== before.mtimeMs) gateway.markStale();
   });
+
+  // A faulty config or a taken port is reported before any row is written.
+  await loadConfig(file);
+  const local = await startLocalTablestore({ port: localPort, data, onTablesChange: () => gateway.markStale() });
+  const client = new TablestoreClient(local.clientOptions);
+  if (localPort !== undefined || !showsSample) {
+    logger.info({}, `Local Tablestore at ${local.endpoint} (any instance name; AccessKey id and secret "local")`);
+  }
+  const api = await listen(gateway.handler, '127.0.0.1', port, '--port');
+  await gateway.start(showsSample ? loadSample(client) : loadFiles(client, load ?? [], importOptions, logger));
 
   onShutdown(async () => {
     await api.close(SHUTDOWN_GRACE_MS);
     await Promise.all([gateway.close(), client.close()]);
     await local.close();
   });
-  if (localPort !== undefined || data !== undefined) {
-    logger.info({}, `Local Tablestore at ${local.endpoint} (any instance name; AccessKey id and secret "local")`);
-  }
-  announce(logger, url, catalog);
   logger.info({}, 'Open that address in a browser for GraphiQL');
 }
 
-async function loadFile(
+async function loadFiles(
   client: TablestoreClient,
-  options: Omit<ImportOptions, 'table'>,
+  files: readonly string[],
+  options: LoadOptions,
   logger: Logger,
 ): Promise<void> {
   const { importFile, tableNameOfFile } = await import('./import/import-file.js');
-  await importFile(client, { ...options, table: tableNameOfFile(options.file) }, (line) => logger.info({}, line));
+  for (const file of files) {
+    await importFile(client, { ...options, file, table: tableNameOfFile(file) }, (line) => logger.info({}, line));
+  }
 }
 
 /** The sample's own columns and relations, and any table that a writer has added, under the user's settings. */

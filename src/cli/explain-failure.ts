@@ -1,6 +1,9 @@
 import { TablestoreError } from '../client/errors.js';
 
 const CHECK_ENDPOINT = "Check TABLESTORE_ENDPOINT against the instance's page in the Tablestore console.";
+const UNSENDABLE =
+  'A setting has a character that an HTTP header cannot hold. Check TABLESTORE_INSTANCE_NAME, ' +
+  'TABLESTORE_ACCESS_KEY_ID, TABLESTORE_SESSION_TOKEN and TABLESTORE_REGION for curly quotes and the like.';
 
 const NETWORK_CAUSES: readonly [RegExp, string][] = [
   [/^(ENOTFOUND|EAI_AGAIN)$/, 'its host name is not known'],
@@ -29,6 +32,7 @@ function explainCall(error: TablestoreError): string {
   const { code, message, operation, requestId, systemCode = 'unknown' } = error;
   switch (code) {
     case 'NetworkError': {
+      if (systemCode === 'UND_ERR_INVALID_ARG') return UNSENDABLE;
       const cause = NETWORK_CAUSES.find(([pattern]) => pattern.test(systemCode))?.[1] ?? 'the connection failed';
       return `Cannot reach the Tablestore endpoint: ${cause} (${systemCode}). ${CHECK_ENDPOINT}`;
     }

@@ -11,26 +11,43 @@ const SETTLE_MS = 200;
 
 /** A gateway that is rebuilt when its config or its tables change. A rebuild that fails leaves the last one serving. */
 export class LiveGateway {
+  private current!: Promise<OpenGateway>;
+  private followsChanges = false;
   private isStale = false;
   private timer: NodeJS.Timeout | undefined;
+  private readonly underWay = new Set<Promise<void>>();
 
   constructor(
-    private current: Promise<OpenGateway>,
     private readonly open: () => Promise<OpenGateway>,
     private readonly logger: Logger,
-    private readonly onRebuilt: (catalog: Catalog) => void,
+    private readonly onBuilt: (catalog: Catalog) => void,
   ) {}
 
+  /** Builds the first gateway once its tables are `filled`. Requests wait for it. */
+  async start(filled: Promise<void>): Promise<void> {
+    this.current = filled.then(() => {
+      this.followsChanges = true;
+      return this.build();
+    });
+    await this.current;
+  }
+
   /** A request that follows a change always sees it. */
-  readonly handler: RequestListener = async (request, response) => (await this.latest()).handler(request, response);
+  readonly handler: RequestListener = (request, response) => {
+    const answering = this.latest().then(({ handler }) => handler(request, response));
+    this.underWay.add(answering);
+    void answering.finally(() => this.underWay.delete(answering));
+  };
 
   markStale(): void {
+    if (!this.followsChanges) return;
     this.isStale = true;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.latest(), SETTLE_MS);
   }
 
   async close(): Promise<void> {
+    this.followsChanges = false;
     clearTimeout(this.timer);
     await (await this.current).close();
   }
@@ -41,11 +58,17 @@ export class LiveGateway {
     return this.current;
   }
 
+  private async build(): Promise<OpenGateway> {
+    const gateway = await this.open();
+    this.onBuilt(gateway.catalog);
+    return gateway;
+  }
+
   private async replace(old: OpenGateway): Promise<OpenGateway> {
     try {
-      const gateway = await this.open();
-      this.onRebuilt(gateway.catalog);
-      void old.close();
+      const gateway = await this.build();
+      // Closing at once would turn away a request whose body is still arriving.
+      void Promise.all(this.underWay).then(() => old.close());
       return gateway;
     } catch (error) {
       this.logger.error({}, `${explainFailure(error)} The previous schema is still being served.`);
