@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { GUARDED, JWT, SECRET } from '../../test/server/shop.js';
+import { environmentFor, GUARDED } from '../../test/server/shop.js';
 
 export const HEAP_MB = 256;
 
@@ -34,13 +34,7 @@ export async function startGatewayProcess(endpoint: string, onLog: (line: string
   const child = fork(new URL('../../dist/cli/main.js', import.meta.url), flags, {
     execArgv: [`--max-old-space-size=${HEAP_MB}`, '--expose-gc', '--import', import.meta.resolve('./probe.js')],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
-    env: {
-      TABLESTORE_ENDPOINT: endpoint,
-      TABLESTORE_INSTANCE_NAME: 'local',
-      TABLESTORE_ACCESS_KEY_ID: 'local',
-      TABLESTORE_ACCESS_KEY_SECRET: 'local',
-      [JWT.secretEnv]: SECRET,
-    },
+    env: environmentFor(endpoint),
   });
   const exited = once(child, 'exit');
   const whileAlive = <T>(work: Promise<T>): Promise<T> =>

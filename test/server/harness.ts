@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { startGateway } from '../support/stack.js';
 import { startFaultProxy } from './fault-proxy.js';
-import { JWT, OPEN, SECRET, startShop } from './shop.js';
+import { environmentFor, JWT, OPEN, SECRET, startShop } from './shop.js';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
@@ -72,14 +72,7 @@ export async function send(url, { body, ...options } = {}) {
 export async function runServe(endpoint, config, { flags = [], env = {} } = {}) {
   const file = scratchFile('config.json', JSON.stringify(config));
   const child = spawn(process.execPath, [MAIN, 'serve', '--port', '0', '--config', file, ...flags], {
-    env: {
-      TABLESTORE_ENDPOINT: endpoint,
-      TABLESTORE_INSTANCE_NAME: 'local',
-      TABLESTORE_ACCESS_KEY_ID: 'local',
-      TABLESTORE_ACCESS_KEY_SECRET: 'local',
-      [JWT.secretEnv]: SECRET,
-      ...env,
-    },
+    env: { ...environmentFor(endpoint), ...env },
   });
   onTestFinished(() => void child.kill('SIGKILL'));
   const run = { child, output: '', exited: once(child, 'close') };

@@ -88,6 +88,15 @@ export const OPEN = {
   tables: Object.fromEntries(Object.entries(TABLES).map(([name, { access, ...table }]) => [name, table])),
 };
 
+/** What `serve` needs to reach a local Tablestore and to check the shop's tokens. */
+export const environmentFor = (endpoint) => ({
+  TABLESTORE_ENDPOINT: endpoint,
+  TABLESTORE_INSTANCE_NAME: 'local',
+  TABLESTORE_ACCESS_KEY_ID: 'local',
+  TABLESTORE_ACCESS_KEY_SECRET: 'local',
+  [JWT.secretEnv]: SECRET,
+});
+
 export async function bearer(claims, { key = Buffer.from(SECRET), ...header } = {}) {
   const exp = Math.floor(Date.now() / 1000) + 3600;
   const token = await new SignJWT({ iss: JWT.issuer, aud: JWT.audience, exp, ...claims })
