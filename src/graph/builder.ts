@@ -1,5 +1,6 @@
 import SchemaBuilder from '@pothos/core';
-import RelayPlugin from '@pothos/plugin-relay';
+// Only an import with no names stays in the declaration file, where it gives `extend` the plugin's types.
+import '@pothos/plugin-relay';
 import type { Value } from '../protocol/values.js';
 import type { GatewayContext } from './request-state.js';
 import type { RowNode } from './row-node.js';
@@ -24,7 +25,7 @@ export const ID_DESCRIPTION =
 
 export function createBuilder(): Builder {
   return new SchemaBuilder<Types>({
-    plugins: [RelayPlugin],
+    plugins: ['relay'],
     relay: {
       // Ours check access, batch by table and read only the selected columns.
       nodeQueryOptions: false,

@@ -1,5 +1,5 @@
-import type { ObjectRef } from '@pothos/core';
-import { coerceInputValue, type GraphQLResolveInfo, getNamedType } from 'graphql';
+import type { FieldRef, ObjectFieldBuilder, ObjectRef } from '@pothos/core';
+import { coerceInputValue, defaultFieldResolver, type GraphQLResolveInfo, getNamedType } from 'graphql';
 import type { Column, Source, Table } from '../catalog/model.js';
 import { quote, suggest } from '../catalog/wording.js';
 import { badInput } from '../paging/errors.js';
@@ -16,30 +16,24 @@ import type { TypeRegistry } from './type-registry.js';
 export interface ExtendTools {
   /** The Pothos builder, with the Relay plugin. */
   builder: Builder;
-  /** `Columns` gives the types of the values that `computed` reads: bigint for INTEGER, number for DOUBLE. */
+  /** `Columns` gives the types of the values that `addField` reads: bigint for INTEGER, number for DOUBLE. */
   table<Columns extends object = Record<string, Value>>(name: string): TableTools<Columns>;
   /** The connection of a table or an index. */
   connection(name: string): ConnectionTools;
 }
 
-type Resolver<Parent, Args, Result> = (
-  parent: Parent,
-  args: Args,
-  context: GatewayContext,
-  info: GraphQLResolveInfo,
-) => Result;
-
 export interface TableTools<Columns> {
-  /** The row type, for `builder.objectField`. */
+  /** The row type, for the builder. A row is opaque, and holds only the columns that its selected fields need. */
   row: ObjectRef<SchemaTypes, RowNode>;
   /**
-   * Field options that read `columns` whenever the field is selected, and pass their values to `resolve`.
-   * A column that is missing or of the wrong type is undefined.
+   * Adds a field to the row type. `columns` are read whenever it is selected, and their values are its resolver's
+   * first argument. A column that is missing or of the wrong type is undefined.
    */
-  computed<Name extends keyof Columns & string, Result, Args = object>(
+  addField<Name extends keyof Columns & string = never>(
+    name: string,
     columns: readonly Name[],
-    resolve: Resolver<Partial<Pick<Columns, Name>>, Args, Result>,
-  ): { extensions: { reads: FieldReads }; resolve: Resolver<RowNode, Args, Result> };
+    define: (t: ObjectFieldBuilder<SchemaTypes, Partial<Pick<Columns, Name>>>) => FieldRef<SchemaTypes, unknown>,
+  ): void;
 }
 
 export interface ConnectionTools {
@@ -58,15 +52,10 @@ export function extendToolsOf(types: TypeRegistry): ExtendTools {
       const table = named<Table>(tables, name, 'table');
       return {
         row: types.rowOf(table),
-        computed(names, resolve) {
-          const needs = names.map((one) => named<Column>(table.columns, one, `column of ${quote(name)}`));
-          return {
-            extensions: { reads: { needs } },
-            resolve({ $row }, args, context, info) {
-              const values = Object.fromEntries(needs.map((column) => [column.name, $row.value(column)]));
-              return resolve(values as Parameters<typeof resolve>[0], args, context, info);
-            },
-          };
+        addField(field, columns, define) {
+          const needs = columns.map((one) => named<Column>(table.columns, one, `column of ${quote(name)}`));
+          // The cast is for the parent, which `feedColumns` turns from a row into its values.
+          builder.objectField(types.rowOf(table), field, (t) => feedColumns(define(t as never), needs));
         },
       };
     },
@@ -90,6 +79,18 @@ export function extendToolsOf(types: TypeRegistry): ExtendTools {
       };
     },
   };
+}
+
+function feedColumns(field: FieldRef<SchemaTypes, unknown>, needs: readonly Column[]): typeof field {
+  field.updateConfig(({ resolve = defaultFieldResolver, extensions, ...config }) => ({
+    ...config,
+    extensions: { ...extensions, reads: { needs } satisfies FieldReads },
+    resolve(node, args, context, info) {
+      const values = needs.map((column) => [column.name, (node as RowNode).$row.value(column)]);
+      return resolve(Object.fromEntries(values), args, context, info);
+    },
+  }));
+  return field;
 }
 
 function named<T extends { name: string }>(candidates: readonly T[], name: string, what: string): T {

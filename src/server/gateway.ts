@@ -7,7 +7,7 @@ import type { Limits } from '../catalog/settings.js';
 import type { CallObserver, ClientOptions } from '../client/options.js';
 import { Transport } from '../client/transport.js';
 import type { ExtendTools } from '../graph/extension.js';
-import type { Authorize, Backend } from '../graph/request-state.js';
+import type { Authorize, Backend, GatewayContext } from '../graph/request-state.js';
 import { buildSchema } from '../graph/schema.js';
 import { clientOptionsOf } from './client-options.js';
 import { Documents } from './documents.js';
@@ -33,7 +33,7 @@ export interface GatewayOptions {
   extend?: (tools: ExtendTools) => void;
   /** An access rule in code. It can only narrow what the config allows. */
   authorize?: Authorize;
-  plugins?: readonly Plugin[];
+  plugins?: readonly Plugin<GatewayContext>[];
   /** Default: JSON lines on standard error, or readable ones on a terminal. */
   logger?: Logger;
   /** Collects what `metrics()` returns. Default false. */

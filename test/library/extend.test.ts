@@ -9,24 +9,28 @@ const tables = SHOP.map((table) => (table.name === 'orders' ? { ...table, rows: 
 function extend({ builder, table, connection }) {
   const [orders, users] = [table('orders'), table('users')];
   const [all, byStatus] = [connection('orders'), connection('orders_by_status')];
-  builder.objectFields(orders.row, (t) => ({
-    gross: t.float({
+  orders.addField('gross', ['amount'], (t) =>
+    t.float({
       args: { rate: t.arg.float({ required: true }) },
-      ...orders.computed(['amount'], ({ amount }, { rate }) => (amount === undefined ? null : amount * rate)),
+      resolve: ({ amount }, { rate }) => (amount === undefined ? null : amount * rate),
     }),
-    label: t.string(orders.computed(['order_id', 'note'], async (values) => `${values.order_id + 1n}: ${values.note}`)),
+  );
+  orders.addField('label', ['order_id', 'note'], (t) =>
+    t.string({ resolve: async ({ order_id, note }) => `${order_id + 1n}: ${note}` }),
+  );
+  orders.addField('seller_id', ['seller_id'], (t) => t.exposeString('seller_id'));
+  builder.objectFields(orders.row, (t) => ({
     refused: t.string({
       resolve: () => Promise.reject(new GraphQLError('Not for you.', { extensions: { code: 'MINE' } })),
     }),
     broken: t.string({ resolve: () => Promise.reject(new Error('A private detail.')) }),
   }));
-  builder.objectField(users.row, 'paidOrders', (t) =>
+  users.addField('paidOrders', ['user_id'], (t) =>
     t.field({
       type: byStatus.type,
       args: t.arg.connectionArgs(),
-      ...users.computed(['user_id'], ({ user_id }, args, context, info) =>
+      resolve: ({ user_id }, args, context, info) =>
         byStatus.readPage({ ...args, key: { status: { eq: 'paid' }, userId: { eq: user_id } } }, context, info),
-      ),
     }),
   );
   builder.queryFields((t) => ({
@@ -60,11 +64,11 @@ describe('a computed field', () => {
 
   it('works by key, and through an index that lacks its column', async () => {
     const { data } = await shop.ask(`{
-      ordersByKey(userId: "u001", orderId: 4) { gross(rate: 2) label }
+      ordersByKey(userId: "u001", orderId: 4) { gross(rate: 2) label seller_id }
       ordersByStatus(first: 1) { nodes { label } }
     }`);
     expect(data).toEqual({
-      ordersByKey: { gross: 8, label: '5: note 5' },
+      ordersByKey: { gross: 8, label: '5: note 5', seller_id: 'u004' },
       ordersByStatus: { nodes: [{ label: '1: note 9' }] },
     });
   });
@@ -131,7 +135,7 @@ describe('misuse of extend', () => {
   it.each([
     [({ table }) => table('ordres'), '"ordres" is no served table. Did you mean "orders"?'],
     [({ connection }) => connection('ordersByStatus'), 'is no served table or index. Did you mean "orders_by_status"?'],
-    [({ table }) => table('users').computed(['userId'], String), 'column of "users". Did you mean "user_id"?'],
+    [({ table }) => table('users').addField('x', ['userId'], String), 'column of "users". Did you mean "user_id"?'],
   ])('fails start-up over a wrong name, and suggests the right one (%#)', async (extend, message) => {
     await expect(serveForTest(shop.instance, { extend })).rejects.toThrow(message);
   });
