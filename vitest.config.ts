@@ -9,6 +9,7 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    maxWorkers: '100%',
     projects: [
       project('core', 'test/**/*.test.{ts,tsx}', ['test/browser/**', 'test/captured/**', 'test/package/**']),
       // Each of these needs something more: Chromium, recorded traffic, or the npm registry.

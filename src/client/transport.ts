@@ -96,7 +96,7 @@ export class Transport {
     credentials: Credentials,
   ): { headers: Record<string, string>; signer: Signer } {
     const { region } = this.options;
-    const date = new Date().toISOString();
+    const date = isoNow();
     const headers: Record<string, string> = {
       'x-ots-accesskeyid': credentials.accessKeyId,
       'x-ots-apiversion': API_VERSION,
@@ -119,6 +119,15 @@ export class Transport {
     headers[SIGNATURE_HEADERS[signer.version]] = signer.signRequest(operation, headers);
     return { headers, signer };
   }
+}
+
+let clock = { ms: 0, iso: '' };
+
+// The calls of one request mostly start within a millisecond.
+function isoNow(): string {
+  const ms = Date.now();
+  if (ms !== clock.ms) clock = { ms, iso: new Date(ms).toISOString() };
+  return clock.iso;
 }
 
 async function awaitProvider(

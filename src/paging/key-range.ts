@@ -50,7 +50,9 @@ export function runsOf(key: readonly KeyColumn[], input: KeyRangeInput): Run[] {
     else if (!isListed && parts.length > 1 && prefixes.length * parts.length > maxRuns) {
       tail = { from: parts[0] as Position, until: parts.at(-1) + AFTER };
     } else {
-      prefixes = prefixes.flatMap((prefix) => parts.map((part) => prefix + part));
+      const longer: Position[] = [];
+      for (const prefix of prefixes) for (const part of parts) longer.push(prefix + part);
+      prefixes = longer;
       continue;
     }
     break;

@@ -76,5 +76,8 @@ export async function readChunk(reading: Reading, run: OpenRun, request: ChunkRe
   const unread = last === undefined ? [run] : clampRuns([run], forward ? { from: last + AFTER } : { until: last });
   const [rest] = clampRuns(unread, forward ? { from: next } : { until: next });
   if (!rest || (forward ? rest.from : rest.until) !== next) return { rows, rest };
-  return { rows, rest: { ...rest, continuation: { key: continuation, direction: range.direction } } };
+  return {
+    rows,
+    rest: { from: rest.from, until: rest.until, continuation: { key: continuation, direction: range.direction } },
+  };
 }

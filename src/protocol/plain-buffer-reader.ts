@@ -57,6 +57,8 @@ export class PlainBufferReader {
   operation = ABSENT;
 
   private readonly view: DataView;
+  // A small integer, which V8 compares faster than a typed array's length.
+  private readonly end: number;
   private valueStart = 0;
   private valueEnd = 0;
   private timestampAt = ABSENT;
@@ -69,6 +71,7 @@ export class PlainBufferReader {
 
   constructor(readonly bytes: Buffer) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.end = bytes.length | 0;
   }
 
   /** Reads bytes that hold one value and nothing else, as in a filter. */
@@ -80,13 +83,13 @@ export class PlainBufferReader {
 
   nextRow(): boolean {
     const { bytes } = this;
-    if (this.at === 0 && bytes.length > 0) {
+    if (this.at === 0 && this.end > 0) {
       if (this.lengthAt(0) !== HEADER) this.fail('the header is wrong');
       this.at = HEADER_BYTES;
     }
     // The official Node SDK leaves zero bytes after a row.
-    while (this.at < bytes.length && bytes[this.at] === 0) this.at++;
-    if (this.at >= bytes.length) return false;
+    while (this.at < this.end && bytes[this.at] === 0) this.at++;
+    if (this.at >= this.end) return false;
     this.rowStart = this.at;
     this.inKey = bytes[this.at] === TAG_KEY;
     if (this.inKey) this.at++;
@@ -128,7 +131,7 @@ export class PlainBufferReader {
     }
     this.timestampAt = ABSENT;
     if (bytes[at] === TAG_TIMESTAMP) {
-      if (at + 9 > bytes.length) this.fail('it is cut short');
+      if (at + 9 > this.end) this.fail('it is cut short');
       this.timestampAt = at + 1;
       checksum = crc8(checksum, view, at + 1, at + 9);
       at += 9;
@@ -184,7 +187,7 @@ export class PlainBufferReader {
   }
 
   private nameAt(start: number, length: number): SeenName {
-    if (start + length > this.bytes.length) this.fail('it is cut short');
+    if (start + length > this.end) this.fail('it is cut short');
     const index = ++this.cellIndex;
     if (index < this.seenNames.length) {
       const seen = this.seenNames[index] as SeenName;
@@ -205,7 +208,7 @@ export class PlainBufferReader {
   }
 
   private locateValue(start: number, end: number): void {
-    if (end > this.bytes.length || end === start) this.fail('it is cut short');
+    if (end > this.end || end === start) this.fail('it is cut short');
     const type = this.bytes[start] as number;
     let payloadStart = start + 1;
     let payloadBytes = 0;
@@ -238,7 +241,7 @@ export class PlainBufferReader {
   }
 
   private lengthAt(at: number): number {
-    const length = at + 4 <= this.bytes.length ? this.view.getInt32(at, true) : ABSENT;
+    const length = at + 4 <= this.end ? this.view.getInt32(at, true) : ABSENT;
     if (length < 0) this.fail('it is cut short');
     return length;
   }

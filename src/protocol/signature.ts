@@ -1,4 +1,4 @@
-import { createHmac, hash } from 'node:crypto';
+import { createHmac, createSecretKey, hash, type KeyObject } from 'node:crypto';
 
 /** Headers by lower-case name. */
 export type HeaderValues = Readonly<Record<string, string | string[] | undefined>>;
@@ -12,22 +12,22 @@ export function contentMd5(body: Uint8Array): string {
 /** Signs requests and answers for one secret: V2, or V4 when given the day (`yyyyMMdd`) and region. */
 export class Signer {
   readonly version: 2 | 4;
-  private readonly key: string;
+  private readonly key: KeyObject;
 
   constructor(secret: string, scope?: { signDate: string; region: string }) {
     this.version = scope ? 4 : 2;
-    this.key = scope ? deriveV4Key(secret, scope.signDate, scope.region) : secret;
+    this.key = createSecretKey(scope ? deriveV4Key(secret, scope.signDate, scope.region) : secret, 'utf8');
   }
 
   /** The value of the request's signature header. */
   signRequest(operation: string, headers: HeaderValues): string {
-    const text = `/${operation}\nPOST\n\n${canonicalHeaders(headers)}`;
+    const text = `/${operation}\nPOST\n\n${requestHeaders.of(headers)}`;
     return this.version === 4 ? this.hmac('sha256', `${text}ots`) : this.hmac('sha1', text);
   }
 
   /** The value of the answer's Authorization header. The hash is SHA-1 under V4 too. */
   signResponse(operation: string, accessKeyId: string, headers: HeaderValues): string {
-    return `OTS ${accessKeyId}:${this.hmac('sha1', `${canonicalHeaders(headers)}/${operation}`)}`;
+    return `OTS ${accessKeyId}:${this.hmac('sha1', `${responseHeaders.of(headers)}/${operation}`)}`;
   }
 
   private hmac(algorithm: 'sha1' | 'sha256', text: string): string {
@@ -44,11 +44,25 @@ function deriveV4Key(secret: string, signDate: string, region: string): string {
   return key.toString('base64');
 }
 
-function canonicalHeaders(headers: HeaderValues): string {
-  let text = '';
-  for (const name of Object.keys(headers).filter(isSigned).sort()) text += `${name}:${String(headers[name]).trim()}\n`;
-  return text;
+/** Writes the signed headers in order. One peer sends the same names each time, so they are sorted once. */
+class CanonicalHeaders {
+  private given: readonly string[] = [];
+  private signed: readonly string[] = [];
+
+  of(headers: HeaderValues): string {
+    const names = Object.keys(headers);
+    if (names.length !== this.given.length || names.some((name, index) => name !== this.given[index])) {
+      this.given = names;
+      this.signed = names.filter(isSigned).sort();
+    }
+    let text = '';
+    for (const name of this.signed) text += `${name}:${String(headers[name]).trim()}\n`;
+    return text;
+  }
 }
+
+const requestHeaders = new CanonicalHeaders();
+const responseHeaders = new CanonicalHeaders();
 
 function isSigned(name: string): boolean {
   return name.startsWith('x-ots-') && name !== SIGNATURE_HEADERS[2] && name !== SIGNATURE_HEADERS[4];

@@ -7,6 +7,9 @@ import { Visit } from './visit.js';
 
 export type NodeHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+const MAX_BYTES_PER_CHARACTER = 3;
+const MAX_UNMEASURED_CHARACTERS = 1024 * 1024;
+
 class NodeVisit extends Visit {
   constructor(
     private readonly req: IncomingMessage & { body?: unknown; originalUrl?: string },
@@ -70,6 +73,13 @@ export function createNodeHandler(router: Router, RequestClass: typeof Request, 
   };
 }
 
+// Buffer.from and res.end both go over a text twice, first to measure it. Room for the worst case saves that.
+function encode(text: string): Buffer {
+  if (text.length > MAX_UNMEASURED_CHARACTERS) return Buffer.from(text);
+  const room = Buffer.allocUnsafe(MAX_BYTES_PER_CHARACTER * text.length);
+  return room.subarray(0, room.write(text));
+}
+
 function send(
   res: ServerResponse,
   answer: Answer,
@@ -80,9 +90,8 @@ function send(
     res.writeHead(answer.status, cors);
     return pipeline((answer.body ?? []) as unknown as AsyncIterable<Uint8Array>, res);
   }
-  // Encoding first is quicker than letting Node measure the text and then encode it.
-  const body = typeof answer.body === 'string' ? Buffer.from(answer.body) : answer.body;
-  res.writeHead(answer.status, { ...answer.headers, ...cors, 'content-length': body.length });
+  const body = typeof answer.body === 'string' ? encode(answer.body) : answer.body;
+  res.writeHead(answer.status, Object.assign({ 'content-length': body.length }, answer.headers, cors));
   res.end(body);
   return undefined;
 }

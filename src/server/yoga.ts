@@ -1,7 +1,8 @@
 import type { ExecutionResult, GraphQLSchema } from 'graphql';
-import { createYoga, type Plugin, type YogaLogger, type YogaServer } from 'graphql-yoga';
+import { createYoga, type Plugin, type YogaLogger } from 'graphql-yoga';
 import type { GatewayContext } from '../graph/request-state.js';
 import { type Executor, logMasked } from './execution.js';
+import { LeanYoga } from './lean-yoga.js';
 import type { Logger } from './logger.js';
 import type { Metrics } from './metrics.js';
 import { NO_COST } from './reply.js';
@@ -19,14 +20,6 @@ export interface YogaParts {
   readonly logger: Logger;
 }
 
-type Server = YogaServer<object, object>;
-
-/** Takes the place of Response where only Yoga makes them: text becomes a Reply, which needs no streams. */
-function PlainResponse(body: BodyInit | null, init: { status?: number; headers?: Record<string, string> }): Answer {
-  if (typeof body !== 'string') return new Response(body, init);
-  return { status: init.status ?? 200, headers: init.headers ?? {}, body };
-}
-
 export interface YogaRunner {
   readonly RequestClass: typeof Request;
   run(visit: Visit, body: string | undefined): Promise<Answer> | Answer;
@@ -36,28 +29,19 @@ export interface YogaRunner {
 /** Yoga, speaking GraphQL over HTTP. The router has already dealt with paths, CORS, GraphiQL and the body's size. */
 export function createYogaRunner(parts: YogaParts): YogaRunner {
   const { schema, executor, trustedDocuments, userPlugins, metrics, logger } = parts;
-  // Yoga's per-request hooks cost more than a small page does. With no plugin to serve, most need not run.
-  const isLean = userPlugins.length === 0;
-  let server: Server | undefined;
-  const lean: Plugin = {
-    onYogaInit({ yoga }) {
-      server = yoga as Server;
-    },
-    onParams({ params, setParamsHandler }) {
-      const operation = executor.knownQuery(params);
-      if (operation) setParamsHandler(({ context, request }) => executor.runKnown(operation, params, context, request));
-    },
-  };
+  const report = (result: ExecutionResult): void => reportErrors(result, metrics);
+  // Plugins may need any of Yoga's steps, and subscriptions need its streaming.
+  const lean = userPlugins.length === 0 && !schema.getSubscriptionType() ? new LeanYoga(executor, report) : undefined;
   const yoga = createYoga<GatewayContext>({
     schema,
     graphqlEndpoint: parts.graphqlPath,
     plugins: [
       executor.asPlugin(),
       trustedDocuments ?? {},
-      ...(isLean ? [lean] : userPlugins),
-      resultReportPlugin(metrics),
+      ...(lean ? [lean.asPlugin()] : userPlugins),
+      { onResultProcess: ({ result }) => report(result as ExecutionResult) } satisfies Plugin,
     ],
-    fetchAPI: isLean ? { Response: PlainResponse as unknown as typeof Response } : undefined,
+    fetchAPI: lean?.fetchAPI,
     extraParamNames: trustedDocuments && ID_PARAMETERS,
     logging: yogaLogger(logger),
     // NODE_ENV=development would otherwise send stack traces to clients.
@@ -69,7 +53,7 @@ export function createYogaRunner(parts: YogaParts): YogaRunner {
     maxRequestBodySize: false,
     parserAndValidationCache: false,
   });
-  const handle = server?.handle ?? yoga.handleRequest;
+  const { handleRequest } = yoga;
 
   return {
     RequestClass: yoga.fetchAPI.Request,
@@ -77,22 +61,17 @@ export function createYogaRunner(parts: YogaParts): YogaRunner {
       const context = visit.serverContext() as GatewayContext & VisitContext;
       context[VISIT] = visit;
       context.claims = visit.claims;
-      return handle(visit.toRequest(body), context as never);
+      return lean ? lean.run(visit, body, context) : handleRequest(visit.toRequest(body), context);
     },
     dispose: async () => yoga.dispose(),
   };
 }
 
 /** Gives a cost also to answers that never reached execution, and counts errors. */
-function resultReportPlugin(metrics: Metrics | undefined): Plugin {
-  return {
-    onResultProcess({ result }) {
-      const answer = result as ExecutionResult;
-      if (!answer.errors) return;
-      answer.extensions ??= { cost: NO_COST };
-      for (const error of answer.errors) metrics?.countError(error.extensions?.code);
-    },
-  };
+function reportErrors(result: ExecutionResult, metrics: Metrics | undefined): void {
+  if (!result.errors) return;
+  result.extensions ??= { cost: NO_COST };
+  for (const error of result.errors) metrics?.countError(error.extensions?.code);
 }
 
 function yogaLogger(logger: Logger): YogaLogger {
