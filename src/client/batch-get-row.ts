@@ -34,7 +34,7 @@ export async function getEncodedRows(
 
   for (let attempt = 1; wanted.length > 0; ) {
     const token = wanted.some((row) => row.token) ? wanted.map((row) => row.token ?? NO_TOKEN) : undefined;
-    const tables = [{ ...request, primaryKey: wanted.map((row) => row.key), token }];
+    const tables = [{ primaryKey: wanted.map((row) => row.key), token, ...request }];
     const answer = await transport.call('BatchGetRow', { tables }, options);
     result.calls++;
     result.capacityUnits += capacityUnitsOf(answer);

@@ -1,7 +1,7 @@
 import { ProtocolError } from '../protocol/errors.js';
 import { encodedKeyPosition, type Position, rowPosition } from '../protocol/key-order.js';
 import type { GetRangeRequest } from '../protocol/messages.js';
-import { joinRowParts, keyOfRow } from '../protocol/plain-buffer.js';
+import { concatRows, joinRowParts, keyOfRow } from '../protocol/plain-buffer.js';
 import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { capacityUnitsOf } from './answer.js';
@@ -20,8 +20,6 @@ export interface EncodedRangePage extends Cost {
   /** Only its absence ends the range. It need not be a row's key, and can hold INF values. */
   nextStartPrimaryKey: Buffer | undefined;
 }
-
-const NO_ROWS = Buffer.alloc(0);
 
 /** An empty token or continuation means none. */
 export const unlessEmpty = (bytes: Buffer | undefined): Buffer | undefined => (bytes?.length ? bytes : undefined);
@@ -80,11 +78,8 @@ async function completeLastRow(
     // Without a token the next call reads this row from its beginning, so its parts would come twice.
     if (!token) parts.length = 0;
   }
-  const joined = parts.length > 0 ? joinRowParts(parts) : NO_ROWS;
-  const hasEarlierRows = held !== undefined && held.start > HEADER_BYTES;
-  page.rows = hasEarlierRows
-    ? Buffer.concat([first.rows.subarray(0, held.start), joined.subarray(HEADER_BYTES)])
-    : joined;
+  const earlier = first.rows.subarray(0, held?.start ?? 0);
+  page.rows = concatRows(parts.length > 0 ? [earlier, joinRowParts(parts)] : [earlier]);
 }
 
 interface EncodedRow {

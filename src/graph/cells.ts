@@ -4,7 +4,6 @@ import { badInput } from '../paging/errors.js';
 import { type CellQuery, selectCells } from '../paging/projection.js';
 import type { Cell, Row } from '../paging/row.js';
 import { requireHistory } from '../paging/scope.js';
-import { typeOfValue, type ValueType } from '../protocol/values.js';
 import { subfieldsOf } from './collect-fields.js';
 import type { RequestState } from './request-state.js';
 import { fieldBytesOf, jsonBytes, MAX_JSON_GROWTH } from './response-size.js';
@@ -14,10 +13,6 @@ export interface CellArguments {
   startColumn?: string | null;
   endColumn?: string | null;
   maxVersions?: number | null;
-}
-
-export interface CellNode extends Cell {
-  readonly type: ValueType;
 }
 
 // A timestamp or a type's name, in quotes.
@@ -35,7 +30,7 @@ export function parseCellArguments(args: CellArguments, table: Table): CellQuery
   };
 }
 
-export function resolveCells(state: RequestState, row: Row, args: CellArguments, info: GraphQLResolveInfo): CellNode[] {
+export function resolveCells(state: RequestState, row: Row, args: CellArguments, info: GraphQLResolveInfo): Cell[] {
   const { query, fixedBytes, names, values } = state.once(info.fieldNodes, () => {
     const fields = subfieldsOf(info, info.fieldNodes).map(([field]) => field);
     const count = (name: string): number => fields.filter((field) => field.name.value === name).length;
@@ -51,5 +46,5 @@ export function resolveCells(state: RequestState, row: Row, args: CellArguments,
       0,
     ),
   );
-  return cells.map(({ name, value, timestamp }) => ({ name, type: typeOfValue(value), value, timestamp }));
+  return cells;
 }

@@ -1,8 +1,8 @@
 import type { EnumRef, ImplementableInputObjectRef, ObjectRef } from '@pothos/core';
 import type { Column } from '../catalog/model.js';
 import type { Cost } from '../client/get-range.js';
+import type { Cell } from '../paging/row.js';
 import type { Builder, SchemaTypes } from './builder.js';
-import type { CellNode } from './cells.js';
 import { inputScalarOf } from './presentation.js';
 
 export type InputRef = ImplementableInputObjectRef<SchemaTypes, Record<string, unknown>>;
@@ -31,7 +31,7 @@ export const OPERATORS = Object.keys(OPERATOR_DESCRIPTIONS) as Operator[];
 export class SharedTypes {
   readonly direction: EnumRef<SchemaTypes, 'FORWARD' | 'BACKWARD'>;
   readonly timeRange: InputRef;
-  readonly cell: ObjectRef<SchemaTypes, CellNode>;
+  readonly cell: ObjectRef<SchemaTypes, Cell>;
   readonly cost: ObjectRef<SchemaTypes, ReadCost>;
   private readonly comparisons = new Map<string, InputRef>();
 
@@ -108,7 +108,7 @@ export class SharedTypes {
   }
 }
 
-function defineCell(builder: Builder): ObjectRef<SchemaTypes, CellNode> {
+function defineCell(builder: Builder): ObjectRef<SchemaTypes, Cell> {
   const cellType = builder.enumType('CellType', {
     description: "A cell's type in Tablestore. It can differ between rows and between versions.",
     values: {
@@ -119,7 +119,7 @@ function defineCell(builder: Builder): ObjectRef<SchemaTypes, CellNode> {
       BINARY: { description: 'Bytes.' },
     },
   });
-  return builder.objectRef<CellNode>('Cell').implement({
+  return builder.objectRef<Cell>('Cell').implement({
     description: 'One version of one attribute column.',
     fields: (t) => ({
       name: t.exposeString('name', { nullable: false, description: "The column's name in Tablestore." }),

@@ -3,7 +3,7 @@ import type { Cost } from '../client/get-range.js';
 import type { Transport } from '../client/transport.js';
 import { type Position, splitPosition, valueOfPart } from '../protocol/key-order.js';
 import { MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../protocol/limits.js';
-import { encodeKey } from '../protocol/plain-buffer.js';
+import { concatRows, encodeKey } from '../protocol/plain-buffer.js';
 import type { Budget, Purpose } from './budget.js';
 import { upstreamError } from './errors.js';
 import { bytesOf } from './neighbours.js';
@@ -39,11 +39,15 @@ export async function readRows(
       const answer = await reading.budget.spend(purpose, account, (options) =>
         getEncodedRows(reading.transport, request, keys, options),
       );
+      const found: Buffer[] = [];
       for (const [index, position] of batch.entries()) {
         const row = answer ? answer.rows[index] : UNREAD;
-        if (row instanceof Error) outcomes.set(position, upstreamError(row) as Error);
-        else if (row) outcomes.set(position, row === UNREAD ? row : (decodeViewRows(row, fetch.view)[0] ?? null));
+        if (row === UNREAD) outcomes.set(position, row);
+        else if (row instanceof Error) outcomes.set(position, upstreamError(row) as Error);
+        else if (row) found.push(row);
       }
+      // Decoded together, the rows share their column names.
+      for (const row of decodeViewRows(concatRows(found), fetch.view)) outcomes.set(row.position, row);
     } catch (error) {
       const failure = upstreamError(error) as Error;
       for (const position of batch) outcomes.set(position, failure);

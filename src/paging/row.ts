@@ -3,16 +3,22 @@ import { ProtocolError } from '../protocol/errors.js';
 import { type Position, partOf, rowPosition, splitPosition, valueOfPart } from '../protocol/key-order.js';
 import { TYPE_BYTES, TYPE_DOUBLE, TYPE_INTEGER } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
-import { compareText, type KeyValue, RawText, type Value } from '../protocol/values.js';
+import { compareText, type KeyValue, RawText, typeOfValue, type Value, type ValueType } from '../protocol/values.js';
 import type { TimeRange } from './time-range.js';
 
 /** Stands for a cell whose type is not its column's. */
 export const MISMATCH: unique symbol = Symbol('MISMATCH');
 
-export interface Cell {
-  readonly name: string;
-  readonly value: Value;
-  readonly timestamp: bigint;
+export class Cell {
+  constructor(
+    readonly name: string,
+    readonly value: Value,
+    readonly timestamp: bigint,
+  ) {}
+
+  get type(): ValueType {
+    return typeOfValue(this.value);
+  }
 }
 
 /** What all the rows of one read share. */
@@ -104,7 +110,7 @@ export function isServed(table: Table, columnName: string): boolean {
 }
 
 const byNameThenNewest = (a: Cell, b: Cell): number =>
-  a.name === b.name ? Number(b.timestamp - a.timestamp) : compareText(a.name, b.name);
+  a.name === b.name ? (a.timestamp < b.timestamp ? 1 : -1) : compareText(a.name, b.name);
 
 /**
  * Decodes a PlainBuffer in one pass. Columns that are not served go no further than here.
@@ -140,7 +146,7 @@ export function decodeViewRows(bytes: Buffer, view: View): Row[] {
       if (value === undefined || typeof value === 'symbol') throw new ProtocolError('A stored cell has no value.');
       if (!reader.inKey && (hasVersions || cells !== undefined)) {
         const timestamp = reader.timestamp() ?? 0n;
-        cells?.push({ name, value, timestamp });
+        cells?.push(new Cell(name, value, timestamp));
         if (slot === undefined) continue;
         if (values[slot.index] !== undefined && timestamp <= (newest[slot.index] as bigint)) continue;
         newest[slot.index] = timestamp;

@@ -10,12 +10,18 @@ for (let byte = 0; byte < 256; byte++) {
   }
 }
 
+// The polynomial repeats every 127 bits, so bytes that lie a multiple of 127 apart count alike in the checksum.
+const PERIOD_WORDS = 127;
+const PERIOD_BYTES = 4 * PERIOD_WORDS;
+const folded = new DataView(new ArrayBuffer(PERIOD_BYTES));
+
 export function crc8Byte(crc: number, byte: number): number {
   return TABLE[crc ^ byte] as number;
 }
 
 /** Continues `initial` over the bytes from `start` up to `end`. */
 export function crc8(initial: number, view: DataView, start: number, end: number): number {
+  if (end - start >= 2 * PERIOD_BYTES) return crc8OfLong(initial, view, start, end);
   let crc = initial;
   let at = start;
   for (; at + 4 <= end; at += 4) {
@@ -28,4 +34,15 @@ export function crc8(initial: number, view: DataView, start: number, end: number
   }
   for (; at < end; at++) crc = TABLE[crc ^ view.getUint8(at)] as number;
   return crc;
+}
+
+// XORs all whole periods into one, which takes no table look-ups, and sums only that and the rest.
+function crc8OfLong(initial: number, view: DataView, start: number, end: number): number {
+  const rest = end - ((end - start) % PERIOD_BYTES);
+  for (let offset = 0; offset < PERIOD_BYTES; offset += 4) {
+    let word = 0;
+    for (let at = start + offset; at < rest; at += PERIOD_BYTES) word ^= view.getInt32(at, true);
+    folded.setInt32(offset, word, true);
+  }
+  return crc8(crc8(initial, folded, 0, PERIOD_BYTES), view, rest, end);
 }

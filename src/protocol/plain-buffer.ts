@@ -1,5 +1,5 @@
 import { ProtocolError } from './errors.js';
-import { type CellOperation, OPERATION_BYTES } from './plain-buffer-format.js';
+import { type CellOperation, HEADER_BYTES, OPERATION_BYTES } from './plain-buffer-format.js';
 import { ABSENT, PlainBufferReader } from './plain-buffer-reader.js';
 import { PlainBufferWriter } from './plain-buffer-writer.js';
 import type { RawText, WireValue } from './values.js';
@@ -70,6 +70,13 @@ function currentCell(reader: PlainBufferReader): PlainCell {
   cell.operation = OPERATIONS.find((name) => OPERATION_BYTES[name] === reader.operation);
   if (!cell.operation) throw new ProtocolError(`A cell has the unknown operation ${reader.operation}.`);
   return cell;
+}
+
+/** Makes one PlainBuffer of the rows of several. */
+export function concatRows(plainBuffers: readonly Buffer[]): Buffer {
+  const filled = plainBuffers.filter(({ length }) => length > HEADER_BYTES);
+  if (filled.length === 1) return filled[0] as Buffer;
+  return Buffer.concat(filled.map((bytes, index) => (index === 0 ? bytes : bytes.subarray(HEADER_BYTES))));
 }
 
 /** Joins one row that arrived in parts, each a PlainBuffer of that row alone, without decoding its values. */

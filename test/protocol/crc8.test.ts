@@ -18,3 +18,15 @@ it('gives the same checksum four bytes at a time as one by one', () => {
     }),
   );
 });
+
+it('gives the same checksum for long values, which it folds first', () => {
+  const lengths = fc.oneof(fc.integer({ min: 1010, max: 1030 }), fc.integer({ min: 1000, max: 20_000 }));
+  const long = lengths.chain((length) => fc.uint8Array({ minLength: length, maxLength: length }));
+  check(
+    fc.property(long, fc.nat(255), fc.nat(5), (content, initial, start) => {
+      expect(crc8(initial, viewOf(content), start, content.length)).toBe(
+        content.subarray(start).reduce(crc8Byte, initial),
+      );
+    }),
+  );
+});
