@@ -28,13 +28,21 @@ export interface ConnectionArguments {
 export const DEFAULT_PAGE_SIZE = 20;
 const BOUNDS: ReadonlySet<Operator> = new Set(['gt', 'gte', 'lt', 'lte', 'startsWith', 'contains']);
 
+export function pageSizeOf(given: number | null | undefined, { pageSize }: Limits): number {
+  if (given != null && given > pageSize) throw limitExceeded(`A page of ${given} rows`, 'pageSize', pageSize);
+  return given ?? Math.min(DEFAULT_PAGE_SIZE, pageSize);
+}
+
+export function checkIdCount(count: number, { nodeIds }: Limits): void {
+  if (count > nodeIds) throw limitExceeded('The number of "ids"', 'nodeIds', nodeIds);
+}
+
 export function parsePageSize(args: ConnectionArguments, limits: Limits): { size: number; fromEnd: boolean } {
   const { first, last } = args;
   if (first != null && last != null) throw badInput('Give "first" or "last", not both.');
-  const size = first ?? last ?? Math.min(DEFAULT_PAGE_SIZE, limits.pageSize);
+  const size = pageSizeOf(first ?? last, limits);
   const name = last != null ? 'last' : 'first';
   if (size < 0) throw badInput(`"${name}" cannot be negative, but it is ${size}.`);
-  if (size > limits.pageSize) throw limitExceeded(`"${name}: ${size}"`, 'pageSize', limits.pageSize);
   return { size, fromEnd: last != null || (first == null && args.before != null && args.after == null) };
 }
 
@@ -79,7 +87,7 @@ function addConditions(conditions: Filter[], input: Input, column: Column, argum
       kind === 'in' ? (given as unknown[]).map((one) => operandOf(column, one)) : operandOf(column, given);
     conditions.push({ kind, column, operand } as Condition);
   }
-  if (!isGiven) throw unset(argument, column, 'has no operand');
+  if (!isGiven) throw unset(argument, column, comparison?.neq === null ? 'has a null "neq"' : 'has no operand');
 }
 
 function unset(argument: string, column: Column, fault: string): Error {

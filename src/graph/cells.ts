@@ -4,6 +4,7 @@ import { badInput } from '../paging/errors.js';
 import { type CellQuery, selectCells } from '../paging/projection.js';
 import type { Cell, Row } from '../paging/row.js';
 import { requireHistory } from '../paging/scope.js';
+import { compareText } from '../protocol/values.js';
 import { subfieldsOf } from './collect-fields.js';
 import type { RequestState } from './request-state.js';
 import { fieldBytesOf, jsonBytes, MAX_JSON_GROWTH } from './response-size.js';
@@ -23,7 +24,7 @@ export function parseCellArguments(args: CellArguments, table: Table): CellQuery
   if (maxVersions < 1) throw badInput(`"maxVersions" must be at least 1, but it is ${maxVersions}.`);
   if (maxVersions > 1) requireHistory(table, 'a "maxVersions" above 1');
   return {
-    names: args.columns ? new Set(args.columns) : undefined,
+    names: args.columns ? [...new Set(args.columns)].sort(compareText) : undefined,
     startColumn: args.startColumn ?? undefined,
     endColumn: args.endColumn ?? undefined,
     maxVersions,
@@ -40,6 +41,7 @@ export function resolveCells(state: RequestState, row: Row, args: CellArguments,
     return { query: parseCellArguments(args, row.view.table), fixedBytes, names, values };
   });
   const cells = selectCells(row.cells ?? [], query);
+  if (cells.length === 0) return cells;
   state.meter.add(cells.length * fixedBytes + MAX_JSON_GROWTH * row.size * Math.max(names, values), () =>
     cells.reduce(
       (bytes, cell) => bytes + fixedBytes + names * jsonBytes(cell.name) + values * jsonBytes(cell.value),

@@ -69,9 +69,14 @@ export function defineConnection(
         nullable: false,
         description: 'Whether more rows match, and the cursors that reach them.',
       }),
-      cost: t.expose('cost', { type: shared.cost, nullable: false, description: 'What this page cost to read.' }),
-      // The cast is for the Error that can stand in for the count.
-      totalCount: t.exposeInt('totalCount' as never, {
+      cost: t.field({
+        type: shared.cost,
+        nullable: false,
+        description: 'What this page cost to read.',
+        resolve: (page) => page.cost(),
+      }),
+      totalCount: t.int({
+        resolve: (page) => page.totalCount(),
         description:
           'How many rows match, on all pages. Counting scans the whole range, so select it only when needed. ' +
           'It is exact, or null with BUDGET_EXHAUSTED.',

@@ -1,5 +1,5 @@
 import type { GraphQLResolveInfo } from 'graphql';
-import type { Source } from '../catalog/model.js';
+import type { Column, Source } from '../catalog/model.js';
 import { decodeCursor } from '../paging/cursor.js';
 import { type Condition, type Filter, requiredConditions } from '../paging/filter.js';
 import { requireBuilt } from '../paging/index-readiness.js';
@@ -10,7 +10,7 @@ import { planRead, type ReadPlan } from '../paging/read-plan.js';
 import type { Run } from '../paging/run.js';
 import { allowsValues, forbidden, requireHistory, requireReadable, type Scope } from '../paging/scope.js';
 import { isEmptyTime, type TimeRange } from '../paging/time-range.js';
-import { partOf } from '../protocol/key-order.js';
+import { type Position, partOf } from '../protocol/key-order.js';
 import type { KeyValue } from '../protocol/values.js';
 import {
   type ConnectionArguments,
@@ -42,16 +42,29 @@ export class Edge {
 
 /** The value of a connection field. Its page is empty if only `totalCount` was selected. */
 export class Connection {
-  /** Executors report an Error here as the field's own. */
-  totalCount: number | Error | undefined;
+  private count: Promise<number> | undefined;
   private knownNodes: RowNode[] | undefined;
   private knownEdges: Edge[] | undefined;
 
   constructor(
     private readonly source: Source,
     readonly pageInfo: Page,
-    readonly cost: ReadCost,
+    private readonly readCost: ReadCost,
+    /** Set if `totalCount` is selected. */
+    private readonly startCount: (() => Promise<number>) | undefined,
   ) {}
+
+  /** Counting starts with the page's relations, not before them, so that it cannot use up their budget. */
+  totalCount(): Promise<number> | undefined {
+    this.count ??= this.startCount?.();
+    return this.count;
+  }
+
+  /** The count is part of the cost, whether or not it succeeds. */
+  cost(): ReadCost | Promise<ReadCost> {
+    const cost = (): ReadCost => this.readCost;
+    return this.totalCount()?.then(cost, cost) ?? this.readCost;
+  }
 
   get nodes(): RowNode[] {
     this.knownNodes ??= this.pageInfo.rows.map(rowNodeFactory(this.source.table));
@@ -77,6 +90,7 @@ export class ConnectionQuery {
   private readonly time: TimeRange | undefined;
   private readonly plan: ReadPlan;
   private countPlan: ReadPlan | undefined;
+  private related: Map<Position | undefined, Promise<Connection | null>> | undefined;
 
   constructor(
     private readonly state: RequestState,
@@ -108,6 +122,27 @@ export class ConnectionQuery {
     }
   }
 
+  /** The rows whose key begins with `parts`, or none if one is missing. Parents that agree share one read. */
+  readRelated(parts: readonly (Position | undefined)[]): Promise<Connection | null> {
+    const prefix = parts.includes(undefined) ? undefined : parts.join('');
+    this.related ??= new Map();
+    const known = this.related.get(prefix);
+    if (known) {
+      return known.then((connection) => {
+        if (connection) this.meter(connection.pageInfo);
+        return connection;
+      });
+    }
+    const reading = this.read(
+      parts.map((part, at) => ({
+        column: this.source.key[at] as Column,
+        parts: new Set(part === undefined ? [] : [part]),
+      })),
+    );
+    this.related.set(prefix, reading);
+    return reading;
+  }
+
   /** `on` holds a relation's values. The result is null if they are another caller's. */
   async read(on?: readonly Restriction[]): Promise<Connection | null> {
     const { state, source, args, selection } = this;
@@ -122,7 +157,7 @@ export class ConnectionQuery {
     if (source.building) await requireBuilt(state.transport, source);
 
     const cost: ReadCost = { capacityUnits: 0, calls: 0, budgetExhausted: false };
-    const { wantsPage, wantsCount, fixedBytes, cursorCopies } = selection.connection;
+    const { wantsPage, wantsCount } = selection.connection;
     const page = await Page.read(
       state,
       {
@@ -138,15 +173,19 @@ export class ConnectionQuery {
       cost,
     );
     cost.budgetExhausted = page.budgetExhausted;
-    state.meter.addRows(page.rows, selection.output);
-    state.meter.add(
+    this.meter(page);
+    const count = wantsCount ? () => this.count(runs, wantsPage ? page : undefined, cost) : undefined;
+    return new Connection(source, page, cost, count);
+  }
+
+  private meter(page: Page): void {
+    const { meter } = this.state;
+    const { fixedBytes, cursorCopies } = this.selection.connection;
+    meter.addRows(page.rows, this.selection.output);
+    meter.add(
       fixedBytes + cursorCopies * MAX_CURSOR_BYTES,
       () => fixedBytes + cursorCopies * Math.max(page.startCursor?.length ?? 0, page.endCursor?.length ?? 0),
     );
-
-    const connection = new Connection(source, page, cost);
-    if (wantsCount) connection.totalCount = await this.count(runs, wantsPage ? page : undefined, cost);
-    return connection;
   }
 
   /** The one place where a connection's key range is made, so no read can leave the caller's scope. */
@@ -164,14 +203,10 @@ export class ConnectionQuery {
     return isEmptyTime(this.time) ? [] : runs;
   }
 
-  private async count(runs: readonly Run[], page: Page | undefined, cost: ReadCost): Promise<number | Error> {
+  private async count(runs: readonly Run[], page: Page | undefined, cost: ReadCost): Promise<number> {
     const remainder = page?.remainder;
     const counted = remainder ? (page?.rows.length ?? 0) : 0;
     this.countPlan ??= planRead(this.source, KEY_ONLY, this.filter, this.time);
-    try {
-      return counted + (await countMatches(this.state, this.countPlan, remainder ?? runs, cost));
-    } catch (error) {
-      return error as Error;
-    }
+    return counted + (await countMatches(this.state, this.countPlan, remainder ?? runs, cost));
   }
 }

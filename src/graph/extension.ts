@@ -97,7 +97,9 @@ function named<T extends { name: string }>(candidates: readonly T[], name: strin
   const found = candidates.find((candidate) => candidate.name === name);
   if (found) return found;
   const names = candidates.map((candidate) => candidate.name);
-  throw new Error(`extend: ${quote(name)} is no served ${what}. ${suggest(name, names)}`);
+  throw new Error(
+    `extend: ${quote(name)} is no served ${what}. ${suggest(name, names)} The config says what is served.`,
+  );
 }
 
 // Code can pass what a query cannot, and a misspelt field in a filter would otherwise match every row.

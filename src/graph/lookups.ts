@@ -1,16 +1,15 @@
 import type { GraphQLResolveInfo } from 'graphql';
-import type { KeyColumn, Relation, Table } from '../catalog/model.js';
-import { limitExceeded } from '../paging/errors.js';
+import type { Relation, Table } from '../catalog/model.js';
 import type { Row } from '../paging/row.js';
 import { decodeRowId } from '../paging/row-id.js';
 import { allowsKey, forbidden } from '../paging/scope.js';
-import { describeTime } from '../paging/time-range.js';
 import { positionOf } from '../protocol/key-order.js';
 import type { KeyValue } from '../protocol/values.js';
-import { type ConnectionArguments, type Input, operandOf, parseTimeRange } from './arguments.js';
+import { type ConnectionArguments, checkIdCount, type Input, operandOf, parseTimeRange } from './arguments.js';
 import { type Connection, ConnectionQuery } from './connection.js';
 import { type MaybePromise, type RequestState, whenReady } from './request-state.js';
 import { RowFinder } from './row-finder.js';
+import type { RowLoader } from './row-loader.js';
 import type { RowNode } from './row-node.js';
 import { selectionOf } from './selection.js';
 
@@ -37,16 +36,16 @@ export function resolveNodes(
   info: GraphQLResolveInfo,
 ): Promise<(RowNode | null | Error)[]> {
   const { catalog, limits } = state.backend;
-  if (ids.length > limits.nodeIds) throw limitExceeded('The number of "ids"', 'nodeIds', limits.nodeIds);
-  const finders = new Map<string, MaybePromise<RowFinder>>();
+  checkIdCount(ids.length, limits);
+  const finders = new Map<RowLoader, MaybePromise<RowFinder>>();
   const find = async (id: string): Promise<RowNode | null> => {
     const address = decodeRowId(id, catalog.tables);
     if (!address) return null;
     const { table, time, position } = address;
-    const name = `${table.name} ${describeTime(time)}`;
+    const loader = state.loaders.of(table, time);
     const finder =
-      finders.get(name) ?? RowFinder.open(state, { table, time, selection: selectionOf(info, table, 'row') });
-    finders.set(name, finder);
+      finders.get(loader) ?? RowFinder.open(state, { table, time, selection: selectionOf(info, table, 'row') });
+    finders.set(loader, finder);
     return whenReady(finder, (ready) => ready.find(position));
   };
   return Promise.all(ids.map((id) => find(id).catch((error: Error) => error)));
@@ -81,9 +80,5 @@ export function resolveMany(
   info: GraphQLResolveInfo,
 ): Promise<Connection | null> {
   const query = state.once(info.fieldNodes, () => new ConnectionQuery(state, source, args, info));
-  const on = ours.map((column, at) => {
-    const part = parent.partOf(column);
-    return { column: source.key[at] as KeyColumn, parts: new Set(part === undefined ? [] : [part]) };
-  });
-  return query.read(on);
+  return query.readRelated(ours.map((column) => parent.partOf(column)));
 }

@@ -3,6 +3,7 @@ import type { Catalog, KeyColumn, Table } from '../catalog/model.js';
 import type { Limits } from '../catalog/settings.js';
 import type { Transport } from '../client/transport.js';
 import { type Allowance, Budget } from '../paging/budget.js';
+import { GatewayError } from '../paging/errors.js';
 import type { Reading } from '../paging/read-rows.js';
 import { type Claims, forbidden, restrictionOf, type Scope, scopeOfRule } from '../paging/scope.js';
 import { ResponseMeter } from './response-size.js';
@@ -99,7 +100,11 @@ export class RequestState implements Reading {
       const { authorize } = this.backend;
       if (!authorize) return scope;
       const decision = authorize({ table: table.name, claims, request });
-      return Promise.resolve(decision).then((decided) => narrowScope(scope, table, decided));
+      if (typeof decision === 'boolean') return narrowScope(scope, table, decision);
+      const tooSlow = (): Error => new GatewayError('UPSTREAM_UNAVAILABLE', 'Access could not be decided in time.');
+      return this.budget
+        .within(Promise.resolve(decision), tooSlow)
+        .then((decided) => narrowScope(scope, table, decided));
     });
   }
 }

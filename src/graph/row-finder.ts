@@ -1,7 +1,7 @@
 import type { KeyColumn, Source, Table } from '../catalog/model.js';
 import type { Restriction } from '../paging/key-range.js';
 import { KEY_ONLY, type Projection, withColumns } from '../paging/projection.js';
-import type { Row } from '../paging/row.js';
+import { type Row, toTablePosition } from '../paging/row.js';
 import { allowsKey, requireHistory, rowMeets, type Scope } from '../paging/scope.js';
 import { isEmptyTime, type TimeRange } from '../paging/time-range.js';
 import { type Position, splitPosition } from '../protocol/key-order.js';
@@ -68,9 +68,8 @@ export class RowFinder {
     let required: readonly Restriction[] = this.attributeScope;
     if (index) {
       const { parts } = splitPosition(given);
-      const partOf = (column: KeyColumn): Position => parts[index.key.indexOf(column)] as Position;
-      position = table.key.map(partOf).join('');
-      required = [...required, ...index.key.map((column) => ({ column, parts: new Set([partOf(column)]) }))];
+      position = toTablePosition(given, index.key, table);
+      required = [...required, ...index.key.map((column, at) => ({ column, parts: new Set(parts.slice(at, at + 1)) }))];
     }
     if (isEmptyTime(time) || !allowsKey(this.scope, table, position)) return null;
 

@@ -38,7 +38,9 @@ export class RowLoaders {
   ): Promise<(Row | null | Error)[]> {
     const projection = mergeProjections([...new Set(requests.map((request) => request.projection))]);
     const positions = requests.map((request) => request.position);
-    const outcomes = await readRows(this.reading, planFetch(table, table.key, projection, time), positions, 'complete');
+    const outcomes = await readRows(this.reading, planFetch(table, table.key, projection, time), positions, {
+      purposes: ['complete', 'complete'],
+    });
     let exhausted: Error | undefined;
     return outcomes.map((outcome) => {
       if (outcome !== UNREAD) return outcome;

@@ -45,14 +45,18 @@ function defineSubclass(table: Table): typeof RowNode {
 
 function getterOf(table: Table, column: Column): (this: RowNode) => unknown {
   const { slot } = column;
+  const isKey = table.key.includes(column as KeyColumn);
   // Executors treat an Error that a field returns like one that it throws.
   const mismatch = (node: RowNode): GatewayError | null => {
-    if (node.$reported.includes(column) && !table.key.includes(column as KeyColumn)) return null;
+    if (node.$reported.includes(column) && !isKey) return null;
     node.$reported.push(column);
+    const [field, scalar] = [`${table.names.row}.${column.field}`, outputScalarOf(column)];
     return new GatewayError(
       'COLUMN_TYPE_MISMATCH',
-      `${table.names.row}.${column.field} is null wherever its cell does not fit ${outputScalarOf(column)}. ` +
-        'Read those cells through "cells", or change the column\'s type in the config.',
+      isKey
+        ? `A row's key does not fit ${scalar}, and ${field} cannot be null. Remove "as" from that column in the config.`
+        : `${field} is null wherever its cell does not fit ${scalar}. ` +
+            'Read those cells through "cells", or change the column\'s type in the config.',
       { column: column.name },
     );
   };

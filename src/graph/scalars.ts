@@ -1,5 +1,5 @@
 import { GraphQLError, Kind, type ValueNode } from 'graphql';
-import type { Value } from '../protocol/values.js';
+import { parseInt64, type Value } from '../protocol/values.js';
 import type { Builder } from './builder.js';
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(?:Z|([+-]\d\d):?(\d\d)?)$/i;
@@ -10,15 +10,6 @@ type Parser<T> = (input: unknown, literal?: ValueNode) => T;
 
 const refuse = (message: string, literal: ValueNode | undefined): GraphQLError =>
   new GraphQLError(message, { nodes: literal, extensions: { code: 'BAD_USER_INPUT' } });
-
-function parseInt64(input: unknown): bigint | undefined {
-  const isInteger =
-    typeof input === 'bigint' ||
-    Number.isSafeInteger(input) ||
-    (typeof input === 'string' && /^-?\d{1,19}$/.test(input));
-  const integer = isInteger ? BigInt(input as string) : undefined;
-  return integer !== undefined && BigInt.asIntN(64, integer) === integer ? integer : undefined;
-}
 
 function parseBigInt(input: unknown, literal?: ValueNode): bigint {
   const integer = parseInt64(input);

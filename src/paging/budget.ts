@@ -1,6 +1,8 @@
 import type { Limits } from '../catalog/settings.js';
+import { timerMs } from '../client/exchange.js';
 import type { Cost } from '../client/get-range.js';
 import type { CallOptions, CancelSignal } from '../client/options.js';
+import { unlessAborted } from '../client/retry.js';
 import { upstreamError } from './errors.js';
 
 /** Looking for rows may use three quarters of the budget. Completing the rows that were found may use it all. */
@@ -58,6 +60,23 @@ export class Budget implements CancelSignal, Cost {
     }
   }
 
+  unitsLeft(purpose: Purpose): number {
+    return SHARE[purpose] * this.limits.capacityUnits - this.capacityUnits;
+  }
+
+  /** Settles as `work` does, unless the request ends or runs out of time first. */
+  async within<T>(work: Promise<T>, onTimeout: () => Error): Promise<T> {
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(onTimeout()), timerMs(this.startedAt + this.limits.timeoutMs - Date.now()));
+    });
+    try {
+      return await unlessAborted(Promise.race([work, timeout]), this);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
   /** Ends the calls in flight and refuses new ones. */
   abort(reason: unknown): void {
     if (this.aborted) return;
@@ -77,7 +96,7 @@ export class Budget implements CancelSignal, Cost {
 
   private allows(purpose: Purpose): boolean {
     return (
-      this.capacityUnits < SHARE[purpose] * this.limits.capacityUnits &&
+      this.unitsLeft(purpose) > 0 &&
       Date.now() - this.startedAt < SHARE[purpose] * this.limits.timeoutMs &&
       !this.allowance?.isSpent
     );

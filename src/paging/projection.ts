@@ -9,7 +9,8 @@ const MAX_COLUMNS_TO_GET = 128;
 const MAX_COLUMN_NAME_BYTES = 255;
 
 export interface CellQuery {
-  readonly names: ReadonlySet<string> | undefined;
+  /** Distinct, and in the order of cells. */
+  readonly names: readonly string[] | undefined;
   readonly startColumn: string | undefined;
   readonly endColumn: string | undefined;
   readonly maxVersions: number;
@@ -82,16 +83,36 @@ export function planFetch(
   return { view, request: { ...columns, maxVersions } };
 }
 
+/** `cells` are sorted. The work follows what is returned, not the row's width, as aliases can repeat it many times. */
 export function selectCells(cells: readonly Cell[], query: CellQuery): Cell[] {
-  let name: string | undefined;
-  let versionsLeft = 0;
-  return cells.filter((cell) => {
-    if (cell.name !== name) {
-      name = cell.name;
-      versionsLeft = (query.names?.has(name) ?? true) && isInRange(name, query) ? query.maxVersions : 0;
-    }
-    return versionsLeft-- > 0;
-  });
+  const selected: Cell[] = [];
+  const takeVersions = (start: number, name: string): number => {
+    let at = start;
+    while (at - start < query.maxVersions && cells[at]?.name === name) selected.push(cells[at++] as Cell);
+    return at;
+  };
+  if (query.names) {
+    for (const name of query.names) if (isInRange(name, query)) takeVersions(firstFrom(cells, name), name);
+    return selected;
+  }
+  const end = query.endColumn === undefined ? cells.length : firstFrom(cells, query.endColumn);
+  for (let at = firstFrom(cells, query.startColumn ?? ''); at < end; ) {
+    const { name } = cells[at] as Cell;
+    at = takeVersions(at, name);
+    if (cells[at]?.name === name) at = firstFrom(cells, `${name}\0`);
+  }
+  return selected;
+}
+
+/** The index of the first cell whose name is not below `name`. */
+function firstFrom(cells: readonly Cell[], name: string): number {
+  let low = 0;
+  for (let high = cells.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (compareText((cells[middle] as Cell).name, name) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function isInRange(name: string, { startColumn, endColumn }: CellQuery): boolean {
@@ -111,7 +132,7 @@ function namesOf(table: Table, query: CellQuery): string[] | undefined {
   const { startColumn = '', endColumn } = query;
   if (endColumn !== undefined && compareText(startColumn, endColumn) >= 0) return [];
   if (!query.names && table.wide) return undefined;
-  return [...(query.names ?? table.columns.map(({ name }) => name))].filter(
+  return (query.names ?? table.columns.map(({ name }) => name)).filter(
     (name) =>
       isInRange(name, query) &&
       isColumnName(name) &&

@@ -16,6 +16,7 @@ export interface OpenRun extends Run {
 export interface Chunk {
   /** In reading order, all within the run. */
   readonly rows: Row[];
+  readonly capacityUnits: number;
   /** What is left of the run, if anything. */
   readonly rest: OpenRun | undefined;
 }
@@ -32,7 +33,7 @@ export interface ChunkRequest {
 export async function readChunk(reading: Reading, run: OpenRun, request: ChunkRequest): Promise<Chunk | undefined> {
   const { source, fetch, serviceFilter } = request.plan;
   const range = toWireRange(run, source.key, request.ascending);
-  if (!range) return { rows: [], rest: undefined };
+  if (!range) return { rows: [], capacityUnits: 0, rest: undefined };
 
   const page = await reading.budget.spend(request.purpose, request.account, (options) =>
     getEncodedRange(
@@ -64,8 +65,8 @@ export async function readChunk(reading: Reading, run: OpenRun, request: ChunkRe
   while (isOutside(rows.at(-1))) rows.pop();
 
   // Short and empty answers prove nothing. Only a missing continuation ends the run.
-  const continuation = page.nextStartPrimaryKey;
-  if (!continuation) return { rows, rest: undefined };
+  const { nextStartPrimaryKey: continuation, capacityUnits } = page;
+  if (!continuation) return { rows, capacityUnits, rest: undefined };
   const forward = range.direction === 'FORWARD';
   let next = encodedKeyPosition(continuation);
   const { parts, after } = splitPosition(next);
@@ -75,9 +76,10 @@ export async function readChunk(reading: Reading, run: OpenRun, request: ChunkRe
   const last = rows.at(-1)?.position;
   const unread = last === undefined ? [run] : clampRuns([run], forward ? { from: last + AFTER } : { until: last });
   const [rest] = clampRuns(unread, forward ? { from: next } : { until: next });
-  if (!rest || (forward ? rest.from : rest.until) !== next) return { rows, rest };
+  if (!rest || (forward ? rest.from : rest.until) !== next) return { rows, capacityUnits, rest };
   return {
     rows,
+    capacityUnits,
     rest: { from: rest.from, until: rest.until, continuation: { key: continuation, direction: range.direction } },
   };
 }

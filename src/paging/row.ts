@@ -4,6 +4,7 @@ import { type Position, partOf, rowPosition, splitPosition, valueOfPart } from '
 import { TYPE_BYTES, TYPE_DOUBLE, TYPE_INTEGER } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { compareText, type KeyValue, RawText, typeOfValue, type Value, type ValueType } from '../protocol/values.js';
+import { GatewayError } from './errors.js';
 import type { TimeRange } from './time-range.js';
 
 /** Stands for a cell whose type is not its column's. */
@@ -54,9 +55,7 @@ export class Row {
 
   get tablePosition(): Position {
     const { table, key } = this.view;
-    if (key === table.key) return this.position;
-    const { parts } = splitPosition(this.position);
-    return table.key.map((column) => parts[key.indexOf(column)]).join('');
+    return key === table.key ? this.position : toTablePosition(this.position, key, table);
   }
 
   /** Undefined if the column is missing or of the wrong type. */
@@ -138,6 +137,7 @@ export function decodeViewRows(bytes: Buffer, view: View): Row[] {
         lastSlots[cellIndex] = slots.get(name);
       }
       const slot = lastSlots[cellIndex];
+      if (reader.inKey && slot?.typeByte !== type) throw keyHasChanged(view.table);
       if (slot === undefined && !wide) continue;
       if (!reader.inKey) hasServedCell = true;
       if (slot === undefined && cells === undefined) continue;
@@ -162,4 +162,17 @@ export function decodeViewRows(bytes: Buffer, view: View): Row[] {
     rows.push(row);
   }
   return rows;
+}
+
+function keyHasChanged({ names }: Table): GatewayError {
+  const message = `The table of ${names.row} has another key than when the gateway started. Restart the gateway.`;
+  return new GatewayError('UPSTREAM_ERROR', message);
+}
+
+/** The position in its table of the row that has `position` in an index with this key. */
+export function toTablePosition(position: Position, key: readonly KeyColumn[], table: Table): Position {
+  const { parts } = splitPosition(position);
+  let tablePosition = '';
+  for (const column of table.key) tablePosition += parts[key.indexOf(column)];
+  return tablePosition;
 }

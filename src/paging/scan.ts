@@ -39,6 +39,7 @@ export class Scan {
   private matched = 0;
   private finishedRuns = 0;
   private baseBatchSize = 0;
+  private dearestCall = 1;
 
   constructor(
     private readonly reading: Reading,
@@ -64,6 +65,7 @@ export class Scan {
         for (const chunk of chunks) {
           if (!chunk) return ascending ? this.runs[0]?.from : this.runs[0]?.until;
           returned += chunk.rows.length;
+          this.dearestCall = Math.max(this.dearestCall, chunk.capacityUnits);
           const candidates = plan.test ? chunk.rows.filter(plan.test) : chunk.rows;
           if (plan.base) {
             const unread = await this.matchBaseRows(candidates, plan.base);
@@ -96,7 +98,9 @@ export class Scan {
   private runsToReadAtOnce(): number {
     if (this.finishedRuns === 0 || this.runs[0]?.continuation) return 1;
     const needed = Math.floor(((this.request.wanted - this.matched) * this.finishedRuns) / (this.matched + 1));
-    return Math.min(needed, 2 * this.finishedRuns, this.reading.budget.limits.concurrency);
+    const { budget } = this.reading;
+    const affordable = Math.floor(budget.unitsLeft('scan') / this.dearestCall);
+    return Math.min(needed, affordable, 2 * this.finishedRuns, budget.limits.concurrency);
   }
 
   private match(row: Row): void {
@@ -116,7 +120,10 @@ export class Scan {
       const batch = candidates.slice(at, at + this.baseBatchSize);
       const positions = batch.map((row) => row.tablePosition);
       const purpose = at === 0 && !isCount ? 'complete' : 'scan';
-      const outcomes = await readRows(this.reading, base.fetch, positions, purpose, account);
+      const outcomes = await readRows(this.reading, base.fetch, positions, {
+        purposes: [purpose, base.decides ? 'scan' : purpose],
+        account,
+      });
 
       for (const [index, row] of batch.entries()) {
         if (this.matched === wanted) break;

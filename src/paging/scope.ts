@@ -1,5 +1,6 @@
 import type { KeyColumn, Source, Table } from '../catalog/model.js';
 import { type Position, partOf, splitPosition } from '../protocol/key-order.js';
+import { parseInt64 } from '../protocol/values.js';
 import { GatewayError } from './errors.js';
 import type { Restriction } from './key-range.js';
 import type { Row } from './row.js';
@@ -41,13 +42,10 @@ export function restrictionOf(column: KeyColumn, values: readonly unknown[]): Re
   return { column, parts };
 }
 
+// "007" and "7" are different claims, so only one of them may name the rows of 7.
 function exactInteger(value: unknown): bigint | undefined {
-  const isInteger =
-    typeof value === 'bigint' ||
-    Number.isSafeInteger(value) ||
-    (typeof value === 'string' && /^(0|-?[1-9]\d{0,18})$/.test(value));
-  const integer = isInteger ? BigInt(value as string) : undefined;
-  return integer !== undefined && BigInt.asIntN(64, integer) === integer ? integer : undefined;
+  const integer = parseInt64(value);
+  return String(integer) === String(value) ? integer : undefined;
 }
 
 // A lone surrogate would be stored as U+FFFD, and so name someone else's rows.

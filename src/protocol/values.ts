@@ -68,3 +68,13 @@ export function compareValues(a: Value, b: Value): number {
   if (typeof a === 'object') return Buffer.compare(a, b as Uint8Array);
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** Takes a bigint, a safe integer or a decimal string. Undefined for anything else, or past 64 bits. */
+export function parseInt64(input: unknown): bigint | undefined {
+  const isInteger =
+    typeof input === 'bigint' ||
+    Number.isSafeInteger(input) ||
+    (typeof input === 'string' && /^-?\d{1,19}$/.test(input));
+  const integer = isInteger ? BigInt(input as string) : undefined;
+  return integer !== undefined && BigInt.asIntN(64, integer) === integer ? integer : undefined;
+}

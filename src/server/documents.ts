@@ -12,9 +12,10 @@ import {
 import { type CompiledQuery, compileQuery, isCompiledQuery } from 'graphql-jit';
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../catalog/settings.js';
-import { GatewayError } from '../paging/errors.js';
+import { badInput, GatewayError } from '../paging/errors.js';
 import { type DocumentShape, parseWithinLimits, tooLargeDocument } from './document-shape.js';
 import { QUERY_FAULT, refusal } from './errors.js';
+import { variablesThatRefuseNull } from './null-variables.js';
 import { QuerySize } from './query-size.js';
 
 const CACHE = { documents: 1000, bytes: 32 * 1024 * 1024 };
@@ -30,7 +31,8 @@ const MAX_VALIDATION_ERRORS = 20;
 
 /** One operation of a valid document, with all the work that does not depend on the request. */
 export class PreparedOperation {
-  readonly size: QuerySize;
+  private readonly size: QuerySize;
+  private readonly refusingNull: readonly string[];
   private compiled: CompiledQuery | undefined;
   private runs = 0;
 
@@ -42,11 +44,21 @@ export class PreparedOperation {
     private readonly onCompiled: (bytes: number) => void,
   ) {
     this.size = new QuerySize(schema, shape.fragments, definition, limits);
+    this.refusingNull = variablesThatRefuseNull(schema, shape.document, definition);
+  }
+
+  /** Throws if the operation cannot run with these variables. Returns how many values they hold. */
+  check(variables: Readonly<Record<string, unknown>>): number {
+    const { operation } = this.definition;
+    if (!this.schema.getRootType(operation)) throw badInput(`This API only reads, so it has no ${operation}s.`);
+    const name = this.refusingNull.find((candidate) => variables[candidate] === null);
+    if (name) throw badInput(`Variable "$${name}" cannot be null where it is used. Leave it out for its default.`);
+    return this.size.check(variables);
   }
 
   /**
    * Undefined the first time: compiling costs more than several runs, and many documents never come again.
-   * `variableValues` is what `size.check` returned.
+   * `variableValues` is what `check` returned.
    */
   compiledForNextRun(variableValues: number): CompiledQuery | undefined {
     if (++this.runs === 2) this.compile();
@@ -69,7 +81,8 @@ interface Entry {
   readonly source: string;
   readonly shape: DocumentShape;
   bytes: number;
-  isValid: boolean;
+  /** The values of `seesSchema` under which the document has been found valid. */
+  readonly validFor: Set<boolean>;
   readonly operations: Map<string | undefined, PreparedOperation>;
 }
 
@@ -81,7 +94,6 @@ export class Documents {
   constructor(
     private readonly schema: GraphQLSchema,
     private readonly limits: Limits,
-    private readonly allowsIntrospection: boolean,
   ) {}
 
   parse(source: string): DocumentNode {
@@ -92,7 +104,7 @@ export class Documents {
           source,
           bytes: 0,
           shape: parseWithinLimits(source, this.limits),
-          isValid: false,
+          validFor: new Set(),
           operations: new Map(),
         };
       } catch (error) {
@@ -104,21 +116,21 @@ export class Documents {
     return entry.shape.document;
   }
 
-  validate(document: DocumentNode): readonly GraphQLError[] {
+  validate(document: DocumentNode, seesSchema: boolean): readonly GraphQLError[] {
     const entry = this.entryOf(document);
-    if (entry.isValid) return [];
-    const rules = this.allowsIntrospection ? specifiedRules : [...specifiedRules, NoSchemaIntrospectionCustomRule];
+    if (entry.validFor.has(seesSchema)) return [];
+    const rules = seesSchema ? specifiedRules : [...specifiedRules, NoSchemaIntrospectionCustomRule];
     const errors = validate(this.schema, document, rules, { maxErrors: MAX_VALIDATION_ERRORS });
-    entry.isValid = errors.length === 0;
+    if (errors.length === 0) entry.validFor.add(seesSchema);
     if (VALIDATION_GAVE_UP.includes(errors[0]?.message ?? ''))
       return [refusal(tooLargeDocument(this.limits), QUERY_FAULT)];
-    return errors.map((error) => this.withoutHints(error));
+    return seesSchema ? errors : errors.map(withoutHints);
   }
 
   /** An operation that has been validated and run before. */
-  known(source: string, name: string | null | undefined): PreparedOperation | undefined {
+  known(source: string, name: string | null | undefined, seesSchema: boolean): PreparedOperation | undefined {
     const entry = this.bySource.get(source);
-    return entry?.isValid ? entry.operations.get(name ?? undefined) : undefined;
+    return entry?.validFor.has(seesSchema) ? entry.operations.get(name ?? undefined) : undefined;
   }
 
   /** Undefined if the document has no such operation. */
@@ -135,15 +147,6 @@ export class Documents {
       operations.set(name ?? undefined, operation);
     }
     return operation;
-  }
-
-  /** Suggestions would spell out a schema whose introspection is off. */
-  withoutHints(error: GraphQLError): GraphQLError {
-    const { message, nodes, extensions } = error;
-    const hint = message.lastIndexOf(' Did you mean ');
-    return this.allowsIntrospection || hint < 0
-      ? error
-      : new GraphQLError(message.slice(0, hint), { nodes, extensions });
   }
 
   // The cache takes an entry's size only as the entry goes in.
@@ -169,4 +172,11 @@ function estimateBytes(source: string, { document, expandedSize }: DocumentShape
   // Comments are kept in the token list too, though the parser's limit does not count them.
   for (let token = document.loc?.startToken ?? null; token; token = token.next) tokens++;
   return BYTES.perCharacter * source.length + BYTES.perToken * tokens + BYTES.perSelection * expandedSize;
+}
+
+/** Suggestions would spell out a schema whose introspection is off. */
+export function withoutHints(error: GraphQLError): GraphQLError {
+  const { message, nodes, extensions } = error;
+  const hint = message.lastIndexOf(' Did you mean ');
+  return hint < 0 ? error : new GraphQLError(message.slice(0, hint), { nodes, extensions });
 }

@@ -41,6 +41,7 @@ export function refusal(
 export function presentErrors(errors: readonly GraphQLError[], document: DocumentNode, logger: Logger): GraphQLError[] {
   const presented: GraphQLError[] = [];
   const logged = new Set<string>();
+  const codes = new Set<string | undefined>();
   let pathCharacters = 0;
   const offsetOf = offsetFinder(document);
 
@@ -51,7 +52,10 @@ export function presentErrors(errors: readonly GraphQLError[], document: Documen
       if (!logged.has(fields.code)) logger.error(fields, 'A Tablestore call failed');
       logged.add(fields.code);
     }
-    if (presented.length === MAX_ERRORS || pathCharacters > MAX_ERROR_PATH_CHARACTERS) continue;
+    // Past the cap the first of each code still goes out, or a failed read would look like a missing row.
+    const code = original instanceof GatewayError ? original.extensions.code : undefined;
+    if (codes.has(code) && (presented.length >= MAX_ERRORS || pathCharacters > MAX_ERROR_PATH_CHARACTERS)) continue;
+    codes.add(code);
     pathCharacters += error.path?.join('').length ?? 0;
     const isOurs = original instanceof GatewayError;
     presented.push(

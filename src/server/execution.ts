@@ -2,12 +2,14 @@ import { type ExecutionArgs, type ExecutionResult, execute, type GraphQLError, s
 import { type GraphQLParams, maskError, type Plugin } from 'graphql-yoga';
 import { type Backend, type GatewayContext, RequestState, STATE } from '../graph/request-state.js';
 import { GatewayError } from '../paging/errors.js';
-import type { Documents, PreparedOperation } from './documents.js';
+import { type Documents, type PreparedOperation, withoutHints } from './documents.js';
 import { presentErrors, QUERY_FAULT, refusal } from './errors.js';
 import type { Logger } from './logger.js';
 import { VISIT, type VisitContext } from './visit.js';
 
 const NO_VARIABLES = Object.freeze({});
+
+const seesSchema = (context: unknown): boolean => (context as VisitContext)[VISIT].seesSchema;
 
 export function logMasked(logger: Logger, error: (Error & { originalError?: Error }) | undefined): void {
   logger.error({ stack: (error?.originalError ?? error)?.stack }, 'An unexpected error was masked');
@@ -27,9 +29,9 @@ export class Executor {
     return {
       onParse: ({ setParseFn }) =>
         setParseFn((source) => documents.parse(typeof source === 'string' ? source : source.body)),
-      onValidate: ({ setValidationFn, validateFn }) =>
+      onValidate: ({ setValidationFn, validateFn, context }) =>
         setValidationFn((schema, document, rules = []) => {
-          const errors = documents.validate(document);
+          const errors = documents.validate(document, seesSchema(context));
           // Rules that plugins add can depend on the request, so their verdict is not kept.
           const added =
             rules.length > specifiedRules.length ? rules.filter((rule: never) => !specifiedRules.includes(rule)) : [];
@@ -38,14 +40,15 @@ export class Executor {
       onExecute: ({ setExecuteFn }) =>
         setExecuteFn((args: ExecutionArgs) => {
           const operation = documents.operationOf(args.document, args.operationName);
-          return operation ? this.run(operation, args) : this.refuseInput(execute(args) as ExecutionResult);
+          return operation ? this.run(operation, args) : this.refuseInput(execute(args) as ExecutionResult, args);
         }),
     };
   }
 
   /** The query operation that these parameters name, if its document has been found valid before. */
-  knownQuery({ query, operationName }: GraphQLParams): PreparedOperation | undefined {
-    const operation = typeof query === 'string' ? this.documents.known(query, operationName) : undefined;
+  knownQuery({ query, operationName }: GraphQLParams, context: object): PreparedOperation | undefined {
+    const operation =
+      typeof query === 'string' ? this.documents.known(query, operationName, seesSchema(context)) : undefined;
     return operation?.definition.operation === 'query' ? operation : undefined;
   }
 
@@ -72,7 +75,7 @@ export class Executor {
     const variables = args.variableValues ?? NO_VARIABLES;
     let variableValues: number;
     try {
-      variableValues = operation.size.check(variables);
+      variableValues = operation.check(variables);
     } catch (error) {
       if (error instanceof GatewayError) return { errors: [refusal(error, QUERY_FAULT)] };
       throw error;
@@ -91,18 +94,25 @@ export class Executor {
     const compiled = operation.compiledForNextRun(variableValues);
     let result = await (compiled ? compiled.query(args.rootValue, context, variables) : execute(args));
     // No data means that the variables were refused and nothing ran. graphql-js explains that better.
-    if (result.data === undefined) return this.refuseInput(compiled ? await execute(args) : result);
+    if (result.data === undefined) return this.refuseInput(compiled ? await execute(args) : result, args);
 
     if (state.meter.refusal) result = { errors: [refusal(state.meter.refusal, QUERY_FAULT)] };
-    else if (result.errors) result.errors = presentErrors(result.errors, operation.shape.document, this.logger);
     result.extensions = { cost: { capacityUnits: state.budget.capacityUnits, calls: state.budget.calls } };
+    if (result.errors && !state.meter.refusal) {
+      const { length } = result.errors;
+      result.errors = presentErrors(result.errors, operation.shape.document, this.logger);
+      if (result.errors.length < length) result.extensions.omittedErrors = length - result.errors.length;
+    }
     return result;
   }
 
-  private refuseInput({ errors = [] }: ExecutionResult): ExecutionResult {
+  private refuseInput({ errors = [] }: ExecutionResult, { contextValue }: ExecutionArgs): ExecutionResult {
     const restate = (error: GraphQLError): GraphQLError =>
       refusal(
-        { message: this.documents.withoutHints(error).message, extensions: { code: 'BAD_USER_INPUT' } },
+        {
+          message: (seesSchema(contextValue) ? error : withoutHints(error)).message,
+          extensions: { code: 'BAD_USER_INPUT' },
+        },
         QUERY_FAULT,
       );
     return { errors: errors.map(restate) };

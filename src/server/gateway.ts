@@ -89,8 +89,7 @@ export async function openGateway(
 
     const isLocalOnly = auth === undefined && authorize === undefined;
     const isOnLoopback = hosting.isOnLoopback ?? isLocalOnly;
-    const allowsIntrospection = settings.introspection ?? settings.graphiql ?? isOnLoopback;
-    const executor = new Executor(backend, new Documents(schema, limits, allowsIntrospection), logger);
+    const executor = new Executor(backend, new Documents(schema, limits), logger);
     const yoga = createYogaRunner({
       graphqlPath,
       schema,
@@ -107,7 +106,9 @@ export async function openGateway(
       limits,
       cors: new CorsPolicy(settings.cors.origins, hosting.allowsLoopbackOrigins ?? false),
       isLocalOnly,
-      servesGraphiql: settings.graphiql ?? isOnLoopback,
+      isOnLoopback,
+      graphiql: settings.graphiql,
+      introspection: settings.introspection ?? settings.graphiql,
       verifier,
       rateLimit: perMinute === undefined ? undefined : new RateLimit(perMinute, settings.trustedProxies),
       metrics,

@@ -34,10 +34,9 @@ export class LeanYoga {
       onYogaInit: ({ yoga }) => {
         this.server = yoga as YogaServer<object, object>;
       },
-      onParams({ params, setParamsHandler }) {
-        const operation = executor.knownQuery(params);
-        if (operation)
-          setParamsHandler(({ context, request }) => executor.runKnown(operation, params, context, request));
+      onParams({ params, setParamsHandler, context }) {
+        const operation = executor.knownQuery(params, context);
+        if (operation) setParamsHandler(({ request }) => executor.runKnown(operation, params, context, request));
       },
     };
   }

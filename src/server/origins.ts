@@ -15,6 +15,10 @@ export function isLocalVisit(visit: Visit): boolean {
   return isLoopback(host) && (visit.address === undefined || isLoopback(visit.address));
 }
 
+export function isForwarded(visit: Visit): boolean {
+  return (visit.header('x-forwarded-for') ?? visit.header('forwarded') ?? visit.header('x-real-ip')) !== undefined;
+}
+
 /** Which other sites' pages may call the gateway. Tokens travel in a header, so cookies are never allowed. */
 export class CorsPolicy {
   constructor(

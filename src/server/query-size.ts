@@ -11,7 +11,7 @@ import {
   type ValueNode,
 } from 'graphql';
 import type { Limits } from '../catalog/settings.js';
-import { DEFAULT_PAGE_SIZE } from '../graph/arguments.js';
+import { checkIdCount, pageSizeOf } from '../graph/arguments.js';
 import { collectFields, type Fragments, responseKeyOf } from '../graph/collect-fields.js';
 import { limitExceeded } from '../paging/errors.js';
 import { ArgumentSize, type Input, type Variables } from './argument-size.js';
@@ -119,20 +119,17 @@ export class QuerySize {
   }
 
   private lengthOf({ kind, sizeArguments }: Branch, variables: Variables): number {
-    const { pageSize, nodeIds } = this.limits;
     for (const node of sizeArguments) {
       const given = node.kind === Kind.VARIABLE ? this.arguments.valueOf(node.name.value, variables) : undefined;
       if (kind === 'ids') {
         const count = node.kind === Kind.LIST ? node.values.length : Array.isArray(given) ? given.length : 1;
-        if (count > nodeIds) throw limitExceeded('The number of "ids"', 'nodeIds', nodeIds);
+        checkIdCount(count, this.limits);
         return count;
       }
       const size = node.kind === Kind.INT ? Number(node.value) : given;
-      if (typeof size !== 'number') continue;
-      if (size > pageSize) throw limitExceeded(`A page of ${size} rows`, 'pageSize', pageSize);
-      return Math.max(1, size);
+      if (typeof size === 'number') return Math.max(1, pageSizeOf(size, this.limits));
     }
-    return Math.min(DEFAULT_PAGE_SIZE, pageSize);
+    return pageSizeOf(undefined, this.limits);
   }
 
   private subtree(

@@ -5,7 +5,7 @@ import { forbidden } from '../paging/scope.js';
 import type { TokenVerifier } from './auth.js';
 import { renderGraphiqlPage } from './graphiql.js';
 import type { Metrics } from './metrics.js';
-import { type CorsPolicy, isLocalVisit } from './origins.js';
+import { type CorsPolicy, isForwarded, isLocalVisit } from './origins.js';
 import type { RateLimit } from './rate-limit.js';
 import { errorReply, type Reply, textReply } from './reply.js';
 import type { Visit } from './visit.js';
@@ -19,7 +19,10 @@ export interface RouterParts {
   readonly cors: CorsPolicy;
   /** True while nobody has chosen who may read. */
   readonly isLocalOnly: boolean;
-  readonly servesGraphiql: boolean;
+  readonly isOnLoopback: boolean;
+  /** Undefined means on for direct callers of a gateway on loopback, and off for those behind a proxy. */
+  readonly graphiql: boolean | undefined;
+  readonly introspection: boolean | undefined;
   readonly verifier: TokenVerifier | undefined;
   readonly rateLimit: RateLimit | undefined;
   readonly metrics: Metrics | undefined;
@@ -42,21 +45,27 @@ export class Router {
   }
 
   route(visit: Visit): Answer | Promise<Answer> {
-    const { graphqlPath, cors, isLocalOnly, servesGraphiql, catalog, metrics } = this.parts;
+    const { graphqlPath, cors, isLocalOnly, isOnLoopback, graphiql, introspection, catalog, metrics } = this.parts;
     const [path, query] = visit.target.split('?', 2);
     if (path === '/healthz') return textReply(200, 'ok');
     if (path === '/readyz') return this.drained ? textReply(503, 'shutting down') : textReply(200, 'ready');
-    if (isLocalOnly && !isLocalVisit(visit)) {
+    const isLocal = (isLocalOnly || isOnLoopback) && isLocalVisit(visit);
+    if (isLocalOnly && !isLocal) {
       return errorReply(403, forbidden('This gateway has no "auth" in its config, so it answers on localhost only.'));
     }
+    const isDeveloper = isOnLoopback && isLocal && (isLocalOnly || !isForwarded(visit));
+    const servesGraphiql = graphiql ?? isDeveloper;
+    visit.seesSchema = introspection ?? isDeveloper;
     if (path !== graphqlPath && path !== `${graphqlPath}/`) {
       if (path === '/' && servesGraphiql) return { status: 302, headers: { location: `.${graphqlPath}` }, body: '' };
       return textReply(404, `The API is at ${graphqlPath}.`);
     }
     if (visit.method === 'OPTIONS') return cors.preflight(visit);
     if (visit.method === 'GET' && visit.header('accept')?.includes('text/html')) {
-      if (servesGraphiql) this.graphiqlPage ??= renderGraphiqlPage(catalog);
-      if (this.graphiqlPage) return this.graphiqlPage;
+      if (servesGraphiql) {
+        this.graphiqlPage ??= renderGraphiqlPage(catalog);
+        return this.graphiqlPage;
+      }
       if (!query) return textReply(404, 'GraphiQL is off. Send GraphQL requests to this address.');
     }
     if (!metrics) return this.serve(visit);

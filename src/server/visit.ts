@@ -10,6 +10,8 @@ export interface VisitContext {
 
 /** One HTTP request, whether it came through Node or through Fetch. */
 export abstract class Visit {
+  /** Whether introspection is on for this request. */
+  seesSchema = false;
   claims: Claims | undefined = undefined;
   allowance: Allowance | undefined = undefined;
   private budget: Budget | undefined = undefined;

@@ -70,6 +70,19 @@ describe('serve', () => {
     }
   });
 
+  it('keeps GraphiQL and introspection from callers whom a proxy forwards to loopback', async () => {
+    const { url } = await runServe(shop.local.endpoint, GUARDED);
+    const introspection = `${url}?query=${encodeURIComponent('{ __schema { description } }')}`;
+    for (const [headers, page, codes] of [
+      [{}, 200, []],
+      [{ host: 'api.example.com' }, 404, ['GRAPHQL_VALIDATION_FAILED']],
+      [{ 'x-forwarded-for': '203.0.113.7' }, 404, ['GRAPHQL_VALIDATION_FAILED']],
+    ]) {
+      expect((await send(url, { headers: { accept: 'text/html', ...headers } })).status).toBe(page);
+      expect(codesOf(JSON.parse((await send(introspection, { headers })).body))).toEqual(codes);
+    }
+  });
+
   it('lets one walk go back and forth between two processes', async () => {
     const replicas = await Promise.all([1, 2].map(() => runServe(shop.local.endpoint, GUARDED)));
     const headers = await bearer({ sub: ['ann', 'bob'] });
