@@ -16,7 +16,9 @@ export const fold = (name: string): string =>
   name
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/[\s_-]/g, '');
+    .replace(/[\s_-]+/g, '_')
+    // Between digits a separator counts: v_1_25 is not v_12_5.
+    .replace(/(?<!\d)_|_(?!\d)/g, '');
 
 /** The known name that `typed` is most likely a slip for. */
 export function closest(typed: string, known: Iterable<string>): string | undefined {

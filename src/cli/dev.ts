@@ -1,20 +1,17 @@
 import { watchFile } from 'node:fs';
 import { Command } from 'commander';
-import { type Config, DEFAULT_CONFIG_FILE, loadConfig, parseConfig } from '../catalog/config.js';
+import { DEFAULT_CONFIG_FILE, loadConfig } from '../catalog/config.js';
 import { TablestoreClient } from '../client/index.js';
 import { startLocalTablestore } from '../local/index.js';
 import { openGateway } from '../server/gateway.js';
-import { createLogger, type Logger } from '../server/logger.js';
+import { createLogger } from '../server/logger.js';
 import { GRAPHQL_PATH } from '../server/router.js';
-import type { ImportOptions } from './import/import-file.js';
+import { DevTables, type LoadOptions } from './dev-tables.js';
 import { importCommand } from './import.js';
 import { announce, listen } from './listen.js';
 import { LiveGateway } from './live-gateway.js';
 import { configOption, parsePort, portOption } from './options.js';
-import { loadSample, sampleConfig } from './sample/index.js';
 import { onShutdown } from './signals.js';
-
-type LoadOptions = Omit<ImportOptions, 'table' | 'file'>;
 
 interface DevFlags extends LoadOptions {
   port: number;
@@ -49,8 +46,7 @@ async function dev({ port, data, config: file, localPort, load, ...importOptions
   const logger = await createLogger(1, true);
   const showsSample = data === undefined && load === undefined;
   const open = async (): ReturnType<typeof openGateway> => {
-    const config = await loadConfig(file);
-    const served = showsSample && !config.tables ? await withSampleTables(config, client) : config;
+    const served = await tables.complete(await loadConfig(file));
     return openGateway({ client: local.clientOptions, logger }, served, HOSTING);
   };
   const gateway = new LiveGateway(open, logger, (catalog) => announce(logger, api.origin + GRAPHQL_PATH, catalog));
@@ -63,11 +59,12 @@ async function dev({ port, data, config: file, localPort, load, ...importOptions
   await loadConfig(file);
   const local = await startLocalTablestore({ port: localPort, data, onTablesChange: () => gateway.markStale() });
   const client = new TablestoreClient(local.clientOptions);
+  const tables = new DevTables(client, logger);
   if (localPort !== undefined || !showsSample) {
     logger.info({}, `Local Tablestore at ${local.endpoint} (any instance name; AccessKey id and secret "local")`);
   }
   const api = await listen(gateway.handler, '127.0.0.1', port, '--port');
-  await gateway.start(showsSample ? loadSample(client) : loadFiles(client, load ?? [], importOptions, logger));
+  await gateway.start(showsSample ? tables.loadSample() : tables.loadFiles(load ?? [], importOptions));
 
   onShutdown(async () => {
     await api.close(SHUTDOWN_GRACE_MS);
@@ -75,22 +72,4 @@ async function dev({ port, data, config: file, localPort, load, ...importOptions
     await local.close();
   });
   logger.info({}, 'Open that address in a browser for GraphiQL');
-}
-
-async function loadFiles(
-  client: TablestoreClient,
-  files: readonly string[],
-  options: LoadOptions,
-  logger: Logger,
-): Promise<void> {
-  const { importFile, tableNameOfFile } = await import('./import/import-file.js');
-  for (const file of files) {
-    await importFile(client, { ...options, file, table: tableNameOfFile(file) }, (line) => logger.info({}, line));
-  }
-}
-
-/** The sample's own columns and relations, and any table that a writer has added, under the user's settings. */
-async function withSampleTables(config: Config, client: TablestoreClient): Promise<Config> {
-  const added = Object.fromEntries((await client.listTables()).map((name) => [name, {}]));
-  return { ...parseConfig({ tables: { ...added, ...sampleConfig.tables } }), settings: config.settings };
 }

@@ -1,6 +1,7 @@
 import { TablestoreError } from '../client/errors.js';
 
-const CHECK_ENDPOINT = "Check TABLESTORE_ENDPOINT against the instance's page in the Tablestore console.";
+const CHECK_ENDPOINT =
+  'Check TABLESTORE_ENDPOINT against the Tablestore console, or that your local Tablestore is running.';
 const UNSENDABLE =
   'A setting has a character that an HTTP header cannot hold. Check TABLESTORE_INSTANCE_NAME, ' +
   'TABLESTORE_ACCESS_KEY_ID, TABLESTORE_SESSION_TOKEN and TABLESTORE_REGION for curly quotes and the like.';

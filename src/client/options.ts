@@ -77,7 +77,10 @@ export function optionsFromEnvironment(
       ? ['ALIBABA_CLOUD', 'ALIBABA_CLOUD_SECURITY_TOKEN']
       : ['TABLESTORE', 'TABLESTORE_SESSION_TOKEN'];
   return {
-    endpoint: required('TABLESTORE_ENDPOINT', "the instance's endpoint, such as https://NAME.REGION.ots.aliyuncs.com"),
+    endpoint: required(
+      'TABLESTORE_ENDPOINT',
+      `the instance's endpoint, such as https://NAME.REGION.ots.aliyuncs.com, or to the one that "tablestore-graphql local" prints`,
+    ),
     instanceName: required('TABLESTORE_INSTANCE_NAME', "the instance's name"),
     region: optional('TABLESTORE_REGION'),
     credentials: credentials ?? {

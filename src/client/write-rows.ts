@@ -95,9 +95,10 @@ function deletionsAndIncrements(update: RowUpdate): PlainCell[] {
         ? { name: target, operation: 'DELETE_ALL_VERSIONS' }
         : { name: target.column, timestamp: millisecondsOf(target.timestamp), operation: 'DELETE_ONE_VERSION' },
   );
-  const increments = Object.entries(update.increment ?? {}).map(
-    ([name, value]): PlainCell => ({ name, value, operation: 'INCREMENT' }),
-  );
+  const increments = Object.entries(update.increment ?? {}).map(([name, value]): PlainCell => {
+    if (typeof value !== 'bigint') throw new TypeError(`The increment of "${name}" must be a bigint, such as 1n.`);
+    return { name, value, operation: 'INCREMENT' };
+  });
   return [...deletions, ...increments];
 }
 

@@ -147,6 +147,17 @@ describe('dev --load', () => {
     expect(data).toEqual({ teas: { nodes: [{ name: '龙井', price: 12.5 }] }, teaCupsByKey: { stock: '3' } });
   });
 
+  it("gives a field to each of a spreadsheet's columns, also those that a table cannot declare", async () => {
+    const cwd = folderWith({ 'sales.csv': 'Order ID,Order Date,Amount,备注\n1,2026-03-01,2.5,好\n2,2026-03-02,4,\n' });
+    const dev = await startServing(['dev', '--port', '0', '--load', 'sales.csv', '--key', 'order_id'], { cwd });
+    const { data } = await dev.query(`{
+      sales(filter: { orderDate: { lt: "2026-03-02" } }) { nodes { orderId orderDate amount cells(columns: ["备注"]) { value } } }
+    }`);
+    expect(data.sales.nodes).toEqual([
+      { orderId: '1', orderDate: '2026-03-01', amount: 2.5, cells: [{ value: '好' }] },
+    ]);
+  });
+
   it('writes nothing when its port is taken, so the same command works on another', async () => {
     const cwd = folderWith({ 'teas.csv': TEAS });
     const [args, port] = [[...LOAD_TEAS, '--data', 'data'], await takePort()];

@@ -188,7 +188,35 @@ describe('types', () => {
     expect(Object.keys(row)).toHaveLength(35);
     const declared = names.slice(1, 33).map((name) => ({ name, type: 'INTEGER' }));
     expect((await client.describeTable('t')).columns).toEqual(declared);
-    expect(reports.join()).toContain('name them in the config: "单价", "c32".');
+    expect(reports.join()).toContain('does not declare "单价", "c32", so');
+  });
+
+  it('says when an existing table does not declare a column', async () => {
+    await run('id,a\n1,x\n');
+    await run('id,a,city\n2,y,Lagos\n');
+    expect(reports.join()).toContain('does not declare "city", so');
+  });
+
+  it('keeps apart names that differ only in where their digits are split', async () => {
+    await run('id,v_1_25\n1,1\n');
+    expect((await load('id,v_12_5\n2,2\n'))[1]).toEqual({ id: 2n, v_12_5: 2n });
+  });
+
+  it('keeps IP addresses as text in a file with decimal commas', async () => {
+    expect(await load('id;ip;b\n1;10.100.200.100;2,5\n2;192.168.100.200;3\n')).toEqual([
+      { id: 1n, ip: '10.100.200.100', b: 2.5 },
+      { id: 2n, ip: '192.168.100.200', b: 3 },
+    ]);
+  });
+
+  it('refuses a header that comes again in another letter case', async () => {
+    await expect(run('id,a\n1,x\nID,A\n2,y\n')).rejects.toThrow(/line 3: The header comes again/);
+  });
+
+  it('names a workbook as such', async () => {
+    const workbook = join(folder, 'book.xlsx');
+    await writeFile(workbook, Buffer.from('PK\x03\x04\xff', 'latin1'));
+    await expect(run('', { file: workbook })).rejects.toThrow(/workbook.*CSV/);
   });
 });
 

@@ -26,6 +26,8 @@ const GROUPED = {
   point: /^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$/,
   comma: /^[-+]?[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?: \d{3})+,\d+)$/,
 };
+// 10.100.200.100 is more often an address than ten billion with its thousands marked.
+const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)$/;
 // $5, 12%, (0.25) and 0.25-
 const DRESSED_NUMBER = /^-?\p{Sc} ?-?\d[\d.,]*$|^-?\d[\d.,]*\s?[%\p{Sc}]$|^\(\d[\d.,]*\)$|^\d[\d.,]*-$/u;
 // Full-width digits and signs, the minus sign, and the no-break spaces that group thousands.
@@ -63,6 +65,7 @@ function plainNumber(text: string, mark: DecimalMark): string | undefined {
 
 export function shapeOf(text: string, mark: DecimalMark): Shape {
   if (SHORT_INTEGER.test(text)) return 'integer';
+  if (IP_ADDRESS.test(text)) return 'lossyNumber';
   const plain = plainNumber(text, mark);
   if (plain === undefined) {
     if (DRESSED_NUMBER.test(text)) return 'lossyNumber';

@@ -1,5 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { type CsvError, Parser } from 'csv-parse';
+import { fold } from '../../catalog/wording.js';
 import { type CsvHeader, findHeader, RECORD_DELIMITERS } from './csv-header.js';
 import { countOf, ImportError, quote } from './import-error.js';
 import { type ColumnNames, type FileRecord, MAX_RECORD_UNITS, type RecordSource } from './records.js';
@@ -73,7 +74,7 @@ function textsOf(cells: string[], header: CsvHeader, line: number): (string | un
     const counts = `${countOf(cells.length, 'cell')}, but the header on line ${header.line} has ${names.length}`;
     throw new ImportError(`The row has ${counts}. ${wayOut}`, line);
   }
-  if (names.every((name, at) => cells[at]?.trim() === name)) {
+  if (names.every((name, at) => fold(cells[at] as string) === fold(name))) {
     throw new ImportError('The header comes again here, as when files are joined. Remove this line.', line);
   }
   return names.map((name, at) => {

@@ -9,7 +9,7 @@ import { openSource } from './open-source.js';
 import { Progress } from './progress.js';
 import { ColumnNames, type FileRecord, type RecordSource } from './records.js';
 import { RowWriter } from './row-writer.js';
-import { createTarget, describeTarget, PLAIN_NAME } from './target.js';
+import { createTarget, describeTarget, PLAIN_NAME, undeclaredNotice } from './target.js';
 import { TextFile } from './text-file.js';
 
 export interface ImportOptions {
@@ -24,6 +24,8 @@ export interface ImportOptions {
   /** Needed only where the file's numbers can be read in two ways. */
   decimal?: DecimalMark;
   overwrite?: boolean;
+  /** The caller gives each column a GraphQL field itself, so none needs a notice that it has none. */
+  servesEveryColumn?: boolean;
 }
 
 export interface ImportResult {
@@ -70,7 +72,10 @@ export async function importFile(
       });
     }
     await file.assertUnchanged();
-    if (!target.existing) await createTarget(client, target, columns, report);
+    const declared =
+      target.existing?.columns.map(({ name }) => name) ?? (await createTarget(client, target, columns, report));
+    const undeclared = undeclaredNotice(columns, [...target.key, ...declared]);
+    if (undeclared && !options.servesEveryColumn) report(undeclared);
 
     outcome = () => `${share(writer.written)} were written. Once that is mended, --overwrite finishes the import.`;
     await forEachBatch(source, async (records) => {

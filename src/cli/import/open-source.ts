@@ -9,6 +9,9 @@ const HEAD_UNITS = 512 * 1024;
 
 /** Tells CSV from JSON Lines by the file's name or else by its text. */
 export async function openSource(file: TextFile, key: readonly string[], columns: ColumnNames): Promise<RecordSource> {
+  if (/\.(?:xls[xmb]|ods|numbers)$/i.test(file.path)) {
+    throw new ImportError('This is a workbook. Save its sheet as CSV, and import that.');
+  }
   let head = '';
   for await (const text of file.chunks()) {
     head += text;

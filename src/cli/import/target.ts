@@ -63,21 +63,26 @@ function checkNewKey(key: readonly string[]): void {
   }
 }
 
-/** Declares the columns, so that they are typed GraphQL fields with no config. */
+/** Declares the columns, so that they are typed GraphQL fields with no config. Returns the attributes declared. */
 export async function createTarget(
   client: TablestoreClient,
   { name, key }: Target,
   columns: readonly TypedColumn[],
   notice: (message: string) => void,
-): Promise<void> {
+): Promise<string[]> {
   const attributes = columns.slice(key.length);
   const defined = attributes.filter((column) => PLAIN_NAME.test(column.name)).slice(0, MAX_DEFINED_COLUMNS);
   await client.createTable({ name, key: columns.slice(0, key.length) as TableDescription['key'], columns: defined });
   notice(`Created the table ${name}, with the key (${key.join(', ')}).`);
-  const others = attributes.filter((column) => !defined.includes(column)).map((column) => column.name);
-  if (others.length === 0) return;
-  notice(
-    `A table declares at most ${MAX_DEFINED_COLUMNS} columns, all with plain names. ` +
-      `Read the others through "cells", or name them in the config: ${quoteAll(others)}.`,
+  return defined.map((column) => column.name);
+}
+
+/** Says which of a file's columns will have no GraphQL field, if any. */
+export function undeclaredNotice(columns: readonly TypedColumn[], declared: readonly string[]): string | undefined {
+  const others = columns.map(({ name }) => name).filter((name) => !declared.includes(name));
+  if (others.length === 0) return undefined;
+  return (
+    `The table does not declare ${quoteAll(others)}, so GraphQL shows them only through "cells" until the config lists ` +
+    `them, as "init" does. A table declares up to ${MAX_DEFINED_COLUMNS} columns, and a declared name ${NAME_RULE}.`
   );
 }

@@ -1,0 +1,49 @@
+import { type Config, type ConfigInput, parseConfig } from '../catalog/config.js';
+import type { TablestoreClient } from '../client/index.js';
+import type { Logger } from '../server/logger.js';
+import type { ImportOptions } from './import/import-file.js';
+import { loadSample, sampleConfig } from './sample/index.js';
+
+export type LoadOptions = Omit<ImportOptions, 'table' | 'file'>;
+
+type TableEntries = NonNullable<ConfigInput['tables']>;
+
+/** Fills the tables of `dev`, and knows more of their columns than the tables themselves declare. */
+export class DevTables {
+  private known: TableEntries = {};
+
+  constructor(
+    private readonly client: TablestoreClient,
+    private readonly logger: Logger,
+  ) {}
+
+  async loadSample(): Promise<void> {
+    this.logger.info({}, 'Loading sample data into memory. For tables of your own, use --load or --data');
+    await loadSample(this.client);
+    this.known = sampleConfig.tables ?? {};
+  }
+
+  async loadFiles(files: readonly string[], options: LoadOptions): Promise<void> {
+    const { importFile, tableNameOfFile } = await import('./import/import-file.js');
+    const report = (line: string): void => this.logger.info({}, line);
+    const seen = new Map<string, Map<string, string>>();
+    for (const file of files) {
+      const table = tableNameOfFile(file);
+      const { columns } = await importFile(this.client, { ...options, file, table, servesEveryColumn: true }, report);
+      const types = seen.get(table) ?? new Map<string, string>();
+      const declared = await this.client.describeTable(table);
+      for (const { name, type } of [...declared.columns, ...columns]) types.set(name, type.toLowerCase());
+      seen.set(table, types);
+    }
+    const entries = [...seen].map(([table, types]) => [table, { columns: Object.fromEntries(types), wide: true }]);
+    this.known = Object.fromEntries(entries);
+  }
+
+  /** A config with no `tables` gets what is known here, and any table that a writer has added. */
+  async complete(config: Config): Promise<Config> {
+    if (config.tables) this.logger.info({}, `Only the tables and columns that ${config.path} lists are served`);
+    if (config.tables || Object.keys(this.known).length === 0) return config;
+    const listed = Object.fromEntries((await this.client.listTables()).map((name) => [name, {}]));
+    return { ...parseConfig({ tables: { ...listed, ...this.known } }), settings: config.settings };
+  }
+}
