@@ -20,8 +20,9 @@ const WORKLOADS = {
 const flags = benchCommand('Measures each server under each workload, in alternating rounds.')
   .addOption(choiceOption('workloads', Object.keys(WORKLOADS)))
   .addOption(choiceOption('servers', Object.keys(SERVERS)))
+  .option('--tuned-peers', 'give the peers the V8 setting that "serve" gives itself')
   .parse()
-  .opts<CommonFlags & { workloads: (keyof typeof WORKLOADS)[]; servers: ServerName[] }>();
+  .opts<CommonFlags & { workloads: (keyof typeof WORKLOADS)[]; servers: ServerName[]; tunedPeers?: boolean }>();
 const pace = paceOf(flags, { warmUpMs: 7000, rounds: 5, roundMs: 900 });
 
 /** How many times the gateway's CPU the faster peer takes. Undefined unless both ran. */
@@ -48,7 +49,7 @@ printHeading([
 for (const workload of flags.workloads) {
   const { title, requests } = WORKLOADS[workload];
   const contestants = flags.servers.map((name) => ({
-    server: shopServer(name),
+    server: { ...shopServer(name), nodeFlags: flags.tunedPeers ? ['--no-allocation-site-pretenuring'] : [] },
     requests,
     profileFile: flags.profile && name === 'gateway' ? `${workload}.cpuprofile` : undefined,
   }));

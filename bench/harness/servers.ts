@@ -21,6 +21,7 @@ export interface ServerSpec {
   /** For the gateway. */
   config?: ConfigInput;
   environment?: NodeJS.ProcessEnv;
+  nodeFlags?: string[];
 }
 
 export interface Server {
@@ -39,7 +40,8 @@ export const scratchFolder = mkdtempSync(join(tmpdir(), 'tablestore-bench-'));
 process.on('exit', () => rmSync(scratchFolder, { recursive: true }));
 
 /** Starts plain JavaScript in a process of its own, with no loader, and waits until it is ready. */
-export async function startServer({ name, config = {}, environment }: ServerSpec, upstream: Upstream): Promise<Server> {
+export async function startServer(spec: ServerSpec, upstream: Upstream): Promise<Server> {
+  const { name, config = {}, environment, nodeFlags = [] } = spec;
   const port = String(await freePort());
   const configFile = join(scratchFolder, `${port}.json`);
   writeFileSync(configFile, JSON.stringify(config));
@@ -48,7 +50,7 @@ export async function startServer({ name, config = {}, environment }: ServerSpec
 
   const start = performance.now();
   const child = new Child(new URL(SERVERS[name].file, import.meta.url), args, {
-    execArgv: ['--import', import.meta.resolve('./probe.js')],
+    execArgv: [...nodeFlags, '--import', import.meta.resolve('./probe.js')],
     env: { ...upstream.environment, ...environment },
   });
   while (!(await child.whileAlive(isReady(origin)))) {

@@ -1,4 +1,5 @@
 import type { RequestListener } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { loadConfig } from '../catalog/config.js';
 import { type Gateway, openGateway } from '../server/gateway.js';
@@ -30,6 +31,8 @@ export function serveCommand(): Command {
 }
 
 async function serve({ port, host, config: file, metricsPort }: ServeFlags): Promise<void> {
+  // Under load V8 starts to allocate some per-request objects as long-lived, which costs both CPU and memory.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const config = await loadConfig(file);
   const isOnLoopback = isLoopback(host);
   if (!isOnLoopback && config.settings.auth === undefined) {
