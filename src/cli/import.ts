@@ -14,7 +14,7 @@ export function parseKey(text: string): string[] {
 }
 
 /** Reads `a=string,b=integer`, and adds it to what an earlier use of the option gave. */
-export function parseTypes(text: string, earlier: Record<string, ValueType> = {}): Record<string, ValueType> {
+function parseTypes(text: string, earlier: Record<string, ValueType> = {}): Record<string, ValueType> {
   const entries = text.split(',').map((entry): [string, ValueType] => {
     const [, name, written] = /^\s*(\S.*?)\s*=\s*(\w+)\s*$/.exec(entry) ?? [];
     const type = TYPES.find((candidate) => candidate === written?.toUpperCase());

@@ -1,4 +1,4 @@
-import { MAX_BATCH_GET_ROWS, MAX_TIMESTAMP } from '../protocol/limits.js';
+import { MAX_BATCH_GET_ROWS, MAX_TIMESTAMP, SAFE_COLUMNS_TO_GET } from '../protocol/limits.js';
 import type { GetRowRequest, TimeRange } from '../protocol/messages.js';
 import { encodeKey, joinRowParts } from '../protocol/plain-buffer.js';
 import { getEncodedRows } from './batch-get-row.js';
@@ -28,9 +28,6 @@ interface ReadPlan {
   view: RowView;
 }
 
-// The documented limit, though the service has been seen to take more.
-const MAX_COLUMNS_TO_GET = 128;
-
 export function planRead(options: ReadOptions, keyNames: readonly string[]): ReadPlan {
   const { columns, filter, startColumn, endColumn } = options;
   // A filter sees only fetched columns, and a row with no fetched column, key columns included, is left out.
@@ -39,7 +36,7 @@ export function planRead(options: ReadOptions, keyNames: readonly string[]): Rea
   const maxVersions = timeRange ? options.maxVersions : (options.maxVersions ?? 1);
   return {
     request: {
-      columnsToGet: fetched && fetched.length <= MAX_COLUMNS_TO_GET ? fetched : undefined,
+      columnsToGet: fetched && fetched.length <= SAFE_COLUMNS_TO_GET ? fetched : undefined,
       timeRange,
       maxVersions: timeRange?.specificTime === undefined ? maxVersions : undefined,
       filter: encodeRowFilter(filter),

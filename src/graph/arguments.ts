@@ -71,8 +71,8 @@ export function parseKey(input: Input | null | undefined, source: Source): Condi
 
 // The schema's order is used, not the input's, so that equal filters give equal cursors.
 function addConditions(conditions: Filter[], input: Input, column: Column, argument: string): void {
-  const comparison = column.field && (input[column.field] as Input | null | undefined);
-  if (comparison === undefined || comparison === '') return;
+  const comparison = column.field ? (input[column.field] as Input | null | undefined) : undefined;
+  if (comparison === undefined) return;
   let isGiven = false;
   for (const kind of OPERATORS) {
     const given = comparison?.[kind];

@@ -1,11 +1,10 @@
-import { MAX_KEY_COLUMNS } from '../protocol/limits.js';
+import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS } from '../protocol/limits.js';
 import type { DefinedColumnType, IndexMeta, PrimaryKeySchema, PrimaryKeyType } from '../protocol/messages.js';
 import { invalid } from './errors.js';
 import { checkColumnName, checkDistinct, checkTableName } from './names.js';
 import { checkKeyColumnCount } from './rows/keys.js';
 import { type Index, NEVER_EXPIRES, type Table } from './storage/table.js';
 
-const MAX_DEFINED_COLUMNS = 32;
 const MAX_INDEXES = 5;
 const MAX_INDEX_COLUMNS = 32;
 const MIN_TIME_TO_LIVE = 86_400;

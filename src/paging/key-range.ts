@@ -7,7 +7,7 @@ import type { Condition } from './filter.js';
 import { bytesAbovePrefix, textAbovePrefix } from './neighbours.js';
 import { clampRuns, type Run } from './run.js';
 
-export const MAX_RUNS = 100;
+const MAX_RUNS = 100;
 
 /** A column that may take only these values, each as its part of a position. */
 export interface Restriction {

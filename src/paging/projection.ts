@@ -1,12 +1,10 @@
 import type { Column, KeyColumn, Source, Table } from '../catalog/model.js';
+import { SAFE_COLUMNS_TO_GET } from '../protocol/limits.js';
 import type { GetRangeRequest } from '../protocol/messages.js';
+import { isColumnName } from '../protocol/names.js';
 import { compareText } from '../protocol/values.js';
 import { type Cell, isServed, type View } from './row.js';
 import { type TimeRange, toWireTime } from './time-range.js';
-
-// The service's documentation says 128, though 1,024 are known to work.
-const MAX_COLUMNS_TO_GET = 128;
-const MAX_COLUMN_NAME_BYTES = 255;
 
 export interface CellQuery {
   /** Distinct, and in the order of cells. */
@@ -122,11 +120,6 @@ function isInRange(name: string, { startColumn, endColumn }: CellQuery): boolean
   );
 }
 
-// The service fails a whole call over a name that no column can have.
-function isColumnName(name: string): boolean {
-  return name !== '' && !name.startsWith('#') && Buffer.byteLength(name) <= MAX_COLUMN_NAME_BYTES;
-}
-
 /** The attributes that a query can return, or undefined if only a range describes them. */
 function namesOf(table: Table, query: CellQuery): string[] | undefined {
   const { startColumn = '', endColumn } = query;
@@ -142,7 +135,7 @@ function namesOf(table: Table, query: CellQuery): string[] | undefined {
 }
 
 function byName(columnsToGet: readonly string[]): Fetch['request'] {
-  return columnsToGet.length > MAX_COLUMNS_TO_GET ? {} : { columnsToGet };
+  return columnsToGet.length > SAFE_COLUMNS_TO_GET ? {} : { columnsToGet };
 }
 
 /** One range of names around everything wanted, since a range and a list cannot safely be sent together. */

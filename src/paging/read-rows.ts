@@ -3,7 +3,7 @@ import { getEncodedRows } from '../client/batch-get-row.js';
 import type { Cost } from '../client/get-range.js';
 import type { Transport } from '../client/transport.js';
 import { type Position, splitPosition, valueOfPart } from '../protocol/key-order.js';
-import { MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES, MAX_RANGE_BYTES } from '../protocol/limits.js';
+import { CAPACITY_UNIT_BYTES, MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES, MAX_RANGE_BYTES } from '../protocol/limits.js';
 import { concatRows, encodeKey } from '../protocol/plain-buffer.js';
 import type { Budget, Purpose } from './budget.js';
 import { upstreamError } from './errors.js';
@@ -29,7 +29,7 @@ export interface RowsRequest {
 }
 
 // What the dearest GetRange costs. A budget can be passed by that much anyway.
-const MIN_WAVE_UNITS = MAX_RANGE_BYTES / 4096;
+const MIN_WAVE_UNITS = MAX_RANGE_BYTES / CAPACITY_UNIT_BYTES;
 
 /** The most that a row of each table has cost, averaged over its call. */
 const dearestRows = new WeakMap<Table, number>();

@@ -10,7 +10,7 @@ export type Claims = Readonly<Record<string, unknown>>;
 /** What one caller may read of one table: the rows that meet every restriction. */
 export type Scope = readonly Restriction[];
 
-export const WHOLE_TABLE: Scope = [];
+const WHOLE_TABLE: Scope = [];
 
 export function forbidden(message: string): GatewayError {
   return new GatewayError('FORBIDDEN', message);

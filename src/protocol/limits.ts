@@ -1,5 +1,6 @@
 // The service's own limits.
 export const MAX_KEY_COLUMNS = 4;
+export const MAX_DEFINED_COLUMNS = 32;
 export const MAX_KEY_VALUE_BYTES = 1024;
 export const MAX_CELL_VALUE_BYTES = 2 * 1024 * 1024;
 export const MAX_CELLS_PER_WRITE = 1024;
@@ -8,6 +9,9 @@ export const MAX_RANGE_BYTES = 4 * 1024 * 1024;
 export const MAX_BATCH_GET_ROWS = 100;
 export const MAX_BATCH_WRITE_ROWS = 200;
 export const MAX_BATCH_WRITE_BYTES = 4 * 1024 * 1024;
+/** The documented limit on `columns_to_get`, though 1,024 are known to work. */
+export const SAFE_COLUMNS_TO_GET = 128;
+export const CAPACITY_UNIT_BYTES = 4096;
 export const MAX_FILTER_NODES = 32;
 export const MAX_TIMESTAMP = 9_223_372_036_854_774n;
 export const MAX_VERSIONS = 2 ** 31 - 1;

@@ -7,14 +7,13 @@ import {
   jwtVerify,
 } from 'jose';
 import { LRUCache } from 'lru-cache';
+import { HMAC_ALGORITHMS, PUBLIC_KEY_ALGORITHMS } from '../catalog/config/settings-schema.js';
 import type { JwtSettings } from '../catalog/settings.js';
 import { SettingsError } from '../client/options.js';
 import { GatewayError } from '../paging/errors.js';
 import type { Claims } from '../paging/scope.js';
 import type { Logger } from './logger.js';
 
-const HMAC_ALGORITHMS = ['HS256', 'HS384', 'HS512'];
-const PUBLIC_KEY_ALGORITHMS = ['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits));
 const MIN_SECRET_BYTES = 32;
 // A client sends one token many times. The short stay bounds how long a withdrawn signing key goes on working.
 const VERIFIED = { tokens: 10_000, bytes: 8 * 1024 * 1024, ms: 60_000 };
@@ -34,8 +33,7 @@ export class TokenVerifier {
     private readonly logger: Logger,
   ) {
     const { issuer, audience, jwksUrl, secretEnv = '' } = settings;
-    const algorithms =
-      settings.algorithms ?? (jwksUrl ? [...PUBLIC_KEY_ALGORITHMS, 'EdDSA', 'Ed25519'] : HMAC_ALGORITHMS);
+    const algorithms = settings.algorithms ?? (jwksUrl ? PUBLIC_KEY_ALGORITHMS : HMAC_ALGORITHMS);
     this.options = { issuer, audience: [audience].flat(), algorithms: [...algorithms], requiredClaims: ['exp'] };
     this.key = jwksUrl ? this.remoteKeys(jwksUrl) : this.secretKey(secretEnv);
   }

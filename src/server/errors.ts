@@ -74,7 +74,7 @@ export function presentErrors(errors: readonly GraphQLError[], document: Documen
 }
 
 /** Log fields that hold no secret, token or cell value. */
-export function describeFailure(error: Error): { code: string; [field: string]: unknown } {
+function describeFailure(error: Error): { code: string; [field: string]: unknown } {
   if (!(error instanceof TablestoreError)) return { code: error.name, detail: error.message };
   const { code, operation, status, requestId } = error;
   const detail = OWN_CODES.test(code) ? error.message : SAFE_WORDING.exec(error.message)?.[0];

@@ -92,13 +92,14 @@ export class Executor {
     visit.cancelWhenGone(state.budget);
 
     const compiled = operation.compiledForNextRun(variableValues);
-    let result = await (compiled ? compiled.query(args.rootValue, context, variables) : execute(args));
+    const result = await (compiled ? compiled.query(args.rootValue, context, variables) : execute(args));
     // No data means that the variables were refused and nothing ran. graphql-js explains that better.
     if (result.data === undefined) return this.refuseInput(compiled ? await execute(args) : result, args);
 
-    if (state.meter.refusal) result = { errors: [refusal(state.meter.refusal, QUERY_FAULT)] };
-    result.extensions = { cost: { capacityUnits: state.budget.capacityUnits, calls: state.budget.calls } };
-    if (result.errors && !state.meter.refusal) {
+    const extensions = { cost: { capacityUnits: state.budget.capacityUnits, calls: state.budget.calls } };
+    if (state.meter.refusal) return { errors: [refusal(state.meter.refusal, QUERY_FAULT)], extensions };
+    result.extensions = extensions;
+    if (result.errors) {
       const { length } = result.errors;
       result.errors = presentErrors(result.errors, operation.shape.document, this.logger);
       if (result.errors.length < length) result.extensions.omittedErrors = length - result.errors.length;

@@ -4,8 +4,8 @@ import { oneOf, orEmpty, section, shortOrLong, text, wholeNumber } from './parts
 
 const httpUrl = z.url({ protocol: /^https?$/, error: 'Expected a URL that begins with https:// or http://.' });
 
-const HMAC_ALGORITHMS: readonly string[] = ['HS256', 'HS384', 'HS512'];
-const PUBLIC_KEY_ALGORITHMS = [
+export const HMAC_ALGORITHMS: readonly string[] = ['HS256', 'HS384', 'HS512'];
+export const PUBLIC_KEY_ALGORITHMS: readonly string[] = [
   ...['RS', 'PS', 'ES'].flatMap((family) => [`${family}256`, `${family}384`, `${family}512`]),
   ...['EdDSA', 'Ed25519'],
 ];

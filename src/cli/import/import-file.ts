@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { parse } from 'node:path';
 import type { TablestoreClient } from '../../client/index.js';
+import { PLAIN_NAME } from '../../protocol/names.js';
 import type { ValueType } from '../../protocol/values.js';
 import type { DecimalMark } from './cell-text.js';
 import { checkFile } from './check-file.js';
@@ -9,7 +10,7 @@ import { openSource } from './open-source.js';
 import { Progress } from './progress.js';
 import { ColumnNames, type FileRecord, type RecordSource } from './records.js';
 import { RowWriter } from './row-writer.js';
-import { createTarget, describeTarget, PLAIN_NAME, undeclaredNotice } from './target.js';
+import { createTarget, describeTarget, undeclaredNotice } from './target.js';
 import { TextFile } from './text-file.js';
 
 export interface ImportOptions {

@@ -1,5 +1,6 @@
 import { fold } from '../../catalog/wording.js';
 import { MAX_BATCH_WRITE_BYTES } from '../../protocol/limits.js';
+import { isColumnName, MAX_COLUMN_NAME_BYTES } from '../../protocol/names.js';
 import { ImportError, quote } from './import-error.js';
 
 /** JSON says what each value is. Objects and arrays count as strings of their JSON text. */
@@ -27,7 +28,6 @@ export interface RecordSource {
 
 // Room for the largest row that the service takes, with its quotes, escapes or base64.
 export const MAX_RECORD_UNITS = 2 * MAX_BATCH_WRITE_BYTES;
-const MAX_NAME_BYTES = 255;
 
 /** Finds the column that a name in the file means: "User ID" is `user_id` if the table or an option has that. */
 export class ColumnNames {
@@ -64,8 +64,8 @@ export class ColumnNames {
 }
 
 function checkName(name: string, line: number): void {
-  if (name.startsWith('#') || Buffer.byteLength(name) > MAX_NAME_BYTES || !name.isWellFormed()) {
-    const rule = `A name is text of at most ${MAX_NAME_BYTES} bytes that does not start with "#".`;
+  if (!isColumnName(name) || !name.isWellFormed()) {
+    const rule = `A name is text of at most ${MAX_COLUMN_NAME_BYTES} bytes that does not start with "#".`;
     throw new ImportError(`Tablestore refuses the column name ${quote(name)}. ${rule}`, line);
   }
 }

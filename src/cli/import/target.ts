@@ -1,13 +1,12 @@
 import { fold } from '../../catalog/wording.js';
 import { type TableDescription, type TablestoreClient, TablestoreError } from '../../client/index.js';
-import { MAX_KEY_COLUMNS } from '../../protocol/limits.js';
+import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS } from '../../protocol/limits.js';
+import { PLAIN_NAME } from '../../protocol/names.js';
 import type { ValueType } from '../../protocol/values.js';
 import type { TypedColumn } from './choose-types.js';
 import { ImportError, quote, quoteAll } from './import-error.js';
 
-export const PLAIN_NAME = /^[A-Za-z_][A-Za-z0-9_]{0,254}$/;
 const NAME_RULE = 'has only letters A to Z, digits and "_", and does not start with a digit';
-const MAX_DEFINED_COLUMNS = 32;
 
 /** The table that rows go to, as far as it is known before the file is read. */
 export interface Target {
