@@ -1,12 +1,15 @@
+import { createHash } from 'node:crypto';
+import { parse } from 'node:path';
 import type { TablestoreClient } from '../client/index.js';
+import type { TableDescription } from '../client/tables.js';
 import { type Config, type ConfigInput, knowsCallers, parseConfig } from '../config/config.js';
-import type { TableConfig } from '../config/table-schema.js';
+import type { ColumnConfig, TableConfig } from '../config/table-schema.js';
 import { quote } from '../config/wording.js';
+import { PLAIN_NAME } from '../protocol/names.js';
 import type { Logger } from '../server/telemetry/logger.js';
-import { type Columns, choosesNoColumns, knownColumns, withColumns } from './dev-columns.js';
 import type { ImportOptions } from './import/import-file.js';
-import { interruptibly } from './import/interruption.js';
-import { tableNameOfFile } from './import/table-name.js';
+import { withoutGzip } from './import/text-file.js';
+import { interruptibly } from './import.js';
 import { loadSample, sampleConfig } from './sample/index.js';
 
 export type LoadOptions = Omit<ImportOptions, 'table' | 'file'>;
@@ -107,4 +110,41 @@ export class DevTables {
     }
     return adds ? withColumns(table, known) : table;
   }
+}
+
+export type Columns = ReadonlyMap<string, ColumnConfig>;
+
+/** The columns that a table declares, and those that `dev` has put in it. */
+export function knownColumns({ columns }: TableDescription, loaded: Columns = new Map()): Columns {
+  return new Map([...columns.map(({ name }) => [name, {}] as const), ...loaded]);
+}
+
+/** Whether its `columns`, if it has any, are there to name things rather than to choose what is served. */
+export function choosesNoColumns({ columns }: TableConfig, { key }: TableDescription): boolean {
+  const isKey = (column: string): boolean => key.some(({ name }) => name === column);
+  return (
+    !columns || (columns.size > 0 && [...columns].every(([name, { field }]) => isKey(name) || field !== undefined))
+  );
+}
+
+/** The table with all the `known` columns. What its own entries say wins. */
+export function withColumns(table: TableConfig, known: Columns): TableConfig {
+  const columns = new Map<string, ColumnConfig>();
+  for (const [name, { type, as, field }] of known) columns.set(name, { type, as, field });
+  for (const [name, given] of table.columns ?? []) {
+    const { type, as } = (given.type === undefined && known.get(name)) || given;
+    columns.set(name, { as, ...given, type });
+  }
+  return { ...table, columns, wide: table.wide ?? true };
+}
+
+/** A name that Tablestore accepts: `data/Sales 2025.csv.gz` gives `Sales_2025`. */
+export function tableNameOfFile(path: string): string {
+  const { name } = parse(withoutGzip(path));
+  if (PLAIN_NAME.test(name)) return name;
+  const words: string[] = name.match(/\w+/g) ?? [];
+  // Names in other scripts would otherwise all give the same table.
+  if (/\P{ASCII}/u.test(name)) words.push(createHash('sha256').update(name).digest('hex').slice(0, 6));
+  if (!/^\W*[A-Za-z_]/.test(name)) words.unshift('table');
+  return words.join('_');
 }

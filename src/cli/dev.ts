@@ -1,5 +1,6 @@
+import { randomBytes } from 'node:crypto';
 import { watchFile } from 'node:fs';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { TablestoreClient } from '../client/index.js';
 import { DEFAULT_CONFIG_FILE, knowsCallers, loadConfig } from '../config/config.js';
 import type { Claims } from '../data/access/claims.js';
@@ -7,13 +8,11 @@ import { startLocalTablestore } from '../local/index.js';
 import { openGateway } from '../server/gateway.js';
 import { GRAPHQL_PATH } from '../server/http/router.js';
 import { createLogger } from '../server/telemetry/logger.js';
+import { announce, listen, onShutdown } from './common/listen.js';
+import { configOption, parsePort, portOption } from './common/options.js';
 import { DevTables, type LoadOptions } from './dev-tables.js';
-import { parseCaller, signDevTokens } from './dev-tokens.js';
 import { importCommand } from './import.js';
-import { announce, listen } from './listen.js';
 import { LiveGateway } from './live-gateway.js';
-import { configOption, parsePort, portOption } from './options.js';
-import { onShutdown } from './signals.js';
 
 interface DevFlags extends LoadOptions {
   port: number;
@@ -102,4 +101,24 @@ async function dev({
     logger.info({}, `To call as ${JSON.stringify(claims)}, send ${JSON.stringify({ Authorization: header })}`);
   }
   logger.info({}, 'Open that address in a browser for GraphiQL');
+}
+
+/** A value of `--as`: a `sub`, or a JSON object of claims. */
+export function parseCaller(text: string, earlier: Claims[] = []): Claims[] {
+  if (!text.trimStart().startsWith('{')) return [...earlier, { sub: text }];
+  try {
+    return [...earlier, JSON.parse(text)];
+  } catch {
+    throw new InvalidArgumentError(
+      `Give a sub, or claims as JSON in single quotes, such as '{"sub":"ann","roles":["admin"]}'.`,
+    );
+  }
+}
+
+/** An Authorization header for each caller. The key is thrown away, so these are the only tokens that it signs. */
+export async function signDevTokens(callers: readonly Claims[]): Promise<Map<string, Claims>> {
+  const { SignJWT } = await import('jose');
+  const key = randomBytes(32);
+  const sign = (claims: Claims): Promise<string> => new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).sign(key);
+  return new Map(await Promise.all(callers.map(async (claims) => [`Bearer ${await sign(claims)}`, claims] as const)));
 }

@@ -15,10 +15,10 @@ import { listSearchIndex } from '../client/search/list-search-index.js';
 import type { TableDescription } from '../client/tables.js';
 import { Transport } from '../client/transport/transport.js';
 import { ConfigError, DEFAULT_CONFIG_FILE } from '../config/config.js';
+import { countOf } from './common/messages.js';
 import { surveyColumns } from './init/column-survey.js';
-import { configText, count, describeSample, type SurveyedTable } from './init/config-text.js';
+import { configText, describeSample, type SurveyedTable, servedTables } from './init/config-text.js';
 import { sampleTable } from './init/sample-table.js';
-import { servedTables } from './init/served-tables.js';
 import { suggestTemplates } from './init/suggest-templates.js';
 
 const CONCURRENT_TABLES = 8;
@@ -44,8 +44,8 @@ async function init(file: string): Promise<void> {
   const total = (figure: 'rows' | 'calls' | 'capacityUnits'): number =>
     tables.reduce((sum, { sample }) => sum + sample[figure], 0);
   console.log(
-    `Read ${count(total('rows'), 'row')} of ${count(tables.length, 'table')} in ${count(total('calls'), 'call')}, ` +
-      `which cost ${count(total('capacityUnits'), 'read capacity unit')}.`,
+    `Read ${countOf(total('rows'), 'row')} of ${countOf(tables.length, 'table')} in ${countOf(total('calls'), 'call')}, ` +
+      `which cost ${countOf(total('capacityUnits'), 'read capacity unit')}.`,
   );
   const option = file === DEFAULT_CONFIG_FILE ? '' : ', with the same --config';
   console.log(`Wrote ${file}. Look it over, and then run "tablestore-graphql serve"${option}.`);
@@ -53,7 +53,7 @@ async function init(file: string): Promise<void> {
 
 async function surveyInstance(transport: Transport): Promise<SurveyedTable[]> {
   const names = await listTables(transport);
-  console.error(`Describing ${count(names.length, 'table')} of instance ${transport.instanceName}`);
+  console.error(`Describing ${countOf(names.length, 'table')} of instance ${transport.instanceName}`);
   const descriptions = await describeTables(transport, names);
   requireTables(transport, descriptions);
 
@@ -61,7 +61,7 @@ async function surveyInstance(transport: Transport): Promise<SurveyedTable[]> {
   const surveyOne = async (description: TableDescription): Promise<SurveyedTable> => {
     const rows: Row[] = [];
     const sample = await sampleTable(transport, description, (row) => rows.push(row));
-    const cost = count(sample.capacityUnits, 'capacity unit');
+    const cost = countOf(sample.capacityUnits, 'capacity unit');
     console.error(`[${++done}/${descriptions.length}] ${description.name}: read ${describeSample(sample)} (${cost})`);
     const { columns, omitted } = surveyColumns(description, rows);
     const [table] = servedTables([{ description, columns, templates: [] }]);

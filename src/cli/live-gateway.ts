@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import type { RequestListener } from 'node:http';
 import type { Catalog } from '../catalog/model.js';
 import type { OpenGateway } from '../server/gateway.js';
-import type { DevStatus } from '../server/graphiql/scripts.js';
+import type { DevStatus } from '../server/graphiql/page.js';
 import { onlyForWebSockets, type UpgradeHandler } from '../server/live/upgrades.js';
 import type { Logger } from '../server/telemetry/logger.js';
-import { explainFailure } from './explain-failure.js';
+import { explainFailure } from './common/messages.js';
 
 // A script that creates many tables should cause one rebuild, not one for each.
 const SETTLE_MS = 200;

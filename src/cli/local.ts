@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { AccessKey, LocalTablestore } from '../local/index.js';
-import { parsePort } from './options.js';
-import { onShutdown } from './signals.js';
+import { onShutdown } from './common/listen.js';
+import { parsePort } from './common/options.js';
 
 interface LocalFlags {
   port: number;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { explainFailure } from './explain-failure.js';
+import { explainFailure } from './common/messages.js';
 
 // graphql-js runs a costly check for duplicate copies of itself unless this is set before it loads.
 process.env.NODE_ENV ??= 'production';

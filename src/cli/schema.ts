@@ -9,7 +9,7 @@ import { buildSchema } from '../graph/schema/schema.js';
 import { subgraphSdl } from '../graph/schema/subgraph-sdl.js';
 import { clientOptionsOf } from '../server/client-options.js';
 import { loadModule } from '../server/module.js';
-import { configOption } from './options.js';
+import { configOption } from './common/options.js';
 
 export function schemaCommand(): Command {
   return new Command('schema')

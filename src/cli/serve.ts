@@ -6,9 +6,8 @@ import { type Gateway, openGateway } from '../server/gateway.js';
 import { isLoopback } from '../server/http/origins.js';
 import { GRAPHQL_PATH } from '../server/http/router.js';
 import { createLogger } from '../server/telemetry/logger.js';
-import { announce, listen } from './listen.js';
-import { configOption, parsePort, portOption } from './options.js';
-import { onShutdown } from './signals.js';
+import { announce, listen, onShutdown } from './common/listen.js';
+import { configOption, parsePort, portOption } from './common/options.js';
 
 interface ServeFlags {
   port: number;

@@ -1,9 +1,11 @@
-import type { Exchange } from '@urql/core';
+import { type Exchange, makeErrorResult, makeOperation, type Operation, type OperationResult } from '@urql/core';
 import type { KeyingConfig, ResolverConfig, UpdateResolver, UpdatesConfig } from '@urql/exchange-graphcache';
-import { type ConnectionFields, mapFields } from './pages.js';
+import { filter, makeSubject, merge, onPush, pipe } from 'wonka';
+import { OpenLists } from './open-lists.js';
+import { type ConnectionFields, mapFields, variablesOf } from './pages.js';
 import { type Payload, rowPlacesOf } from './places.js';
+import type { Answer, Send, Sink, Stop } from './resubscribe.js';
 import { PageCopies } from './urql-copies.js';
-import { listExchange, type Shared } from './urql-exchange.js';
 import { joinPages } from './urql-resolver.js';
 
 export type { ConnectionFields };
@@ -51,4 +53,98 @@ export function connectionCache(fields: ConnectionFields): ConnectionCache {
     },
   );
   return { keys, resolvers: mapFields(fields, () => joinPages(copies)), updates, exchange: listExchange(shared) };
+}
+
+type Result = OperationResult & Answer;
+
+/** What the exchange shares with Graphcache's updaters, which are not told whose answer they write. */
+export interface Shared {
+  readonly copies: PageCopies;
+  /** The query whose answer is being written. */
+  reader?: Operation | undefined;
+  fetchAgain?(queries: readonly Operation[]): void;
+}
+
+/** Passes each operation that the cache cannot answer through OpenLists. */
+export function listExchange(shared: Shared): Exchange {
+  return ({ client, forward }) => {
+    const { copies } = shared;
+    const fetchAgain = (queries: readonly Operation[]): void => {
+      for (const { key, query, variables, context } of new Map(queries.map((one) => [one.key, one])).values()) {
+        const again = { ...context, requestPolicy: 'network-only', isFetchedAgain: true } as const;
+        void client.executeQuery({ key, query, variables }, again).toPromise();
+      }
+    };
+    shared.fetchAgain = fetchAgain;
+    const lists = new OpenLists({ pages: () => copies.pages(), restart: (list) => fetchAgain(copies.readersOf(list)) });
+    const outgoing = makeSubject<Operation>();
+    const answers = makeSubject<OperationResult>();
+    /** By the key of the operation, as the app made it or as it was sent. */
+    const stops = new Map<number, Stop>();
+
+    const sender =
+      (operation: Operation): Send<Result> =>
+      (variables, listSink) => {
+        const context = { ...operation.context, listSink };
+        const { kind } = operation;
+        if (kind !== 'subscription') {
+          outgoing.next(makeOperation(kind, { ...operation, variables }, context));
+          return () => undefined;
+        }
+        // When a subscription completes, urql tears down whatever has its key. Under another, the app's lives on.
+        const sent = makeOperation(kind, { ...operation, key: operation.key + 0.5, variables }, context);
+        stops.set(sent.key, () => listSink.complete());
+        outgoing.next(sent);
+        return () => stops.delete(sent.key) && outgoing.next(makeOperation('teardown', sent, context));
+      };
+
+    const start = (operation: Operation): Stop => {
+      const { kind, variables = {}, query } = operation;
+      let isOpen = kind === 'subscription';
+      const next = (result: OperationResult): void => {
+        shared.reader = kind === 'query' ? operation : undefined;
+        isOpen = result.hasNext;
+        answers.next({ ...result, operation });
+        shared.reader = undefined;
+      };
+      return lists.send<Result>({ kind, variables, declared: variablesOf(query) }, sender(operation), {
+        next,
+        error: (error) => next(makeErrorResult(operation, error as Error)),
+        complete: () => isOpen && client.reexecuteOperation(makeOperation('teardown', operation, operation.context)),
+      });
+    };
+
+    const receive = (operation: Operation): void => {
+      const { kind, key } = operation;
+      if (kind === 'mutation') {
+        start(operation);
+        return;
+      }
+      if (kind === 'teardown') {
+        const stop = stops.get(key);
+        stops.delete(key);
+        stop?.();
+        outgoing.next(operation);
+        return;
+      }
+      stops.get(key)?.();
+      stops.set(key, start(operation));
+    };
+
+    const route = (result: OperationResult): void => {
+      const sink: Sink<Result> | undefined = result.operation.context.listSink;
+      const errors = result.error?.graphQLErrors;
+      // To the error that ends a subscription, urql adds the data of the event before.
+      const hasEnded = result.operation.kind === 'subscription' && errors?.some(({ path }) => !path);
+      sink?.next({ ...result, errors, ...(hasEnded && { data: undefined }) });
+      if (!result.hasNext) sink?.complete();
+    };
+    const none = (): boolean => false;
+    return (operations) =>
+      merge([
+        answers.source,
+        pipe(forward(outgoing.source), onPush(route), filter(none)),
+        pipe(operations, onPush(receive), filter(none)) as never,
+      ]);
+  };
 }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { tableNameOfFile } from '../../src/cli/import/table-name.js';
+import { tableNameOfFile } from '../../src/cli/dev-tables.js';
 import { importCommand } from '../../src/cli/import.js';
 import { client, dropTables, file, folder, lines, load, local, reports, run, stored } from './import-harness.js';
 

@@ -1,5 +1,5 @@
 import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
-import { explainFailure } from '../../src/cli/explain-failure.js';
+import { explainFailure } from '../../src/cli/common/messages.js';
 import { pass, serviceError } from './fault-proxy.js';
 import { shareShop, startMock } from './harness.js';
 import { codesOf, OPEN } from './shop.js';

@@ -4,15 +4,14 @@ import {
   MAX_CELLS_PER_WRITE,
   MAX_KEY_VALUE_BYTES,
 } from '../../protocol/limits.js';
+import { countOf } from '../common/messages.js';
 import type { DecimalMark } from './cell-text.js';
-import { DateChooser, type DateOptions, withCleanDates } from './choose-dates.js';
-import { chooseTypes, type TypedColumn } from './choose-types.js';
-import { ColumnProfile } from './column-profile.js';
-import { DateProfile } from './date-profile.js';
-import { countOf, ImportError, quote, quoteAll } from './import-error.js';
+import { DateChooser, type DateOptions, DateProfile, withCleanDates } from './choose-dates.js';
+import { ColumnProfile, chooseTypes, type TypedColumn } from './choose-types.js';
 import { KeyCheck } from './key-check.js';
-import type { Progress } from './progress.js';
 import type { FileRecord, RecordSource } from './records.js';
+import type { Progress } from './reporting.js';
+import { ImportError, quote, quoteAll } from './reporting.js';
 import type { Target } from './target.js';
 
 const MAX_COLUMNS = 10_000;

@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { fold } from '../../config/wording.js';
-import { ImportError, quote, quoteAll } from './import-error.js';
+import { ImportError, quote, quoteAll } from './reporting.js';
 import { countLineBreaks } from './text-file.js';
 
 export const RECORD_DELIMITERS = ['\r\n', '\n', '\r'];

@@ -3,13 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { TablestoreClient } from '../../client/index.js';
 import { PLAIN_NAME } from '../../protocol/names.js';
 import type { ValueType } from '../../protocol/values.js';
-import { explainFailure } from '../explain-failure.js';
+import { countOf, explainFailure } from '../common/messages.js';
 import { checkFile, type ReadingOptions } from './check-file.js';
-import { countOf, ImportError, quote } from './import-error.js';
 import { openSource } from './open-source.js';
-import { Progress } from './progress.js';
-import { RowTransfer } from './row-transfer.js';
-import { RowWriter } from './row-writer.js';
+import { ImportError, Progress, quote } from './reporting.js';
+import { RowTransfer, RowWriter } from './row-writer.js';
 import { createTarget, describeTarget, type TargetOptions, undeclaredNotice } from './target.js';
 import { TextFile } from './text-file.js';
 

@@ -1,9 +1,10 @@
 import { csvSource } from './csv-records.js';
-import { ImportError } from './import-error.js';
 import { jsonSource } from './json-records.js';
+import type { FileRecord } from './records.js';
 import { ColumnNames, type RecordSource } from './records.js';
-import { ROW_NUMBER, withRowNumbers } from './row-numbers.js';
+import { ImportError, quote } from './reporting.js';
 import type { Target } from './target.js';
+import { ROW_NUMBER } from './target.js';
 import { type TextFile, withoutGzip } from './text-file.js';
 
 // Room for a header of 1,024 names of the greatest length.
@@ -40,4 +41,27 @@ async function headOf(file: TextFile): Promise<string> {
     throw new ImportError('The text has zero bytes. Save it as UTF-8 CSV, or give --encoding utf-16le.', 1);
   }
   return head;
+}
+
+/** The same rows, each with its number from 1 as a last column. */
+export function withRowNumbers(source: RecordSource): RecordSource {
+  async function* batches(): AsyncGenerator<FileRecord[]> {
+    let number = 0;
+    let own: readonly string[] = [];
+    let names = [ROW_NUMBER];
+    const numbered = ({ line, names: written, texts, jsonTypes }: FileRecord): FileRecord => {
+      if (written !== own) {
+        if (written.includes(ROW_NUMBER)) {
+          throw new ImportError(
+            `The file has its own ${quote(ROW_NUMBER)}. Give --key, the columns that identify a row.`,
+          );
+        }
+        own = written;
+        names = [...own, ROW_NUMBER];
+      }
+      return { line, names, texts: [...texts, String(++number)], jsonTypes: jsonTypes && [...jsonTypes, 'number'] };
+    };
+    for await (const records of source.batches()) yield records.map(numbered);
+  }
+  return { ...source, batches };
 }

@@ -1,7 +1,7 @@
 import { fold } from '../../config/wording.js';
 import { MAX_BATCH_WRITE_BYTES } from '../../protocol/limits.js';
 import { isColumnName, MAX_COLUMN_NAME_BYTES } from '../../protocol/names.js';
-import { ImportError, quote } from './import-error.js';
+import { ImportError, quote } from './reporting.js';
 
 /** JSON says what each value is. Objects and arrays count as strings of their JSON text. */
 export type JsonType = 'string' | 'number' | 'boolean';

@@ -4,9 +4,9 @@ import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS } from '../../protocol/limits.js';
 import { PLAIN_NAME } from '../../protocol/names.js';
 import type { ValueType } from '../../protocol/values.js';
 import type { TypedColumn } from './choose-types.js';
-import { ImportError, quote, quoteAll } from './import-error.js';
-import { ROW_NUMBER } from './row-numbers.js';
+import { ImportError, quote, quoteAll } from './reporting.js';
 
+export const ROW_NUMBER = 'row_number';
 const NAME_RULE = 'has only letters A to Z, digits and "_", and does not start with a digit';
 
 export type ColumnType = ValueType | 'DATETIME';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { TextDecoder } from 'node:util';
 import { createGunzip } from 'node:zlib';
-import { ImportError, quote } from './import-error.js';
+import { ImportError, quote } from './reporting.js';
 
 const CHUNK_BYTES = 64 * 1024;
 const GZIP_MAGIC = 0x1f8b;

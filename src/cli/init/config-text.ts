@@ -1,11 +1,13 @@
+import { buildCatalog } from '../../catalog/build-catalog.js';
 import type { Table } from '../../catalog/model.js';
+import type { TableDescription } from '../../client/tables.js';
+import { parseConfig } from '../../config/config.js';
 import type { TimeUnit } from '../../config/table-schema.js';
 import { quote } from '../../config/wording.js';
 import type { ValueType } from '../../protocol/values.js';
-import type { SurveyedColumn } from './column-survey.js';
-import type { Look } from './looks.js';
+import { countOf } from '../common/messages.js';
+import type { Look, SurveyedColumn } from './column-survey.js';
 import type { Sample } from './sample-table.js';
-import { type DraftTable, servedTables } from './served-tables.js';
 import { type SuggestedRelation, suggestRelations } from './suggest-relations.js';
 import type { SuggestedTemplate } from './suggest-templates.js';
 
@@ -24,12 +26,9 @@ const UNIT_NAMES: Record<TimeUnit, string> = {
   ns: 'nanoseconds',
 };
 
-export const count = (number: number, noun: string): string =>
-  `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
-
 export function describeSample({ rows, whole }: Sample): string {
-  if (!whole) return `${count(rows, 'row')} from across its key range`;
-  return rows === 0 ? 'no rows, as it is empty' : `its ${count(rows, 'row')}`;
+  if (!whole) return `${countOf(rows, 'row')} from across its key range`;
+  return rows === 0 ? 'no rows, as it is empty' : `its ${countOf(rows, 'row')}`;
 }
 
 /** A name as YAML text, which stays one string on one line, in a comment too. */
@@ -73,7 +72,7 @@ function tableLines(surveyed: SurveyedTable, table: Table, relations: readonly s
   );
   if (omitted > 0) {
     columns.push(
-      `# ${count(omitted, 'more column')} seen, with names that look like data. "cells" reads those not listed.`,
+      `# ${countOf(omitted, 'more column')} seen, with names that look like data. "cells" reads those not listed.`,
     );
   }
   return [
@@ -148,7 +147,7 @@ function lookGuess(type: ValueType, look: Look): Guess {
 
 function templateGuess(type: ValueType, { template, unstored }: SuggestedTemplate): Guess {
   const parts =
-    unstored.length > 0 ? `; take it with the ${count(unstored.length, 'part')} below, under better names` : '';
+    unstored.length > 0 ? `; take it with the ${countOf(unstored.length, 'part')} below, under better names` : '';
   return { entry: entry(type, [`derive: ${quote(template)}`]), reason: `looks like a derived key${parts}` };
 }
 
@@ -165,4 +164,24 @@ function relationLines(plain: readonly SuggestedRelation[], derived: readonly Su
 function relationLine({ field, table, index, on }: SuggestedRelation): string {
   const pairs = on.map(([theirs, ours]) => `${scalar(theirs)}: ${scalar(ours)}`).join(', ');
   return `${scalar(field)}: { table: ${scalar(table)}, ${index ? `index: ${scalar(index)}, ` : ''}on: { ${pairs} } }`;
+}
+
+export interface DraftTable {
+  readonly description: TableDescription;
+  readonly columns: readonly SurveyedColumn[];
+  readonly templates: readonly SuggestedTemplate[];
+}
+
+/** What the gateway will make of these columns and templates, so that suggestions can use its names and keys. */
+export function servedTables(drafts: readonly DraftTable[]): readonly Table[] {
+  const tables = drafts.map(({ description, columns, templates }) => {
+    const typed = columns.flatMap(({ name, type }) => (type ? [[name, type]] : []));
+    const derived = templates.flatMap(({ column, template, unstored }) => [
+      [column, { derive: template }],
+      ...unstored.map(({ name, type }) => [name, { type, stored: false }]),
+    ]);
+    return [description.name, { columns: Object.fromEntries([...typed, ...derived]) }];
+  });
+  const descriptions = drafts.map(({ description }) => description);
+  return buildCatalog(descriptions, parseConfig({ tables: Object.fromEntries(tables) })).tables;
 }

@@ -1,7 +1,7 @@
 import type { Column, KeyColumn, Table } from '../../catalog/model.js';
 import type { Row } from '../../client/rows.js';
 import { parseInt64, typeOfValue, type Value, type ValueType } from '../../protocol/values.js';
-import { type Look, lookOf } from './looks.js';
+import { type Look, lookOf } from './column-survey.js';
 import {
   commonSeparator,
   distinct,

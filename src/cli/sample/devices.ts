@@ -1,6 +1,6 @@
-import { COMPRESSOR_FAILURE, COMPRESSOR_REPAIR, DAY_MS, HOUR_MS, LAST_MOMENT, MINUTE_MS } from './calendar.js';
 import type { Random } from './random.js';
 import type { SampleTable } from './sample-table.js';
+import { COMPRESSOR_FAILURE, COMPRESSOR_REPAIR, DAY_MS, HOUR_MS, LAST_MOMENT, MINUTE_MS } from './sample-table.js';
 
 const STEP_MS = 30 * MINUTE_MS;
 const READING_COUNT = (7 * DAY_MS) / STEP_MS;

@@ -1,2 +1,34 @@
-export { loadSample } from './load-sample.js';
+import type { TablestoreClient } from '../../client/index.js';
+import { chatTables } from './chat.js';
+import { deviceTables } from './devices.js';
+import { Random } from './random.js';
+import { SEARCH_INDEXES } from './sample-table.js';
+import { dailySalesTable, generateOrders, ordersTable, productsTable, usersTable } from './shop.js';
+
 export { sampleConfig } from './sample-config.js';
+
+const SEED = 20_250_701;
+
+/** Creates and fills the tables of a fictional tea shop: its orders, its staff's chat and its warehouse's sensors. */
+export async function loadSample(client: TablestoreClient): Promise<void> {
+  const random = new Random(SEED);
+  const orders = generateOrders(random);
+  const tables = [
+    usersTable(random),
+    productsTable(random),
+    ordersTable(orders),
+    dailySalesTable(orders),
+    ...chatTables(orders, random),
+    ...deviceTables(random),
+  ];
+  await Promise.all(
+    tables.map(async ({ rows, stream, ...definition }) => {
+      await client.createTable(definition);
+      await client.batchWriteRow(definition.name, rows);
+      const searchIndex = SEARCH_INDEXES[definition.name];
+      if (searchIndex) await client.createSearchIndex(definition.name, searchIndex);
+      // Turned on last, so that a first subscriber is not sent the whole table.
+      if (stream) await client.updateTable(definition.name, { stream });
+    }),
+  );
+}

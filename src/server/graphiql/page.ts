@@ -1,13 +1,17 @@
 import type { Catalog } from '../../catalog/model.js';
-import type { Reply } from '../http/reply.js';
 import { exampleQueries } from './example-queries.js';
-import { type DevStatus, followScript, RUN_KEY_SCRIPT, tabsScript } from './scripts.js';
 
 /** What `dev` adds to the page, for callers on its machine. */
 export interface DevPage {
   /** An Authorization header for every tab to start with. */
   readonly token: string | undefined;
   readonly status: () => DevStatus;
+}
+
+interface PageReply {
+  readonly status: number;
+  readonly headers: Record<string, string>;
+  readonly body: Buffer<ArrayBuffer>;
 }
 
 const STYLE = `
@@ -28,7 +32,7 @@ const STYLE = `
   }`;
 
 /** GraphiQL as one page that needs no other host. Its package is large, so it is loaded on first use. */
-export async function renderGraphiqlPage(catalog: Catalog, dev?: DevPage): Promise<Reply> {
+export async function renderGraphiqlPage(catalog: Catalog, dev?: DevPage): Promise<PageReply> {
   const scripts = [tabsScript(exampleQueries(catalog)), RUN_KEY_SCRIPT];
   if (dev) scripts.push(followScript(dev.status(), catalog.tables.length === 0));
   const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
@@ -52,3 +56,102 @@ export async function renderGraphiqlPage(catalog: Catalog, dev?: DevPage): Promi
     body: Buffer.from(html.replace('</head>', () => `${head.join('')}</head>`)),
   };
 }
+
+// Scripts for the browser, which run before GraphiQL starts.
+
+/** What an open page asks `dev` for, to follow it. */
+export interface DevStatus {
+  /** Differs each time that the command is started. */
+  readonly process: string;
+  /** Counts the schemas that it has built. */
+  readonly build: number;
+  /** Why the last change to the config was not taken up. */
+  readonly problem: string | undefined;
+}
+
+const POLL_MS = 1000;
+
+/** A column's name could otherwise end the script element. */
+const literal = (value: unknown): string => JSON.stringify(value).replaceAll('<', '\\u003c');
+
+/**
+ * GraphiQL restores the tabs that it last had on this port, whatever the schema was then. This swaps that schema's
+ * examples for this one's, and keeps what the user wrote: queries, variables, and which tab is open.
+ */
+export const tabsScript = (queries: readonly string[]): string => String.raw`{
+  const read = (key) => { try { return JSON.parse(localStorage.getItem(key)); } catch { return null; } };
+  const titleOf = (query) => /^(?:query|mutation|subscription) (\w+)/m.exec(query)?.[1] ?? '<untitled>';
+  const tabOf = (query) =>
+    ({ id: String(Math.random()), title: titleOf(query), query, variables: null, operationName: null, response: null });
+
+  const examples = ${literal(queries)};
+  const former = read('tablestore-graphql:examples') ?? [];
+  const saved = read('graphiql:tabState');
+  let tabs = saved?.tabs ?? [];
+  let open = tabs[saved?.activeTabIndex];
+
+  // GraphiQL keeps the open query in the address, where it can also be someone's link.
+  const address = new URL(location.href);
+  const linked = address.searchParams.get('query');
+  if (linked && linked !== open?.query) {
+    open = tabs.find(({ query }) => query === linked);
+    if (!open) tabs.push((open = tabOf(linked)));
+  }
+
+  if (!saved?.tabs?.length || JSON.stringify(former) !== JSON.stringify(examples)) {
+    const fresh = examples.map((query) => {
+      const old = tabs.find((tab) => tab.query === query)
+        ?? tabs.find((tab) => former.includes(tab.query) && tab.title === titleOf(query));
+      return old ? Object.assign(old, { query }) : tabOf(query);
+    });
+    const isOwn = ({ query, variables }) => variables?.trim() || (query && !former.includes(query));
+    tabs = [...new Set([...fresh, ...tabs.filter(isOwn)])];
+  }
+  if (!tabs.includes(open)) open = tabs[0];
+
+  // GraphiQL opens the tab that equals these two, or else makes one. Stored headers would win over the token of "dev".
+  localStorage.setItem('graphiql:query', open.query ?? '');
+  localStorage.setItem('graphiql:variables', open.variables ?? '');
+  localStorage.removeItem('graphiql:headers');
+  const state = { activeTabIndex: tabs.indexOf(open), tabs: tabs.map((tab) => ({ ...tab, headers: null })) };
+  localStorage.setItem('graphiql:tabState', JSON.stringify(state));
+  localStorage.setItem('tablestore-graphql:examples', JSON.stringify(examples));
+  address.searchParams.delete('query');
+  history.replaceState({}, '', address);
+}`;
+
+/** GraphiQL hears Ctrl-Enter only in an editor, and none has the focus at first or after a click on a tab. */
+export const RUN_KEY_SCRIPT: string = `addEventListener('keydown', (event) => {
+  if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+  event.preventDefault();
+  document.querySelector('.graphiql-execute-button')?.click();
+});`;
+
+/** Fetches each new schema, and shows what is wrong with the config. A restart brings a new token, so it reloads. */
+export const followScript = (status: DevStatus, isEmpty: boolean): string => String.raw`{
+  let { process, build } = ${literal(status)};
+  const notice = Object.assign(document.createElement('div'), { className: 'dev-notice', role: 'alert' });
+  const show = (text) => { if (notice.textContent !== text) notice.textContent = text; };
+  const follow = async () => {
+    const status = await fetch(location.pathname.replace(/\/?$/, '/status'))
+      .then((response) => response.json())
+      .catch(() => ({}));
+    if (!status.process) return show('"tablestore-graphql dev" does not answer. Start it again, and this page will follow.');
+    if (status.process !== process || (${isEmpty} && status.build !== build)) {
+      process = undefined;
+      return location.reload();
+    }
+    show(status.problem ?? '');
+    const refetch = document.querySelector('button[aria-label^="Re-fetch GraphQL schema"]:enabled');
+    if (status.build === build || !refetch) return;
+    build = status.build;
+    refetch.click();
+  };
+  addEventListener('DOMContentLoaded', async () => {
+    document.body.append(notice);
+    while (process) {
+      if (!document.hidden) await follow();
+      await new Promise((resolve) => setTimeout(resolve, ${POLL_MS}));
+    }
+  });
+}`;

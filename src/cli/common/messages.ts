@@ -1,4 +1,4 @@
-import { TablestoreError } from '../client/errors.js';
+import { TablestoreError } from '../../client/errors.js';
 
 const CHECK_ENDPOINT =
   'Check TABLESTORE_ENDPOINT against the Tablestore console, or that your local Tablestore is running.';
@@ -50,3 +50,7 @@ function explainCall(error: TablestoreError): string {
   const wayOut = advice ?? (error.transient ? 'Try again in a moment.' : '');
   return `Tablestore refused ${operation}: ${message} (${reference}). ${wayOut}`.trim();
 }
+
+/** Formats a count with its noun, such as "1,200 rows". */
+export const countOf = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;

@@ -35,5 +35,17 @@ export function quote(text: string): string {
 export const quoteAll = (texts: readonly string[]): string =>
   texts.slice(0, 20).map(quote).join(', ') + (texts.length > 20 ? ', …' : '');
 
-export const countOf = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+const TICK_MS = 2000;
+
+/** Passes every notice on, but a count only now and then, so that a small import shows none. */
+export class Progress {
+  private lastTickAt = Date.now();
+
+  constructor(readonly notice: (message: string) => void) {}
+
+  tick(message: string): void {
+    if (Date.now() - this.lastTickAt < TICK_MS) return;
+    this.lastTickAt = Date.now();
+    this.notice(`${message}…`);
+  }
+}

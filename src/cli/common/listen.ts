@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import type { Catalog } from '../catalog/model.js';
-import type { UpgradeHandler } from '../server/live/upgrades.js';
-import type { Logger } from '../server/telemetry/logger.js';
+import type { Catalog } from '../../catalog/model.js';
+import type { UpgradeHandler } from '../../server/live/upgrades.js';
+import type { Logger } from '../../server/telemetry/logger.js';
 
 // Longer than load balancers keep an idle connection, so that none sends a request into one that is closing.
 // Function Compute asks for more than 15 minutes.
@@ -53,4 +53,15 @@ export async function listen(
 export function announce(logger: Logger, url: string, catalog: Catalog): void {
   const tables = catalog.tables.map(({ name }) => name);
   logger.info({ url, tables }, `Serving ${tables.join(', ') || 'no tables yet'} at ${url}`);
+}
+
+/** On SIGTERM or SIGINT, runs `close` and exits. A second signal ends the process at once. */
+export function onShutdown(close: () => Promise<void>): void {
+  const signals = ['SIGTERM', 'SIGINT'];
+  const shutDown = async (): Promise<void> => {
+    for (const signal of signals) process.off(signal, shutDown);
+    await close();
+    process.exit(0);
+  };
+  for (const signal of signals) process.on(signal, shutDown);
 }
