@@ -12,12 +12,7 @@ const PUBLIC = [
   'cli/main',
 ];
 const FOR_EXAMPLE = ['cli/sample/index'];
-const FOR_BENCHMARKS = [
-  'client/search/search',
-  'client/transport/transport',
-  'protocol/plain-buffer',
-  'protocol/values',
-];
+const FOR_BENCHMARKS = ['client/search', 'client/transport/transport', 'protocol/plain-buffer', 'protocol/values'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({

@@ -1,7 +1,7 @@
 // The least that any gateway must do: sign the call, check the answer and pass its bytes on. It speaks no GraphQL.
 import { createServer } from 'node:http';
 import { optionsFromEnvironment } from '../../dist/client/index.js';
-import { searchEncoded } from '../../dist/client/search/search.js';
+import { searchEncoded } from '../../dist/client/search.js';
 import { Transport } from '../../dist/client/transport/transport.js';
 import { encodeKey } from '../../dist/protocol/plain-buffer.js';
 import { INF_MAX, INF_MIN } from '../../dist/protocol/values.js';

@@ -2,17 +2,21 @@ import type { TableDescription } from '../client/tables.js';
 import { type Config, knowsCallers } from '../config/config.js';
 import { quote, suggest } from '../config/wording.js';
 import { type BuiltTable, buildTable, planTable } from './build-table.js';
-import { liveTables } from './live-tables.js';
-import type { CatalogOptions } from './load-catalog.js';
 import type { Catalog } from './model.js';
-import { buildMutations } from './mutations.js';
-import { nameAggregates } from './names/aggregate-names.js';
-import { LaterNames } from './names/later-names.js';
-import { nameMutations } from './names/mutation-names.js';
-import { nameSources } from './names/source-names.js';
+import { buildMutations, nameMutations } from './mutations.js';
+import { baseOfTable, LaterNames, nameAggregates, nameSources, upperFirst } from './names.js';
 import { buildRelation } from './relations.js';
 import { RuleBuilder } from './rules.js';
 import { buildSearchIndexes, type DescribedSearchIndex } from './search-indexes.js';
+import type { DeriveFunctions } from './template.js';
+
+export interface CatalogOptions {
+  /** Accept an instance with no tables. Default false. */
+  allowEmpty?: boolean;
+  /** Leave out listed tables that the instance lacks, and relations to them, with a notice. Default false. */
+  skipMissingTables?: boolean;
+  functions?: DeriveFunctions;
+}
 
 /** Serves the described tables as the config says. Relations to a listed table with no description are skipped. */
 export function buildCatalog(
@@ -67,4 +71,30 @@ export function buildCatalog(
 function columnsSetToNow({ mutations }: Config, table: string): string[] {
   const own = [...mutations.values()].filter(({ create, update }) => (create ?? update) === table);
   return own.flatMap(({ set = new Map() }) => [...set.keys()].filter((column) => set.get(column) === '$now'));
+}
+
+export const HOW_TO_TURN_STREAM_ON =
+  "Turn it on in the Tablestore console, or with the client's updateTable(name, { stream: { expirationHours: 24 } }).";
+
+/** With `isLenient`, a stream that is off is only a notice, since it may be about to be turned on. */
+export function liveTables(built: Iterable<BuiltTable>, names: LaterNames, isLenient: boolean): Catalog['live'] {
+  const live = [...built].filter(({ plan }) => plan.config.live);
+  for (const { plan, table } of live) {
+    const error = (problem: string): Error => plan.errorAt([...plan.path, 'live'], problem);
+    const unserved = plan.unserved.get(table.name);
+    if (unserved) throw error(`Only a connection can be live, and this table is none, because ${unserved}.`);
+    if (!table.isRoot) throw error('A subscription would reach this table with no relation. Remove "live" or "root".');
+    if (plan.description.stream) continue;
+    const off = error(`The stream of table ${quote(table.name)} is off. ${HOW_TO_TURN_STREAM_ON}`);
+    if (!isLenient) throw off;
+    plan.notices.push(off.message);
+  }
+  return names.give(
+    live.map(({ table }) => table),
+    {
+      kind: 'changes of table',
+      baseOf: baseOfTable,
+      namesOf: (base) => ({ field: `${base}Changes`, change: `${upperFirst(base)}Change` }),
+    },
+  );
 }

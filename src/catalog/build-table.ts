@@ -1,31 +1,15 @@
 import { hash } from 'node:crypto';
 import type { TableDescription } from '../client/tables.js';
-import type { ConfigPath, ErrorAt } from '../config/error.js';
-import type { TableConfig } from '../config/table-schema.js';
+import type { ConfigPath } from '../config/error.js';
+import type { RuleConfig } from '../config/table-schema.js';
 import { quote, suggest } from '../config/wording.js';
-import { type OpenColumn, servedColumns } from './columns.js';
-import { deriveColumns } from './derived-columns.js';
-import { keyFieldsOf, readableSourcesOf } from './key-fields.js';
+import type { TableContext } from './columns.js';
+import { deriveColumns, findServed, nameFields, type OpenColumn, servedColumns } from './columns.js';
+import { keyFieldsOf, readableSourcesOf, sourcesOf } from './key-fields.js';
 import type { Column, Guard, KeyColumn, Relation, Rule, Source, Table } from './model.js';
-import { nameFields } from './names/field-names.js';
-import { sourceNames, tableNames } from './names/source-names.js';
-import { columnsOfRules } from './rules.js';
-import type { DeriveFunctions } from './template.js';
+import { sourceNames, tableNames } from './names.js';
 
 type IndexDescription = TableDescription['indexes'][number];
-
-/** One table, as the instance and the config each have it. */
-export interface TableContext {
-  readonly description: TableDescription;
-  readonly config: TableConfig;
-  /** Where `config` is. */
-  readonly path: ConfigPath;
-  readonly errorAt: ErrorAt;
-  readonly functions: DeriveFunctions;
-  /** The columns to which some mutation writes `$now`. */
-  readonly setToNow: readonly string[];
-  readonly notices: string[];
-}
 
 /** What is served of a table, before anything is named. */
 export interface TablePlan extends TableContext {
@@ -146,4 +130,40 @@ export function buildTable(plan: TablePlan, bases: ReadonlyMap<string, string>, 
 export function tagOf(name: string, key: readonly Column[]): number {
   const identity = JSON.stringify([name, ...key.map((column) => [column.name, column.type])]);
   return hash('sha256', identity, 'buffer').readInt32BE();
+}
+
+export const PUBLIC: readonly RuleConfig[] = [{}];
+
+/** A lone rule need not be written as a list. */
+export const pathOfRule = (path: ConfigPath, { listedAt }: RuleConfig): ConfigPath =>
+  listedAt === undefined ? path : [...path, listedAt];
+
+/** For each of a table's rules, the names of the columns that it needs. */
+function columnsOfRules(context: TableContext, columns: readonly Column[]): string[][] {
+  const { access = PUBLIC, relations } = context.config;
+  return access.map((rule) => {
+    const path = pathOfRule([...context.path, 'access'], rule);
+    const claimed = rule.claim === undefined ? [] : [claimColumnOf(rule, context, columns, path).name];
+    return [...claimed, ...((rule.via !== undefined && relations?.get(rule.via)?.on.values()) || [])];
+  });
+}
+
+export function claimColumnOf(
+  rule: RuleConfig,
+  context: TableContext,
+  columns: readonly Column[],
+  at: ConfigPath,
+): KeyColumn {
+  const path = [...at, 'column'];
+  const column =
+    rule.column === undefined
+      ? (keyFieldsOf(columns.slice(0, 1) as KeyColumn[])[0] as Column)
+      : findServed(context, columns, rule.column, path);
+  if (column.template && !keyFieldsOf([column as KeyColumn]).includes(column as KeyColumn)) {
+    const sources = sourcesOf(column.template).map(({ name }) => quote(name));
+    throw context.errorAt(path, `Column ${quote(column.name)} is derived. Name its source: ${sources.join(' or ')}.`);
+  }
+  if (column.type === 'STRING' || column.type === 'INTEGER') return column as KeyColumn;
+  const problem = `Column ${quote(column.name)} is ${column.type.toLowerCase()}, so no claim can equal it.`;
+  throw context.errorAt(path, `${problem} Name a string or integer column.`);
 }

@@ -1,9 +1,36 @@
-import type { ConfigPath } from '../config/error.js';
-import type { ColumnConfig, Presentation } from '../config/table-schema.js';
-import { closest, fold, quote, suggest } from '../config/wording.js';
+import type { TableDescription } from '../client/tables.js';
+import type { ConfigPath, ErrorAt } from '../config/error.js';
+import type { ColumnConfig, Presentation, TableConfig } from '../config/table-schema.js';
+import { closest, normalizeName, quote, suggest } from '../config/wording.js';
 import type { ValueType } from '../protocol/values.js';
-import type { TableContext } from './build-table.js';
-import type { Column } from './model.js';
+import { readableSourcesOf } from './key-fields.js';
+import type { Column, KeyColumn } from './model.js';
+import { RESERVED_ROW_FIELDS } from './model.js';
+import {
+  byPrecedence,
+  type ChosenClaim,
+  camelCase,
+  type DerivedClaim,
+  isGraphqlName,
+  Namespace,
+  taggedSpellings,
+  upperFirst,
+} from './names.js';
+import type { DeriveFunctions } from './template.js';
+import { parseTemplate } from './template.js';
+
+/** One table, as the instance and the config each have it. */
+export interface TableContext {
+  readonly description: TableDescription;
+  readonly config: TableConfig;
+  /** Where `config` is. */
+  readonly path: ConfigPath;
+  readonly errorAt: ErrorAt;
+  readonly functions: DeriveFunctions;
+  /** The columns to which some mutation writes `$now`. */
+  readonly setToNow: readonly string[];
+  readonly notices: string[];
+}
 
 /** A column while its table is being built. */
 export type OpenColumn = { -readonly [Name in keyof Column]: Column[Name] };
@@ -63,7 +90,7 @@ export function servedColumns(context: TableContext): OpenColumn[] {
 
 /** A key column needs no entry but for `as` or `field`, so `user_ip: string` beside the key `user_id` is no slip. */
 function seemsMeantForKey(name: string, given: ColumnConfig, keyColumn: string): boolean {
-  return fold(name) === fold(keyColumn) || given.as !== undefined || given.field !== undefined;
+  return normalizeName(name) === normalizeName(keyColumn) || given.as !== undefined || given.field !== undefined;
 }
 
 /** The served column that the config names at `path`. */
@@ -80,4 +107,123 @@ export function findServed<Found extends Column>(
     throw errorAt(path, `${problem} List it under "columns".`);
   const served = columns.map((column) => column.name);
   throw errorAt(path, `${problem} ${suggest(name, served)} Otherwise list it under "columns", with its type.`);
+}
+
+/** Gives each derived column its template and each unstored one its origin, and hides what would show a hidden one. */
+export function deriveColumns(context: TableContext, columns: readonly OpenColumn[]): void {
+  const { description, config, errorAt, functions } = context;
+  const keyNames = [description.key.map(({ name }) => name), ...description.indexes.map(({ key }) => key)].flat();
+  const pathOf = (column: Column, key: string): PropertyKey[] => [...context.path, 'columns', column.name, key];
+  const givenOf = ({ name }: Column) => config.columns?.get(name) ?? {};
+
+  for (const column of columns) {
+    const { derive } = givenOf(column);
+    if (derive === undefined) continue;
+    const path = pathOf(column, 'derive');
+    const error = (problem: string): Error => errorAt(path, problem);
+    if (!keyNames.includes(column.name)) throw error('Only a key column of the table or of an index can be derived.');
+    const sourceNamed = (name: string): KeyColumn => {
+      const source = findServed(context, columns, name, path);
+      if (givenOf(source).derive !== undefined) throw error(`${quote(name)} is derived itself. Name its sources.`);
+      if (source.type === 'STRING' || source.type === 'INTEGER') return source as KeyColumn;
+      throw error(`${quote(name)} is ${source.type.toLowerCase()}. A template takes string and integer columns.`);
+    };
+    column.template = parseTemplate(derive, column, { functions, sourceNamed, error });
+  }
+
+  for (const column of columns.filter((one) => givenOf(one).stored === false)) {
+    column.origin = columns.find((derived) => readableSourcesOf(derived).includes(column as KeyColumn));
+    if (column.origin) continue;
+    throw errorAt(
+      pathOf(column, 'stored'),
+      `No key holds this column, so it could not be read. Put {${column.name}} in a "derive", outside md5, mod or a function.`,
+    );
+  }
+
+  for (const column of columns) {
+    const { hidden, access } = givenOf(column);
+    if (!hidden && !access) continue;
+    const showing = columnsShowing(column, columns);
+    if (showing.some(({ slot }) => slot < description.key.length)) {
+      const key = hidden ? 'hidden' : 'access';
+      throw errorAt(
+        pathOf(column, key),
+        `Cursors and ids hold the table's key, which shows this column. Remove "${key}".`,
+      );
+    }
+    if (hidden) for (const other of showing) other.hidden = true;
+  }
+}
+
+/** The column, the unstored ones that are read out of it, and the derived ones that any of these can be read out of. */
+export function columnsShowing<Found extends Column>(column: Column, columns: readonly Found[]): Found[] {
+  const isHeld = (other: Column): boolean => other === column || other.origin === column;
+  return columns.filter((other) => isHeld(other) || readableSourcesOf(other).some(isHeld));
+}
+
+/**
+ * The field of each of `columns` that gets one. Those in `needed` always do.
+ * Relations share the row type, so their names are checked here too.
+ */
+export function nameFields(
+  { description, config, path, errorAt, notices }: TableContext,
+  columns: readonly string[],
+  needed: ReadonlySet<string>,
+): Map<string, string> {
+  const namespace = new Namespace(RESERVED_ROW_FIELDS, errorAt);
+  const chosen = new Map<string, ChosenClaim>();
+  const derived = new Map<string, DerivedClaim>();
+  const notice = (column: string, text: string): void => {
+    notices.push(`Column ${quote(column)} of table ${quote(description.name)} ${text}`);
+  };
+
+  for (const [column, { field }] of config.columns ?? []) {
+    if (field === undefined) continue;
+    chosen.set(column, {
+      owner: `column ${quote(column)}`,
+      spelling: field,
+      path: [...path, 'columns', column, 'field'],
+    });
+  }
+
+  // A table's key never changes, so its columns go first and no later attribute can rename them.
+  const rank = (column: string): number => {
+    if (description.key.some(({ name }) => name === column)) return column === 'id' ? 0 : 1;
+    return column === 'id' ? 2 : namespace.isReserved(camelCase(column) ?? '') ? 4 : 3;
+  };
+  for (const column of columns.toSorted((a, b) => rank(a) - rank(b) || byPrecedence(a, b))) {
+    if (chosen.has(column)) continue;
+    const owner = `column ${quote(column)}`;
+    const plain = camelCase(column);
+    if (plain !== undefined) {
+      const spelling = namespace.isReserved(plain) ? `row${upperFirst(plain)}` : plain;
+      derived.set(column, { owner, spelling, fallbacks: fallbacksOf(column, spelling) });
+    } else if (needed.has(column)) {
+      const fallbacks = taggedSpellings('column', column);
+      derived.set(column, { owner, spelling: fallbacks.next().value, fallbacks });
+    } else {
+      notice(column, 'has no usable GraphQL name. Read it through "cells", or give it a "field" in the config.');
+    }
+  }
+
+  const relations = [...(config.relations?.keys() ?? [])].map(
+    (name): ChosenClaim => ({ owner: `relation ${quote(name)}`, spelling: name, path: [...path, 'relations', name] }),
+  );
+  const spellings = namespace.assign([...derived.values()], [...chosen.values(), ...relations]);
+
+  const fields = new Map<string, string>();
+  for (const [column, claim] of [...derived, ...chosen]) {
+    const field = spellings.get(claim) as string;
+    fields.set(column, field);
+    const plain = camelCase(column);
+    if (chosen.has(column) || field === plain) continue;
+    const reason = plain ? `"${plain}" is taken` : 'it has no usable GraphQL name';
+    notice(column, `is the field "${field}", because ${reason}. Give it a "field" in the config to choose.`);
+  }
+  return fields;
+}
+
+function* fallbacksOf(column: string, spelling: string): Generator<string> {
+  if (isGraphqlName(column)) yield column;
+  yield* taggedSpellings(spelling, column);
 }

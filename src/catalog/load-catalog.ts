@@ -1,20 +1,17 @@
+import pMap from 'p-map';
+import { TablestoreError } from '../client/errors.js';
+import { describeSearchIndex, isMissingSearchIndex, listSearchIndex } from '../client/search.js';
 import type { TableDescription } from '../client/tables.js';
+import { toDescription } from '../client/tables.js';
 import type { Transport } from '../client/transport/transport.js';
 import { type Config, ConfigError } from '../config/config.js';
 import { quote, suggest } from '../config/wording.js';
+import { PLAIN_NAME } from '../protocol/limits.js';
+import { compareText } from '../protocol/values.js';
+import type { CatalogOptions } from './build-catalog.js';
 import { buildCatalog } from './build-catalog.js';
-import { describeTables, listTables, tableWithIndex } from './describe-tables.js';
 import type { Catalog } from './model.js';
-import { describeSearchIndexes } from './search-indexes.js';
-import type { DeriveFunctions } from './template.js';
-
-export interface CatalogOptions {
-  /** Accept an instance with no tables. Default false. */
-  allowEmpty?: boolean;
-  /** Leave out listed tables that the instance lacks, and relations to them, with a notice. Default false. */
-  skipMissingTables?: boolean;
-  functions?: DeriveFunctions;
-}
+import type { DescribedSearchIndex } from './search-indexes.js';
 
 /** Describes the served tables and checks the config against them. Throws a ConfigError where they disagree. */
 export async function loadCatalog(
@@ -64,4 +61,65 @@ async function explainMissing(transport: Transport, name: string): Promise<strin
   const others = (await listTables(transport).catch(() => [])).filter((other) => other !== name);
   const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove this entry.';
   return `Instance ${quote(transport.instanceName)} has no table ${quote(name)}. ${advice}`;
+}
+
+/** The service allows ten table operations a second. The transport backs off when it says so. */
+export const CONCURRENT_DESCRIPTIONS = 10;
+
+const byName = (a: { name: string }, b: { name: string }): number => compareText(a.name, b.name);
+
+export async function listTables(transport: Transport): Promise<string[]> {
+  const { tableNames = [] } = await transport.call('ListTable', {});
+  return tableNames.toSorted(compareText);
+}
+
+/** Describes the named tables, with them and their indexes sorted by name. Names of anything else are left out. */
+export async function describeTables(transport: Transport, names: readonly string[]): Promise<TableDescription[]> {
+  const describe = async (tableName: string): Promise<TableDescription[]> => {
+    try {
+      const description = toDescription(await transport.call('DescribeTable', { tableName }));
+      description.indexes.sort(byName);
+      return [description];
+    } catch (error) {
+      if (!(error instanceof TablestoreError)) throw error;
+      if (error.code === 'OTSObjectNotExist') return [];
+      if (error.code !== 'OTSParameterInvalid') throw error;
+      // No table could have such a name.
+      if (!PLAIN_NAME.test(tableName)) return [];
+      throw new TablestoreError(error.code, `table "${tableName}": ${error.message}`, error);
+    }
+  };
+  const tables = (await pMap(names, describe, { concurrency: CONCURRENT_DESCRIPTIONS })).flat();
+  return tables.filter(({ name }) => !tableWithIndex(tables, name)).sort(byName);
+}
+
+export function tableWithIndex(tables: readonly TableDescription[], index: string): TableDescription | undefined {
+  return tables.find(({ indexes }) => indexes.some(({ name }) => name === index));
+}
+
+/** Describes the search indexes that the config lists for these tables. With none listed, it makes no call. */
+async function describeSearchIndexes(
+  transport: Transport,
+  tables: readonly string[],
+  config: Config,
+  onMissing: ((notice: string) => void) | undefined,
+): Promise<DescribedSearchIndex[]> {
+  const listed = tables.flatMap((table) =>
+    [...new Set(config.tables?.get(table)?.search)].map((name) => ({ table, name })),
+  );
+  const describe = async ({ table, name }: (typeof listed)[number]): Promise<DescribedSearchIndex[]> => {
+    try {
+      return [{ ...(await describeSearchIndex(transport, table, name)), table }];
+    } catch (error) {
+      if (!isMissingSearchIndex(error)) throw error;
+      const problem = `Table ${quote(table)} has no search index ${quote(name)}`;
+      onMissing?.(`${problem} yet, so it is left out.`);
+      if (onMissing) return [];
+      // The list only improves the message, so being refused it must not hide the fault.
+      const others = await listSearchIndex(transport, table).catch(() => []);
+      const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove it here.';
+      throw config.errorAt(['tables', table, 'search'], `${problem}. ${advice}`);
+    }
+  };
+  return (await pMap(listed, describe, { concurrency: CONCURRENT_DESCRIPTIONS })).flat();
 }

@@ -1,9 +1,6 @@
 import type { ErrorAt } from '../config/error.js';
-import type { MutationConfig, WriteKind } from '../config/mutation-schema.js';
-import type { Presentation, TimeUnit } from '../config/table-schema.js';
+import type { MutationConfig, Presentation, TimeUnit, WriteKind } from '../config/table-schema.js';
 import type { KeyType, ValueType } from '../protocol/values.js';
-import type { AggregateNames } from './names/aggregate-names.js';
-import type { SearchIndex } from './search-model.js';
 
 /** What is served: the config and the instance's own descriptions, checked against each other and named. */
 export interface Catalog {
@@ -200,6 +197,41 @@ export interface Mutation {
   readonly errorAt: ErrorAt;
   /** Types, such as `PlaceOrderInput`, `UpdateNotesIncrement`, `AddItemsRow`, `NotesKey` and `NotesPayload`. */
   readonly names: Readonly<Record<'input' | 'increment' | 'row' | 'key' | 'payload', string>>;
+}
+
+/** Types, such as `OrdersAggregate`. A table's indexes share them. */
+export type AggregateNames = Readonly<Record<'aggregate' | 'group' | 'field' | 'sum' | 'avg' | 'minMax', string>>;
+
+/** What a search index can do with one served column. Each name is that of a field of the index. */
+export interface IndexedColumn {
+  /** The field that holds the column's whole value, in its type. A DATE field has the unit that it counts. */
+  exact?: { readonly name: string; readonly dateUnit: TimeUnit | undefined };
+  /** The fields that hold its words. */
+  readonly texts: { readonly name: string; readonly highlights: boolean }[];
+  point?: string;
+  /** The field that holds the strings of its JSON array. */
+  list?: string;
+}
+
+export interface SearchIndex {
+  readonly name: string;
+  readonly kind: 'searchIndex';
+  readonly table: Table;
+  /** It was still loading existing rows when it was described. */
+  readonly building: boolean;
+  /** In the order of the table's columns. Hidden ones are here too, since rules can name them. */
+  readonly columns: ReadonlyMap<Column, IndexedColumn>;
+  /** The columns that it sorts by and returns itself, so that a cursor can hold the very values of the order. */
+  readonly plain: ReadonlySet<Column>;
+  readonly names: AggregateNames & {
+    /** The field of Query, such as `ordersSearch`. */
+    readonly query: string;
+    /** Types, such as `OrdersSearchConnection`, `OrdersSearchEdge`, `OrdersSearchFilter` and `OrdersSearchOrder`. */
+    readonly connection: string;
+    readonly edge: string;
+    readonly filter: string;
+    readonly order: string;
+  };
 }
 
 /** Type names that the schema takes for itself, beside GraphQL's own. */

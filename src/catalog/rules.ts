@@ -1,44 +1,12 @@
 import type { ConfigPath } from '../config/error.js';
-import type { RuleConfig } from '../config/rule-schema.js';
+import type { RuleConfig } from '../config/table-schema.js';
 import { quote, suggest } from '../config/wording.js';
-import type { BuiltTable, TableContext } from './build-table.js';
-import { findServed } from './columns.js';
-import { columnsShowing } from './derived-columns.js';
-import { keyFieldsOf, sourcesOf } from './key-fields.js';
-import type { Column, KeyColumn, Rule, Table, Via } from './model.js';
+import type { BuiltTable } from './build-table.js';
+import { claimColumnOf, PUBLIC, pathOfRule } from './build-table.js';
+import { columnsShowing } from './columns.js';
+import type { Column, Rule, Table, Via } from './model.js';
 
 const MAX_VIA_CHAIN = 3;
-const PUBLIC: readonly RuleConfig[] = [{}];
-
-/** A lone rule need not be written as a list. */
-const pathOfRule = (path: ConfigPath, { listedAt }: RuleConfig): ConfigPath =>
-  listedAt === undefined ? path : [...path, listedAt];
-
-/** For each of a table's rules, the names of the columns that it needs. */
-export function columnsOfRules(context: TableContext, columns: readonly Column[]): string[][] {
-  const { access = PUBLIC, relations } = context.config;
-  return access.map((rule) => {
-    const path = pathOfRule([...context.path, 'access'], rule);
-    const claimed = rule.claim === undefined ? [] : [claimColumnOf(rule, context, columns, path).name];
-    return [...claimed, ...((rule.via !== undefined && relations?.get(rule.via)?.on.values()) || [])];
-  });
-}
-
-function claimColumnOf(rule: RuleConfig, context: TableContext, columns: readonly Column[], at: ConfigPath): KeyColumn {
-  const path = [...at, 'column'];
-  const column =
-    rule.column === undefined
-      ? (keyFieldsOf(columns.slice(0, 1) as KeyColumn[])[0] as Column)
-      : findServed(context, columns, rule.column, path);
-  if (column.template && !keyFieldsOf([column as KeyColumn]).includes(column as KeyColumn)) {
-    const sources = sourcesOf(column.template).map(({ name }) => quote(name));
-    throw context.errorAt(path, `Column ${quote(column.name)} is derived. Name its source: ${sources.join(' or ')}.`);
-  }
-  if (column.type === 'STRING' || column.type === 'INTEGER') return column as KeyColumn;
-  const problem = `Column ${quote(column.name)} is ${column.type.toLowerCase()}, so no claim can equal it.`;
-  throw context.errorAt(path, `${problem} Name a string or integer column.`);
-}
-
 /** Turns the config's rules into the catalog's, once every table has its relations. */
 export class RuleBuilder {
   constructor(private readonly built: ReadonlyMap<string, BuiltTable>) {}

@@ -1,24 +1,12 @@
-import pMap from 'p-map';
-import {
-  describeSearchIndex,
-  isMissingSearchIndex,
-  type SearchIndexDescription,
-} from '../client/search/describe-search-index.js';
-import { listSearchIndex } from '../client/search/list-search-index.js';
-import type { Transport } from '../client/transport/transport.js';
-import type { Config } from '../config/config.js';
-import { quote, suggest } from '../config/wording.js';
+import type { SearchIndexDescription } from '../client/search.js';
+import { quote } from '../config/wording.js';
 import type { FieldType } from '../protocol/messages.js';
 import { epochUnitOf, type FieldSchema } from '../protocol/search.js';
 import type { ValueType } from '../protocol/values.js';
 import type { BuiltTable } from './build-table.js';
-import { CONCURRENT_DESCRIPTIONS } from './describe-tables.js';
-import type { Column, Table } from './model.js';
-import { aggregateNamesOf } from './names/aggregate-names.js';
-import type { LaterNames } from './names/later-names.js';
-import { baseOfChosen } from './names/source-names.js';
-import { camelCase, upperFirst } from './names/spelling.js';
-import type { IndexedColumn, SearchIndex } from './search-model.js';
+import type { Column, IndexedColumn, SearchIndex, Table } from './model.js';
+import type { LaterNames } from './names.js';
+import { aggregateNamesOf, baseOfChosen, camelCase, upperFirst } from './names.js';
 
 export type DescribedSearchIndex = SearchIndexDescription & { readonly table: string };
 
@@ -31,33 +19,6 @@ const CELL_TYPES: Partial<Record<FieldType, ValueType>> = {
   TEXT: 'STRING',
   GEO_POINT: 'STRING',
 };
-
-/** Describes the search indexes that the config lists for these tables. With none listed, it makes no call. */
-export async function describeSearchIndexes(
-  transport: Transport,
-  tables: readonly string[],
-  config: Config,
-  onMissing: ((notice: string) => void) | undefined,
-): Promise<DescribedSearchIndex[]> {
-  const listed = tables.flatMap((table) =>
-    [...new Set(config.tables?.get(table)?.search)].map((name) => ({ table, name })),
-  );
-  const describe = async ({ table, name }: (typeof listed)[number]): Promise<DescribedSearchIndex[]> => {
-    try {
-      return [{ ...(await describeSearchIndex(transport, table, name)), table }];
-    } catch (error) {
-      if (!isMissingSearchIndex(error)) throw error;
-      const problem = `Table ${quote(table)} has no search index ${quote(name)}`;
-      onMissing?.(`${problem} yet, so it is left out.`);
-      if (onMissing) return [];
-      // The list only improves the message, so being refused it must not hide the fault.
-      const others = await listSearchIndex(transport, table).catch(() => []);
-      const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove it here.';
-      throw config.errorAt(['tables', table, 'search'], `${problem}. ${advice}`);
-    }
-  };
-  return (await pMap(listed, describe, { concurrency: CONCURRENT_DESCRIPTIONS })).flat();
-}
 
 export function buildSearchIndexes(
   descriptions: readonly DescribedSearchIndex[],

@@ -5,7 +5,7 @@ import type { TableDescription } from '../client/tables.js';
 import { type Config, type ConfigInput, knowsCallers, parseConfig } from '../config/config.js';
 import type { ColumnConfig, TableConfig } from '../config/table-schema.js';
 import { quote } from '../config/wording.js';
-import { PLAIN_NAME } from '../protocol/names.js';
+import { PLAIN_NAME } from '../protocol/limits.js';
 import type { Logger } from '../server/telemetry/logger.js';
 import type { ImportOptions } from './import/import-file.js';
 import { withoutGzip } from './import/text-file.js';

@@ -1,7 +1,7 @@
 import { TablestoreError } from './errors.js';
 import type { CallOptions } from './options.js';
-import { encodeRowKey } from './read-request.js';
 import type { Key } from './rows.js';
+import { encodeRowKey } from './rows.js';
 import type { Transport } from './transport/transport.js';
 
 /**

@@ -1,24 +1,34 @@
-import { batchGetRow } from './batch-get-row.js';
-import { batchWriteRow } from './batch-write-row.js';
 import { TablestoreError } from './errors.js';
-import { fetchPage, getRange, iterateRange, type RangeOptions, type RangePage } from './get-range.js';
-import { getRow } from './get-row.js';
 import { inTransaction } from './in-transaction.js';
 import type { CallOptions, ClientOptions, RowCallOptions } from './options.js';
-import type { ReadOptions } from './read-request.js';
+import type { StreamBatch } from './read-stream.js';
+import { readStream, type StreamOptions } from './read-stream.js';
+import type { ReadOptions } from './reads.js';
+import { batchGetRow, fetchPage, getRange, getRow, iterateRange, type RangeOptions, type RangePage } from './reads.js';
 import type { Key, Row } from './rows.js';
-import { createSearchIndex, type SearchIndexDefinition } from './search/create-search-index.js';
-import { describeSearchIndex, type SearchIndexDescription } from './search/describe-search-index.js';
-import { listSearchIndex } from './search/list-search-index.js';
-import { type SearchPage, type SearchTerms, search } from './search/search.js';
-import { describeStream, type StreamDescription } from './stream/describe-stream.js';
-import { getShardIterator, type ShardIteratorOptions } from './stream/get-shard-iterator.js';
-import { getStreamRecord, type ShardPage, type ShardPageOptions } from './stream/get-stream-record.js';
-import { listStream, type StreamSummary } from './stream/list-stream.js';
-import { readStream, type StreamOptions } from './stream/read-stream.js';
-import type { StreamBatch } from './stream/stream-reader.js';
-import { parseStreamRecord, type StreamRecord } from './stream/stream-record.js';
-import { untilReady } from './table-readiness.js';
+import {
+  createSearchIndex,
+  describeSearchIndex,
+  listSearchIndex,
+  type SearchIndexDefinition,
+  type SearchIndexDescription,
+  type SearchPage,
+  type SearchTerms,
+  search,
+} from './search.js';
+import {
+  describeStream,
+  getShardIterator,
+  getStreamRecord,
+  listStream,
+  parseStreamRecord,
+  type ShardIteratorOptions,
+  type ShardPage,
+  type ShardPageOptions,
+  type StreamDescription,
+  type StreamRecord,
+  type StreamSummary,
+} from './stream-calls.js';
 import {
   type IndexDefinition,
   keyOfSource,
@@ -30,11 +40,20 @@ import {
   toIndexMeta,
   toStreamSpecification,
   toTableOptions,
+  untilReady,
   wholeIndexKey,
 } from './tables.js';
 import { Transaction } from './transaction.js';
 import { Transport } from './transport/transport.js';
-import { type RowDelete, type RowPut, type RowUpdate, type RowWrite, type WriteResult, writeRow } from './write-row.js';
+import {
+  batchWriteRow,
+  type RowDelete,
+  type RowPut,
+  type RowUpdate,
+  type RowWrite,
+  type WriteResult,
+  writeRow,
+} from './writes.js';
 
 /** Tablestore's wide-column API in plain values: a bigint is an INTEGER, and a number a DOUBLE. */
 export class TablestoreClient {

@@ -1,9 +1,8 @@
-import type { RangeOptions } from './get-range.js';
 import type { RowCallOptions } from './options.js';
-import type { ReadOptions } from './read-request.js';
+import type { RangeOptions, ReadOptions } from './reads.js';
 import type { Key, Row } from './rows.js';
 import type { TablestoreClient } from './tablestore-client.js';
-import type { RowDelete, RowPut, RowUpdate, RowWrite, WriteResult } from './write-row.js';
+import type { RowDelete, RowPut, RowUpdate, RowWrite, WriteResult } from './writes.js';
 
 /** The rows of one partition key value, locked. Calls are sent in turn, and reads see the writes before them. */
 export class Transaction {

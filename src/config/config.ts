@@ -1,17 +1,126 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import type { ValueType } from '../protocol/values.js';
 import { ConfigError, type ConfigPath, type ErrorAt, problemAt } from './error.js';
-import type { MutationConfig } from './mutation-schema.js';
-import { check, isMapping } from './parts.js';
-import { isPublic, type RuleConfig } from './rule-schema.js';
-import { configSchema } from './schema.js';
-import type { Settings } from './settings.js';
-import type { TableConfig } from './table-schema.js';
+import { check, isMapping, named, orEmpty, section } from './parts.js';
+import type { CredentialsSettings, JwtSettings, Limits, Settings } from './settings.js';
+import { settingsShape } from './settings.js';
+import type { MutationConfig, Presentation, TableConfig, TimeUnit } from './table-schema.js';
+import { isPublic, mutationSchema, type RuleConfig, tableSchema } from './table-schema.js';
 import { readYaml } from './yaml.js';
 
+/** The shape of tablestore-graphql.yaml. docs/config.md describes every key. */
+export interface ConfigInput {
+  /** Only these are served. Default: every table. */
+  tables?: Readonly<Record<string, TableInput | null>>;
+  mutations?: Readonly<Record<string, MutationInput>>;
+  module?: string;
+  auth?: 'none' | 'custom' | { jwt: JwtSettings };
+  cors?: { origins?: string | readonly string[]; credentials?: boolean };
+  limits?: Partial<Limits>;
+  graphiql?: boolean;
+  introspection?: boolean;
+  federation?: boolean;
+  trustedDocuments?: { manifest: string; only?: boolean };
+  credentials?: CredentialsSettings;
+  trustedProxies?: number;
+}
+
+export interface TableInput {
+  /** The base of its GraphQL names. Default: the table's name. */
+  name?: string;
+  description?: string;
+  /** False leaves it out of Query, so that only relations reach it. */
+  root?: boolean;
+  /** Whether its changes can be subscribed to. Its stream must be on. */
+  live?: boolean;
+  search?: readonly string[];
+  indexes?: Readonly<Record<string, { name?: string } | null>>;
+  /** The only attributes that are served. Default: the declared ones. */
+  columns?: Readonly<Record<string, ColumnInput | null>>;
+  /** Whether `cells` also returns other columns. Default: true unless `columns` is given. */
+  wide?: boolean;
+  /** Whether old versions are served. Default: true unless `auth.jwt` is set. */
+  history?: boolean;
+  relations?: Readonly<Record<string, RelationInput>>;
+  access?: RulesInput;
+  /** Who may create, update and delete its rows. Default: nobody. */
+  write?: RulesInput;
+}
+
+export interface MutationInput extends Omit<MutationConfig, 'access' | 'set' | 'increment'> {
+  access: RulesInput;
+  set?: Readonly<Record<string, unknown>>;
+  increment?: Readonly<Record<string, number | bigint>>;
+}
+
+type RuleInput =
+  'public' | 'signedIn' | { role?: string; claim?: string; column?: string; via?: string; where?: RulesInput };
+
+/** A rule, or a list of which any one is enough. */
+export type RulesInput = RuleInput | readonly RuleInput[];
+
+type TypeInput = Lowercase<ValueType> | ValueType;
+
+export type ColumnInput =
+  | TypeInput
+  | {
+      type?: TypeInput;
+      as?: Presentation;
+      field?: string;
+      description?: string;
+      unit?: TimeUnit;
+      reversed?: boolean;
+      derive?: string;
+      stored?: boolean;
+      hidden?: boolean;
+      readOnly?: boolean;
+      access?: RulesInput;
+    };
+
+export interface RelationInput {
+  table: string;
+  index?: string;
+  /** Their key column: our column. */
+  on: Readonly<Record<string, string>>;
+}
+
+export const configSchema = orEmpty(
+  section({
+    tables: orEmpty(named(tableSchema))
+      // Commenting out the last table must not put every table on show.
+      .refine((tables) => tables.size > 0, 'No table is listed. List some, or remove "tables" to serve every table.')
+      .optional()
+      .describe('The tables to serve, by their names in Tablestore. Default: every table.'),
+    mutations: orEmpty(named(mutationSchema))
+      .optional()
+      .describe('Writes, by the names of their fields. Default: none.'),
+    ...settingsShape,
+    $schema: z.string().optional().describe('For editors, in a JSON file. The gateway ignores it.'),
+  }),
+);
+
+/** The config's JSON Schema, for editors. */
+export function configJsonSchema(): object {
+  return { title: 'tablestore-graphql config', ...toJsonSchema(configSchema) };
+}
+
+function toJsonSchema(schema: z.core.$ZodType): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(schema, {
+    target: 'draft-7',
+    io: 'input',
+    unrepresentable: 'any',
+    override: ({ zodSchema, jsonSchema }) => {
+      if (!(zodSchema instanceof z.ZodMap)) return;
+      const { $schema: _, ...additionalProperties } = toJsonSchema(zodSchema.valueType);
+      Object.assign(jsonSchema, { type: 'object', additionalProperties });
+    },
+  });
+}
+
 export { ConfigError } from './error.js';
-export type { ConfigInput } from './input.js';
 
 export const DEFAULT_CONFIG_FILE = 'tablestore-graphql.yaml';
 

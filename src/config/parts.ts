@@ -1,7 +1,7 @@
 // Schemas that the config is made of, and the wording of what they refuse. No message repeats a value that could be a secret.
 import { z } from 'zod';
 import type { ConfigPath } from './error.js';
-import { fold, quote, suggest } from './wording.js';
+import { normalizeName, quote, suggest } from './wording.js';
 
 export const text = z.string().min(1);
 
@@ -35,10 +35,10 @@ export function oneOf<const Word extends string>(
 ): z.ZodType<Word> {
   const error = ({ input }: { input?: unknown }): string =>
     typeof input === 'string'
-      ? `${quote(input)} is not allowed here. ${hints.get(fold(input)) ?? suggest(input, words)}`
+      ? `${quote(input)} is not allowed here. ${hints.get(normalizeName(input)) ?? suggest(input, words)}`
       : `Expected one of ${words.map(quote).join(', ')}, but found ${kindOf(input)}.`;
   return z.preprocess(
-    (input) => words.find((word) => typeof input === 'string' && fold(word) === fold(input)) ?? input,
+    (input) => words.find((word) => typeof input === 'string' && normalizeName(word) === normalizeName(input)) ?? input,
     z.enum(words, { error }),
   );
 }
@@ -108,4 +108,11 @@ function firstProblem(issues: readonly z.core.$ZodIssue[]): Problem {
   const form = Array.isArray(issue.input) ? -1 : Number(typeof issue.input === 'object' && issue.input !== null);
   const inner = firstProblem(issue.errors.at(form) as z.core.$ZodIssue[]);
   return { path: [...issue.path, ...inner.path], message: inner.message };
+}
+
+/** True for what `{}` or `import * as` gives. A promise, a Map or an instance has content that its entries do not show. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }

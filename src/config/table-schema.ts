@@ -1,7 +1,53 @@
 import { z } from 'zod';
 import type { ValueType } from '../protocol/values.js';
 import { isMapping, named, oneOf, orEmpty, section, shortOrLong, text } from './parts.js';
-import { type RuleConfig, rulesSchema } from './rule-schema.js';
+
+/** One access rule. All that it states must hold, and `public` states nothing. */
+export interface RuleConfig {
+  readonly signedIn?: true;
+  readonly role?: string;
+  readonly claim?: string;
+  readonly column?: string;
+  readonly via?: string;
+  readonly where?: readonly RuleConfig[];
+  /** Its index, for errors, if it was written in a list. */
+  readonly listedAt?: number;
+}
+
+const word = oneOf(['public', 'signedIn']).transform(
+  (given): RuleConfig => (given === 'public' ? {} : { signedIn: true }),
+);
+
+const mapping = section({
+  role: text.optional().describe('A role that the caller must have.'),
+  claim: text.optional().describe("The token's claim that the column must equal, such as sub or org.id."),
+  column: text.optional().describe('A served string or integer column. Default: the first of the key.'),
+  via: text.optional().describe('A relation of this table. It must lead to a row that the caller may read.'),
+  // The JSON Schema cannot refer to itself from within a map, so it leaves this key open.
+  where: z
+    .unknown()
+    .pipe(z.lazy((): z.ZodType<readonly RuleConfig[]> => rulesSchema))
+    .optional()
+    .describe("With via: rules to test on the related row, in place of its table's."),
+}).superRefine(({ role, claim, column, via, where }, context) => {
+  const refuse = (path: string[], message: string): void => context.addIssue({ code: 'custom', path, message });
+  if (column !== undefined && claim === undefined) refuse(['claim'], 'This key is required with "column". Add it.');
+  else if (where !== undefined && via === undefined)
+    refuse(['where'], 'This goes with "via". Add that, or remove this.');
+  else if ((role ?? claim ?? via) === undefined) {
+    refuse([], 'This rule is empty. Give it a "role", "claim" or "via", or write public or signedIn.');
+  }
+});
+
+const list = z.array(z.union([word, mapping])).min(1);
+
+/** A rule, or a list of which any one is enough. */
+export const rulesSchema: z.ZodType<readonly RuleConfig[]> = z
+  .union([word, mapping, list])
+  .transform((given) => (Array.isArray(given) ? given.map((rule, listedAt) => ({ ...rule, listedAt })) : [given]));
+
+export const isPublic = ({ signedIn, role, claim, via }: RuleConfig): boolean =>
+  (signedIn ?? role ?? claim ?? via) === undefined;
 
 /** DateTime shows an INTEGER or a DOUBLE, Int an INTEGER, and JSON a STRING. */
 export type Presentation = 'DateTime' | 'Int' | 'JSON';
@@ -133,3 +179,60 @@ export const tableSchema: z.ZodType<TableConfig> = orEmpty(
     write: rulesSchema.optional().describe('Who may create, update and delete its rows. Default: nobody.'),
   }),
 );
+
+export const WRITE_KINDS = ['create', 'update', 'delete'] as const;
+export type WriteKind = (typeof WRITE_KINDS)[number];
+
+/** What the config says of one mutation. Values and filters are checked against their columns later. */
+export interface MutationConfig extends Readonly<Partial<Record<WriteKind, string>>> {
+  readonly description?: string;
+  readonly access: readonly RuleConfig[];
+  readonly input?: readonly string[];
+  readonly required?: readonly string[];
+  readonly check?: object;
+  readonly set?: ReadonlyMap<string, unknown>;
+  readonly increment?: ReadonlyMap<string, unknown>;
+  readonly if?: object;
+  readonly upsert?: boolean;
+  readonly many?: boolean;
+  readonly atomic?: boolean;
+}
+
+const KEYS_OF_KIND: Record<WriteKind, readonly (keyof MutationConfig)[]> = {
+  create: ['input', 'required', 'check', 'set'],
+  update: ['input', 'required', 'check', 'set', 'increment', 'if', 'upsert'],
+  delete: ['set', 'if'],
+};
+
+const names = shortOrLong(text, z.array(text)).transform((given) => [given].flat());
+const filter = z.custom<object>(isMapping, 'Expected a filter, such as { status: { eq: paid } }.');
+
+export const mutationSchema: z.ZodType<MutationConfig> = section({
+  create: text.optional().describe('The table in which it makes a row. It never overwrites one.'),
+  update: text.optional().describe('The table in which it changes a row.'),
+  delete: text.optional().describe('The table from which it removes a row.'),
+  description: text.optional().describe('Shown in the schema.'),
+  access: rulesSchema.optional().describe('Who may run it, and on which rows. Required.'),
+  input: names.optional().describe('All the attributes that the caller may give.'),
+  required: names.optional().describe('Those of them that the caller must give, and not as null.'),
+  check: filter.optional().describe('A filter that the input must pass. It skips what is not given.'),
+  set: named(z.unknown())
+    .optional()
+    .describe('Values that the gateway writes: constants, $uuid, $now or $claims.NAME.'),
+  increment: named(z.unknown()).optional().describe('Amounts to add to integer columns.'),
+  if: filter.optional().describe('A filter that the row must pass, tested in the same step as the write.'),
+  upsert: z.boolean().optional().describe('Whether an update makes the row if there is none.'),
+  many: z.boolean().optional().describe('Whether it takes a list of rows.'),
+  atomic: z.boolean().optional().describe('With many: all the rows are written or none, in a local transaction.'),
+}).superRefine((given, context) => {
+  const refuse = (key: string | undefined, message: string): void =>
+    context.addIssue({ code: 'custom', path: key ? [key] : [], message });
+  const [kind, second] = WRITE_KINDS.filter((one) => given[one] !== undefined);
+  if (!kind || second) return refuse(second, 'Give exactly one of "create", "update" and "delete", with a table.');
+  if (!given.access) refuse('access', 'This key is required, since reading never implies writing. Add who may write.');
+  const stray = KEYS_OF_KIND.update.find((key) => given[key] !== undefined && !KEYS_OF_KIND[kind].includes(key));
+  if (stray) refuse(stray, `A ${kind} takes no "${stray}". Remove it.`);
+  if (given.atomic && !given.many)
+    refuse('atomic', 'One row is always written whole. Add "many: true", or remove this.');
+  if (given.upsert && given.if) refuse('upsert', 'A row that is not there cannot pass "if". Remove one of them.');
+}) as z.ZodType<MutationConfig>;

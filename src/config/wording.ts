@@ -12,7 +12,7 @@ export function quote(name: string): string {
 }
 
 /** Drops what people vary when they type a name: letter case, full-width forms and separators. */
-export const fold = (name: string): string =>
+export const normalizeName = (name: string): string =>
   name
     .normalize('NFKC')
     .toLowerCase()
@@ -22,11 +22,11 @@ export const fold = (name: string): string =>
 
 /** The known name that `typed` is most likely a slip for. */
 export function closest(typed: string, known: Iterable<string>): string | undefined {
-  const wanted = fold(typed);
+  const wanted = normalizeName(typed);
   let best: string | undefined;
   let bestDistance = Math.min(3, Math.floor((wanted.length + 1) / 4)) + 1;
   for (const name of known) {
-    const folded = fold(name);
+    const folded = normalizeName(name);
     if (Math.abs(folded.length - wanted.length) >= bestDistance) continue;
     const distance = editDistance(wanted, folded);
     if (distance < bestDistance) [best, bestDistance] = [name, distance];
@@ -38,8 +38,9 @@ const MOST_NAMES_SHOWN = 16;
 
 /** A sentence that offers the nearest known name, or else lists them. */
 export function suggest(typed: string, known: readonly string[]): string {
-  const start = fold(typed);
-  const guess = closest(typed, known) ?? known.find((name) => start.length >= 3 && fold(name).startsWith(start));
+  const start = normalizeName(typed);
+  const guess =
+    closest(typed, known) ?? known.find((name) => start.length >= 3 && normalizeName(name).startsWith(start));
   if (guess !== undefined) return `Did you mean ${quote(guess)}?`;
   if (known.length === 0) return 'There are none to choose from.';
   const more = known.length > MOST_NAMES_SHOWN ? `, and ${known.length - MOST_NAMES_SHOWN} more` : '';

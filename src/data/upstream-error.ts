@@ -1,6 +1,6 @@
 import { TablestoreError } from '../client/errors.js';
 import { type ErrorCode, GatewayError } from '../errors.js';
-import { ProtocolError } from '../protocol/errors.js';
+import { ProtocolError } from '../protocol/values.js';
 
 /** Restates a client failure without the service's own text, which can name the endpoint, the account or a key. */
 export function upstreamError(error: unknown, call: 'read' | 'write' = 'read'): unknown {

@@ -1,4 +1,4 @@
-import { isColumnName, PLAIN_NAME } from '../protocol/names.js';
+import { isColumnName, PLAIN_NAME } from '../protocol/limits.js';
 import { invalid } from './errors.js';
 
 export function checkTableName(name: string): void {

@@ -1,4 +1,3 @@
-import { ProtocolError } from './errors.js';
 import {
   type ComparatorType,
   decodeMessage,
@@ -10,6 +9,7 @@ import {
 import { encodeBareValue } from './plain-buffer.js';
 import { PlainBufferReader } from './plain-buffer-reader.js';
 import type { Value } from './values.js';
+import { ProtocolError } from './values.js';
 
 /** A filter or column condition as the service evaluates it. */
 export type ServiceFilter =

@@ -1,6 +1,6 @@
 import protobuf from 'protobufjs/light.js';
-import { ProtocolError } from './errors.js';
 import { descriptor, type Messages, searchDescriptor } from './messages.generated.js';
+import { ProtocolError } from './values.js';
 
 export type * from './messages.generated.js';
 

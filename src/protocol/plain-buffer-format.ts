@@ -33,3 +33,52 @@ export const TYPE_BYTES = {
 
 export const OPERATION_BYTES = { DELETE_ALL_VERSIONS: 0x01, DELETE_ONE_VERSION: 0x03, INCREMENT: 0x04 } as const;
 export type CellOperation = keyof typeof OPERATION_BYTES;
+
+const POLYNOMIAL = 0x07;
+
+// Row n holds the checksum of a byte followed by n zero bytes, so four bytes take four independent look-ups.
+const TABLE = new Uint8Array(4 * 256);
+for (let byte = 0; byte < 256; byte++) {
+  let crc = byte;
+  for (let row = 0; row < 4; row++) {
+    for (let bit = 0; bit < 8; bit++) crc = ((crc << 1) ^ (crc & 0x80 ? POLYNOMIAL : 0)) & 0xff;
+    TABLE[row * 256 + byte] = crc;
+  }
+}
+
+// The polynomial repeats every 127 bits, so bytes that lie a multiple of 127 apart count alike in the checksum.
+const PERIOD_WORDS = 127;
+const PERIOD_BYTES = 4 * PERIOD_WORDS;
+const folded = new DataView(new ArrayBuffer(PERIOD_BYTES));
+
+export function crc8Byte(crc: number, byte: number): number {
+  return TABLE[crc ^ byte] as number;
+}
+
+/** Continues `initial` over the bytes from `start` up to `end`. */
+export function crc8(initial: number, view: DataView, start: number, end: number): number {
+  if (end - start >= 2 * PERIOD_BYTES) return crc8OfLong(initial, view, start, end);
+  let crc = initial;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    crc =
+      (TABLE[768 + ((word ^ crc) & 0xff)] as number) ^
+      (TABLE[512 + ((word >>> 8) & 0xff)] as number) ^
+      (TABLE[256 + ((word >>> 16) & 0xff)] as number) ^
+      (TABLE[word >>> 24] as number);
+  }
+  for (; at < end; at++) crc = TABLE[crc ^ view.getUint8(at)] as number;
+  return crc;
+}
+
+// XORs all whole periods into one, which takes no table look-ups, and sums only that and the rest.
+function crc8OfLong(initial: number, view: DataView, start: number, end: number): number {
+  const rest = end - ((end - start) % PERIOD_BYTES);
+  for (let offset = 0; offset < PERIOD_BYTES; offset += 4) {
+    let word = 0;
+    for (let at = start + offset; at < rest; at += PERIOD_BYTES) word ^= view.getInt32(at, true);
+    folded.setInt32(offset, word, true);
+  }
+  return crc8(crc8(initial, folded, 0, PERIOD_BYTES), view, rest, end);
+}

@@ -1,6 +1,6 @@
-import { crc8, crc8Byte } from './crc8.js';
-import { ProtocolError } from './errors.js';
 import {
+  crc8,
+  crc8Byte,
   HEADER,
   HEADER_BYTES,
   TAG_ATTRIBUTES,
@@ -23,7 +23,7 @@ import {
   TYPE_INTEGER,
   TYPE_STRING,
 } from './plain-buffer-format.js';
-import { AUTO_INCREMENT, INF_MAX, INF_MIN, type WireValue } from './values.js';
+import { AUTO_INCREMENT, INF_MAX, INF_MIN, ProtocolError, type WireValue } from './values.js';
 
 export const ABSENT = -1;
 const SHORT_TEXT_BYTES = 96;

@@ -1,10 +1,11 @@
 // Search messages nest others, and values, inside `bytes` fields. The types here are the messages with those opened.
-import { ProtocolError } from './errors.js';
+
 import type * as Wire from './messages.js';
 import { decodeMessage, encodeMessage, fieldsOf, type Messages } from './messages.js';
 import { encodeBareValue } from './plain-buffer.js';
 import { PlainBufferReader } from './plain-buffer-reader.js';
 import type { Value } from './values.js';
+import { ProtocolError } from './values.js';
 
 const QUERIES = {
   MATCH_ALL_QUERY: 'MatchAllQuery',

@@ -1,6 +1,6 @@
-import { ProtocolError } from './errors.js';
 import { TAG_EXTENSION } from './plain-buffer-format.js';
 import { ABSENT, PlainBufferReader } from './plain-buffer-reader.js';
+import { ProtocolError } from './values.js';
 
 /** A stream record's place in its shard, ordered by these three in turn. It means nothing in another shard. */
 export interface SequenceInfo {

@@ -1,4 +1,7 @@
-import { ProtocolError } from './errors.js';
+/** Bytes that are not what the wire format allows. The message never quotes a cell's value. */
+export class ProtocolError extends Error {
+  override readonly name: string = 'ProtocolError';
+}
 
 /** In a range bound, sorts before every value of its column. */
 export const INF_MIN: unique symbol = Symbol('INF_MIN');
@@ -77,4 +80,12 @@ export function parseInt64(input: unknown): bigint | undefined {
     (typeof input === 'string' && /^-?\d{1,19}$/.test(input));
   const integer = isInteger ? BigInt(input as string) : undefined;
   return integer !== undefined && BigInt.asIntN(64, integer) === integer ? integer : undefined;
+}
+
+const BASE64 = /^[\w+/-]*={0,2}$/;
+
+/** Undefined for text that is not base64, which Buffer.from would read in part. Padding is optional. */
+export function fromBase64(text: string): Buffer | undefined {
+  const isWhole = text.endsWith('=') ? text.length % 4 === 0 : text.length % 4 !== 1;
+  return isWhole && BASE64.test(text) ? Buffer.from(text, 'base64') : undefined;
 }

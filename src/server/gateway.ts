@@ -1,5 +1,6 @@
 import type { GraphQLSchema } from 'graphql';
-import { type CatalogOptions, loadCatalog } from '../catalog/load-catalog.js';
+import type { CatalogOptions } from '../catalog/build-catalog.js';
+import { loadCatalog } from '../catalog/load-catalog.js';
 import type { Catalog } from '../catalog/model.js';
 import type { CallObserver, ClientOptions } from '../client/options.js';
 import { Transport } from '../client/transport/transport.js';

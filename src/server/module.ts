@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Plugin } from 'graphql-yoga';
 import type { DeriveFunctions } from '../catalog/template.js';
 import type { Config } from '../config/config.js';
-import { isPlainObject } from '../config/plain-object.js';
+import { isPlainObject } from '../config/parts.js';
 import { closest, quote } from '../config/wording.js';
 import type { Authorize } from '../data/access/authorize.js';
 import type { GatewayContext } from '../graph/run/execution.js';

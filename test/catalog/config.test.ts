@@ -1,8 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { ConfigError, DEFAULT_CONFIG_FILE, loadConfig, parseConfig } from '../../src/config/config.js';
-import { configJsonSchema } from '../../src/config/schema.js';
+import {
+  ConfigError,
+  configJsonSchema,
+  DEFAULT_CONFIG_FILE,
+  loadConfig,
+  parseConfig,
+} from '../../src/config/config.js';
 import { DEFAULT_LIMITS } from '../../src/config/settings.js';
 import { configFile, scratchFolder } from './instance.js';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { buildCatalog } from '../../src/catalog/build-catalog.js';
 import { RESERVED_QUERY_FIELDS, RESERVED_ROW_FIELDS, RESERVED_TYPE_NAMES } from '../../src/catalog/model.js';
-import { LaterNames } from '../../src/catalog/names/later-names.js';
+import { LaterNames } from '../../src/catalog/names.js';
 import { parseConfig } from '../../src/config/config.js';
 import { columns, fieldsOf, SHOP, startInstance, tableOf } from './instance.js';
 

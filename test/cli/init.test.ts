@@ -3,8 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { initCommand } from '../../src/cli/init.js';
-import { keyBetween } from '../../src/protocol/key-between.js';
-import { positionOf } from '../../src/protocol/key-order.js';
+import { keyBetween, positionOf } from '../../src/protocol/key-order.js';
 import { columns, namesOf, SHOP, scratchFolder, startInstance, tableOf } from '../catalog/instance.js';
 
 afterEach(() => {

@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { getEncodedRows } from '../../src/client/batch-get-row.js';
-import { getEncodedRange } from '../../src/client/get-encoded-range.js';
+import { getEncodedRange, getEncodedRows } from '../../src/client/encoded-reads.js';
 import { TablestoreClient } from '../../src/client/index.js';
 import { Transport } from '../../src/client/transport/transport.js';
 import { startLocalTablestore } from '../../src/local/index.js';

@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { getEncodedRows } from '../../src/client/batch-get-row.js';
-import { getEncodedRange } from '../../src/client/get-encoded-range.js';
+import { getEncodedRange, getEncodedRows } from '../../src/client/encoded-reads.js';
 import { encodeKey, encodeRows } from '../../src/protocol/plain-buffer.js';
 import {
   consumed,

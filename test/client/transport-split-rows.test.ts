@@ -1,9 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { getEncodedRows } from '../../src/client/batch-get-row.js';
-import { getEncodedRange } from '../../src/client/get-encoded-range.js';
-import { ProtocolError } from '../../src/protocol/errors.js';
+import { getEncodedRange, getEncodedRows } from '../../src/client/encoded-reads.js';
 import { decodeRows, encodeKey, encodeRows } from '../../src/protocol/plain-buffer.js';
-import { INF_MAX, INF_MIN } from '../../src/protocol/values.js';
+import { INF_MAX, INF_MIN, ProtocolError } from '../../src/protocol/values.js';
 import { consumed, inTurn, refusal, startMock } from './transport-mock.js';
 
 // Rows are written "a:xy b:z": the row with the key "a" has the columns x and y.

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
-import { ProtocolError } from '../../src/protocol/errors.js';
 import { INT64_MAX, INT64_MIN } from '../../src/protocol/limits.js';
-import { AUTO_INCREMENT, INF_MAX, INF_MIN } from '../../src/protocol/values.js';
+import { AUTO_INCREMENT, INF_MAX, INF_MIN, ProtocolError } from '../../src/protocol/values.js';
 
 export const check = (property, numRuns = 500) => fc.assert(property, { seed: 20151231, numRuns });
 

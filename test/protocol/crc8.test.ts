@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { crc8, crc8Byte } from '../../src/protocol/crc8.js';
+import { crc8, crc8Byte } from '../../src/protocol/plain-buffer-format.js';
 import { bytes, check } from './arbitraries.js';
 
 const viewOf = (content) => new DataView(content.buffer, content.byteOffset, content.length);

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { ProtocolError } from '../../src/protocol/errors.js';
 import { countFilterNodes, decodeFilter, encodeFilter } from '../../src/protocol/filter.js';
-import { INF_MAX } from '../../src/protocol/values.js';
+import { INF_MAX, ProtocolError } from '../../src/protocol/values.js';
 import { check, damaged, text, unlessRefused, value } from './arbitraries.js';
 import { fromHex, readVectors, toFilter } from './vectors.js';
 

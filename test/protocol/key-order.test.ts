@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { ProtocolError } from '../../src/protocol/errors.js';
 import {
   AFTER,
   encodedKeyPosition,
@@ -12,7 +11,7 @@ import {
 } from '../../src/protocol/key-order.js';
 import { INT64_MAX, INT64_MIN } from '../../src/protocol/limits.js';
 import { encodeKey, encodeRows } from '../../src/protocol/plain-buffer.js';
-import { AUTO_INCREMENT, INF_MAX, INF_MIN, RawText } from '../../src/protocol/values.js';
+import { AUTO_INCREMENT, INF_MAX, INF_MIN, ProtocolError, RawText } from '../../src/protocol/values.js';
 import { bytes, check, damaged, integer, text, unlessRefused } from './arbitraries.js';
 
 const invalidText = bytes.map((content) => new RawText(Buffer.concat([content.subarray(1), Buffer.of(0xff)])));

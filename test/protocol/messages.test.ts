@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { ProtocolError } from '../../src/protocol/errors.js';
 import { decodeMessage, encodeMessage } from '../../src/protocol/messages.js';
 import { decodeRows } from '../../src/protocol/plain-buffer.js';
+import { ProtocolError } from '../../src/protocol/values.js';
 import { check, damaged, integer, text, unlessRefused } from './arbitraries.js';
 import { fromHex, readVectors, toGetRangeRequest } from './vectors.js';
 

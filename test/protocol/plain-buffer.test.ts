@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { ProtocolError } from '../../src/protocol/errors.js';
 import { INT64_MAX, INT64_MIN, MAX_CELL_VALUE_BYTES } from '../../src/protocol/limits.js';
 import { decodeRows, encodeKey, encodeRows, joinRowParts, keyOfRow } from '../../src/protocol/plain-buffer.js';
-import { INF_MAX } from '../../src/protocol/values.js';
+import { INF_MAX, ProtocolError } from '../../src/protocol/values.js';
 import { check, damaged, row, unlessRefused } from './arbitraries.js';
 import { fromHex, readVectors, toRow, toValue } from './vectors.js';
 

@@ -1,6 +1,6 @@
-import { fromBase64 } from '../../protocol/base64.js';
 import { INT64_MAX, INT64_MIN } from '../../protocol/limits.js';
 import type { Value, ValueType } from '../../protocol/values.js';
+import { fromBase64 } from '../../protocol/values.js';
 
 export type DecimalMark = 'point' | 'comma';
 

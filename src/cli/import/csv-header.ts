@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { fold } from '../../config/wording.js';
+import { normalizeName } from '../../config/wording.js';
 import { ImportError, quote, quoteAll } from './reporting.js';
 import { countLineBreaks } from './text-file.js';
 
@@ -75,7 +75,8 @@ export function findHeader(head: string, { key, names }: KnownColumns): CsvHeade
   };
 }
 
-const includesName = (names: readonly string[], name: string): boolean => names.some((it) => fold(it) === fold(name));
+const includesName = (names: readonly string[], name: string): boolean =>
+  names.some((it) => normalizeName(it) === normalizeName(name));
 
 function rowThatNames(key: readonly string[], readings: HeadRow[][]): HeadRow {
   const header = readings

@@ -1,6 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { type CsvError, Parser } from 'csv-parse';
-import { fold } from '../../config/wording.js';
+import { normalizeName } from '../../config/wording.js';
 import { countOf } from '../common/messages.js';
 import { type CsvHeader, findHeader, type KnownColumns, RECORD_DELIMITERS } from './csv-header.js';
 import { type ColumnNames, type FileRecord, MAX_RECORD_UNITS, type RecordSource } from './records.js';
@@ -41,7 +41,7 @@ async function* readBatches(file: TextFile, header: CsvHeader, names: string[]):
   });
   const outcome = finished(parser, { readable: false }).catch((error: CsvError) => error);
   let line = header.rowsLine;
-  const foldedNames = header.names.map(fold);
+  const foldedNames = header.names.map(normalizeName);
   const quotes = new QuoteCheck();
 
   function* drain(fault: unknown): Generator<FileRecord[]> {
@@ -55,7 +55,7 @@ async function* readBatches(file: TextFile, header: CsvHeader, names: string[]):
       }
       if (!cells.every(isBlank)) {
         records.push({ line, names, texts: textsOf(cells, header, line) });
-        if (foldedNames.every((name, at) => fold(cells[at] as string) === name)) {
+        if (foldedNames.every((name, at) => normalizeName(cells[at] as string) === name)) {
           throw new ImportError(header.line === undefined ? UNWANTED_HEADER : SECOND_HEADER, line);
         }
       }

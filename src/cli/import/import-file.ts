@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TablestoreClient } from '../../client/index.js';
-import { PLAIN_NAME } from '../../protocol/names.js';
+import { PLAIN_NAME } from '../../protocol/limits.js';
 import type { ValueType } from '../../protocol/values.js';
 import { countOf, explainFailure } from '../common/messages.js';
 import { checkFile, type ReadingOptions } from './check-file.js';

@@ -1,6 +1,5 @@
-import { fold } from '../../config/wording.js';
-import { MAX_BATCH_WRITE_BYTES } from '../../protocol/limits.js';
-import { isColumnName, MAX_COLUMN_NAME_BYTES } from '../../protocol/names.js';
+import { normalizeName } from '../../config/wording.js';
+import { isColumnName, MAX_BATCH_WRITE_BYTES, MAX_COLUMN_NAME_BYTES } from '../../protocol/limits.js';
 import { ImportError, quote } from './reporting.js';
 
 /** JSON says what each value is. Objects and arrays count as strings of their JSON text. */
@@ -36,7 +35,8 @@ export class ColumnNames {
 
   constructor(known: readonly string[]) {
     this.known = new Set(known);
-    for (const name of this.known) this.byFold.set(fold(name), [...(this.byFold.get(fold(name)) ?? []), name]);
+    for (const name of this.known)
+      this.byFold.set(normalizeName(name), [...(this.byFold.get(normalizeName(name)) ?? []), name]);
   }
 
   /** An empty name stays empty. */
@@ -54,7 +54,8 @@ export class ColumnNames {
   }
 
   private match(spelling: string, written: readonly string[], line?: number): string {
-    const [name = spelling, other] = this.byFold.get(fold(spelling))?.filter((it) => !written.includes(it)) ?? [];
+    const [name = spelling, other] =
+      this.byFold.get(normalizeName(spelling))?.filter((it) => !written.includes(it)) ?? [];
     if (other === undefined) return name;
     throw new ImportError(
       `${quote(spelling)} could be ${quote(name)} or ${quote(other)}. Spell it as one of them.`,

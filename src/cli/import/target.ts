@@ -1,7 +1,6 @@
 import { type TableDescription, type TablestoreClient, TablestoreError } from '../../client/index.js';
-import { fold } from '../../config/wording.js';
-import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS } from '../../protocol/limits.js';
-import { PLAIN_NAME } from '../../protocol/names.js';
+import { normalizeName } from '../../config/wording.js';
+import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS, PLAIN_NAME } from '../../protocol/limits.js';
 import type { ValueType } from '../../protocol/values.js';
 import type { TypedColumn } from './choose-types.js';
 import { ImportError, quote, quoteAll } from './reporting.js';
@@ -53,7 +52,7 @@ export async function describeTarget(
   const key = existing?.key.map((column) => column.name) ?? options.key ?? (options.numbersRows ? [ROW_NUMBER] : []);
   const isNumbered = options.numbersRows === true && !options.key && key.join() === ROW_NUMBER;
   if (!existing) checkNewKey(key);
-  else if (options.key && options.key.map(fold).join() !== key.map(fold).join()) {
+  else if (options.key && options.key.map(normalizeName).join() !== key.map(normalizeName).join()) {
     throw new ImportError(`The table ${name} exists with the key ${quoteAll(key)}. Drop --key, or name a new table.`);
   }
 
@@ -63,7 +62,8 @@ export async function describeTarget(
   const keptAsText = new Set<string>();
   const typedByOption = Object.entries(options.types ?? {}).map(([spelling, given]) => {
     const type = given === 'DATETIME' ? 'INTEGER' : given;
-    const alike = known.find((it) => it === spelling) ?? known.find((it) => fold(it) === fold(spelling));
+    const alike =
+      known.find((it) => it === spelling) ?? known.find((it) => normalizeName(it) === normalizeName(spelling));
     const column = alike ?? spelling;
     const declared = types.get(column);
     if (declared && declared !== type) notice(`${quote(column)} stays ${declared}, as the table declares it.`);

@@ -1,10 +1,9 @@
 import { TablestoreError } from '../../client/errors.js';
-import { type Bound, getRange } from '../../client/get-range.js';
+import { type Bound, getRange } from '../../client/reads.js';
 import type { Row } from '../../client/rows.js';
 import type { TableDescription } from '../../client/tables.js';
 import type { Transport } from '../../client/transport/transport.js';
-import { keyBetween } from '../../protocol/key-between.js';
-import { type Position, positionOf } from '../../protocol/key-order.js';
+import { keyBetween, type Position, positionOf } from '../../protocol/key-order.js';
 import type { Direction } from '../../protocol/messages.js';
 import { decodeRows } from '../../protocol/plain-buffer.js';
 import { type BoundValue, INF_MIN, type KeyValue } from '../../protocol/values.js';

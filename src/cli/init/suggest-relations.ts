@@ -1,8 +1,7 @@
 import { type Column, type KeyColumn, RESERVED_ROW_FIELDS, type Table } from '../../catalog/model.js';
-import { isReserved } from '../../catalog/names/namespace.js';
-import { camelCase } from '../../catalog/names/spelling.js';
+import { camelCase, isReserved } from '../../catalog/names.js';
 import { beginsWith } from '../../catalog/relations.js';
-import { fold } from '../../config/wording.js';
+import { normalizeName } from '../../config/wording.js';
 
 const MAX_SUGGESTIONS = 12;
 /** Two tables that both have a column of such a name are not related by it. */
@@ -63,9 +62,9 @@ function referenceTo(target: Table, holder: Table): Column[] | undefined {
     holder.keyFields.length > keyFields.length &&
     keyFields.every(({ name }, at) => holder.keyFields[at]?.name === name);
   const refersTo = (key: KeyColumn, column: Column): boolean => {
-    const [theirs, ours] = [fold(key.name), fold(column.name)];
+    const [theirs, ours] = [normalizeName(key.name), normalizeName(column.name)];
     if (ours === theirs) return !GENERIC_NAME.test(ours) && (extendsKey || !POSITION_NAME.test(ours));
-    return ours === fold(singular(target.name)) + theirs;
+    return ours === normalizeName(singular(target.name)) + theirs;
   };
   const columns = keyFields.map((key) =>
     holder.columns.find((column) => column.type === key.type && refersTo(key, column)),

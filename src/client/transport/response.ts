@@ -1,6 +1,6 @@
-import { ProtocolError } from '../../protocol/errors.js';
 import { type ConsumedCapacity, decodeMessage, type Operation, type ResponseOf } from '../../protocol/messages.js';
 import { contentMd5, type Signer } from '../../protocol/signature.js';
+import { ProtocolError } from '../../protocol/values.js';
 import { TablestoreError } from '../errors.js';
 import type { HttpResponse } from './exchange.js';
 

@@ -1,6 +1,6 @@
 import type { Catalog, Column, Table } from '../../catalog/model.js';
 import { ConfigError } from '../../config/error.js';
-import { isPlainObject } from '../../config/plain-object.js';
+import { isPlainObject } from '../../config/parts.js';
 import { quote, suggest } from '../../config/wording.js';
 import { forbidden, GatewayError } from '../../errors.js';
 import type { Budget } from '../budget.js';

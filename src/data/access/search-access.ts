@@ -1,5 +1,4 @@
-import type { Column } from '../../catalog/model.js';
-import type { SearchIndex } from '../../catalog/search-model.js';
+import type { Column, SearchIndex } from '../../catalog/model.js';
 import { forbidden } from '../../errors.js';
 import { valueOfPart } from '../../protocol/key-order.js';
 import type { Value } from '../../protocol/values.js';

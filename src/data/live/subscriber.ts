@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { streamTime } from '../../client/stream/stream-time.js';
+import { streamTime } from '../../client/shard-reader.js';
 import { forbidden, GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { List } from '../range/range-query.js';

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { HOW_TO_TURN_STREAM_ON } from '../../catalog/live-tables.js';
+import { HOW_TO_TURN_STREAM_ON } from '../../catalog/build-catalog.js';
 import type { Table } from '../../catalog/model.js';
 import { TablestoreError } from '../../client/errors.js';
-import { readStream } from '../../client/stream/read-stream.js';
-import { streamTime } from '../../client/stream/stream-time.js';
+import { readStream } from '../../client/read-stream.js';
+import { streamTime } from '../../client/shard-reader.js';
 import { GatewayError } from '../../errors.js';
 import { type Position, rowPosition } from '../../protocol/key-order.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';

@@ -1,8 +1,7 @@
 // Splits a long run, so that its parts can be read side by side. The service's own split points would need another
 // RAM right, and lie 100 MB apart.
 import type { Source } from '../../catalog/model.js';
-import { keyBetween } from '../../protocol/key-between.js';
-import { type Position, positionOf, splitPosition, valueOfPart } from '../../protocol/key-order.js';
+import { keyBetween, type Position, positionOf, splitPosition, valueOfPart } from '../../protocol/key-order.js';
 import { type KeyValue, RawText } from '../../protocol/values.js';
 import type { Spending } from '../budget.js';
 import { KEY_ONLY } from '../rows/projection.js';

@@ -1,5 +1,5 @@
 import type { Index } from '../../catalog/model.js';
-import { describeSearchIndex } from '../../client/search/describe-search-index.js';
+import { describeSearchIndex } from '../../client/search.js';
 import type { Transport } from '../../client/transport/transport.js';
 import { GatewayError } from '../../errors.js';
 

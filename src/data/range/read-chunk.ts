@@ -1,4 +1,4 @@
-import { type EncodedRangePage, getEncodedRange } from '../../client/get-encoded-range.js';
+import { type EncodedRangePage, getEncodedRange } from '../../client/encoded-reads.js';
 import { AFTER, encodedKeyPosition, splitPosition } from '../../protocol/key-order.js';
 import { MAX_RANGE_ROWS } from '../../protocol/limits.js';
 import type { Direction } from '../../protocol/messages.js';

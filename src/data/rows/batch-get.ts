@@ -1,4 +1,4 @@
-import { type EncodedRows, getEncodedRows } from '../../client/batch-get-row.js';
+import { type EncodedRows, getEncodedRows } from '../../client/encoded-reads.js';
 import { type Position, splitPosition, valueOfPart } from '../../protocol/key-order.js';
 import { MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { concatRows, encodeKey } from '../../protocol/plain-buffer.js';

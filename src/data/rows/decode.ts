@@ -1,9 +1,8 @@
 import type { Column, Table, Template } from '../../catalog/model.js';
 import { GatewayError } from '../../errors.js';
-import { ProtocolError } from '../../protocol/errors.js';
 import { TYPE_BYTES } from '../../protocol/plain-buffer-format.js';
 import { ABSENT, PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
-import { compareText } from '../../protocol/values.js';
+import { compareText, ProtocolError } from '../../protocol/values.js';
 import { readSources } from '../keys/derive.js';
 import { Cell } from './cells.js';
 import { mayBeSeconds, valueOfCell } from './column-values.js';

@@ -1,6 +1,6 @@
 import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
-import { type CellSelection, toCellSelection } from '../../client/read-request.js';
-import { isColumnName } from '../../protocol/names.js';
+import { type CellSelection, toCellSelection } from '../../client/encoded-reads.js';
+import { isColumnName } from '../../protocol/limits.js';
 import { compareText } from '../../protocol/values.js';
 import { type CellQuery, isInRange } from './cells.js';
 import type { View } from './row.js';

@@ -1,5 +1,4 @@
-import type { Column } from '../../catalog/model.js';
-import type { IndexedColumn, SearchIndex } from '../../catalog/search-model.js';
+import type { Column, IndexedColumn, SearchIndex } from '../../catalog/model.js';
 import { badInput } from '../../errors.js';
 import { INT64_MAX, MAX_PREFIX_BYTES, MAX_WILDCARD_CHARACTERS } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';

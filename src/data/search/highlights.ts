@@ -1,5 +1,4 @@
-import type { Column } from '../../catalog/model.js';
-import type { SearchIndex } from '../../catalog/search-model.js';
+import type { Column, SearchIndex } from '../../catalog/model.js';
 import { MAX_HIGHLIGHT_FIELDS } from '../../protocol/limits.js';
 import { HTML_ENTITIES, type SearchQuery } from '../../protocol/search.js';
 import type { Hit } from './hit-scan.js';

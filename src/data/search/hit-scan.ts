@@ -1,5 +1,5 @@
 import { TablestoreError } from '../../client/errors.js';
-import type { SearchHit, SearchPage, SearchTerms } from '../../client/search/search.js';
+import type { SearchHit, SearchPage, SearchTerms } from '../../client/search.js';
 import { MAX_SEARCH_DEPTH, MAX_SEARCH_ROWS } from '../../protocol/limits.js';
 import { concatRows } from '../../protocol/plain-buffer.js';
 import { decodeViewRows } from '../rows/decode.js';

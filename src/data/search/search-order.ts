@@ -1,6 +1,5 @@
 import { tagOf } from '../../catalog/build-table.js';
-import type { Column } from '../../catalog/model.js';
-import type { SearchIndex } from '../../catalog/search-model.js';
+import type { Column, SearchIndex } from '../../catalog/model.js';
 import { type Position, partOf, splitPosition, typeOfPart, valueOfPart } from '../../protocol/key-order.js';
 import { TYPE_BYTES } from '../../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';

@@ -1,5 +1,4 @@
-import type { Column } from '../../catalog/model.js';
-import type { SearchIndex } from '../../catalog/search-model.js';
+import type { Column, SearchIndex } from '../../catalog/model.js';
 import type { Cost } from '../../client/transport/response.js';
 import { badInput } from '../../errors.js';
 import { requireColumns } from '../access/column-access.js';

@@ -1,5 +1,5 @@
-import type { SearchIndex } from '../../catalog/search-model.js';
-import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/search/search.js';
+import type { SearchIndex } from '../../catalog/model.js';
+import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/search.js';
 import type { Cost } from '../../client/transport/response.js';
 import { budgetExhausted, GatewayError } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';

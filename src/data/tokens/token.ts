@@ -1,5 +1,4 @@
 import type { KeyColumn } from '../../catalog/model.js';
-import { ProtocolError } from '../../protocol/errors.js';
 import {
   MAX_POSITION_BYTES,
   type Position,
@@ -8,6 +7,7 @@ import {
   valueOfPart,
   writeRowPosition,
 } from '../../protocol/key-order.js';
+import { ProtocolError } from '../../protocol/values.js';
 import type { Row } from '../rows/row.js';
 
 // Cursors and ids are base64url of: a kind (version in the high four bits), an owner's tag, a payload, a checksum.

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Column } from '../../catalog/model.js';
-import type { RowFilter } from '../../client/row-filter.js';
+import type { RowFilter } from '../../client/rows.js';
 import { badInput, type GatewayError } from '../../errors.js';
 import { INT64_MAX, INT64_MIN, MAX_FILTER_NODES } from '../../protocol/limits.js';
 import { compareValues, type Value } from '../../protocol/values.js';

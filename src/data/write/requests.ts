@@ -1,5 +1,5 @@
+import { isAttribute } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Mutation } from '../../catalog/model.js';
-import { isAttribute } from '../../catalog/written-columns.js';
 import { badInput, forbidden } from '../../errors.js';
 import { valueOfPart } from '../../protocol/key-order.js';
 import type { Value } from '../../protocol/values.js';

@@ -1,6 +1,6 @@
+import { derivedAttributesOf, isAttribute } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Mutation, Table } from '../../catalog/model.js';
-import { derivedAttributesOf, isAttribute } from '../../catalog/written-columns.js';
-import type { RowWrite, Condition as WriteCondition, WriteResult } from '../../client/write-row.js';
+import type { RowWrite, Condition as WriteCondition, WriteResult } from '../../client/writes.js';
 import { badInput } from '../../errors.js';
 import { type Position, partOf, positionOf, valueOfPart } from '../../protocol/key-order.js';
 import { MAX_CELL_VALUE_BYTES, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';

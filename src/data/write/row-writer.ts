@@ -1,5 +1,5 @@
 import type { Mutation } from '../../catalog/model.js';
-import type { RowWrite } from '../../client/write-row.js';
+import type { RowWrite } from '../../client/writes.js';
 import { GatewayError } from '../../errors.js';
 import type { Grant } from '../access/grants.js';
 import type { Permissions } from '../access/permissions.js';

@@ -1,13 +1,18 @@
 import type { KeyColumn, Mutation } from '../../catalog/model.js';
-import { BatchWriteError, batchWriteRow } from '../../client/batch-write-row.js';
 import { TablestoreError } from '../../client/errors.js';
 import { inTransaction } from '../../client/in-transaction.js';
 import type { RowCallOptions } from '../../client/options.js';
 import type { Key } from '../../client/rows.js';
-import { type RowPut, type RowWrite, type WriteResult, writeRow } from '../../client/write-row.js';
+import {
+  BatchWriteError,
+  batchWriteRow,
+  type RowPut,
+  type RowWrite,
+  type WriteResult,
+  writeRow,
+} from '../../client/writes.js';
 import { GatewayError } from '../../errors.js';
-import { ProtocolError } from '../../protocol/errors.js';
-import { sizeOfValue, type Value } from '../../protocol/values.js';
+import { ProtocolError, sizeOfValue, type Value } from '../../protocol/values.js';
 import { upstreamError } from '../upstream-error.js';
 import type { Work } from '../work.js';
 

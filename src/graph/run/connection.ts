@@ -1,6 +1,6 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Column, Source } from '../../catalog/model.js';
-import { streamTime } from '../../client/stream/stream-time.js';
+import { streamTime } from '../../client/shard-reader.js';
 import type { Cost } from '../../client/transport/response.js';
 import type { Answers } from '../../data/aggregate/questions.js';
 import { type Restriction, restrictTo } from '../../data/keys/known-values.js';

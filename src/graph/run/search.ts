@@ -1,6 +1,5 @@
 import type { GraphQLResolveInfo } from 'graphql';
-import type { Column } from '../../catalog/model.js';
-import type { SearchIndex } from '../../catalog/search-model.js';
+import type { Column, SearchIndex } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import { OPERATORS } from '../../data/rows/filter.js';
 import type { IndexCondition, SearchCondition, SearchFilter } from '../../data/search/conditions.js';

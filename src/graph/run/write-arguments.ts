@@ -1,5 +1,5 @@
+import { findMissingSource, isAttribute } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Mutation, Table } from '../../catalog/model.js';
-import { findLackingSource, isAttribute } from '../../catalog/written-columns.js';
 import type { Limits } from '../../config/settings.js';
 import type { Claims } from '../../data/access/claims.js';
 import { compileFilter, type Filter } from '../../data/rows/filter.js';
@@ -77,7 +77,7 @@ export function parseValue(table: Table, column: Column, given: unknown): Value 
 function checkUpdate({ table }: Mutation, written: readonly Column[]): void {
   if (!written.some((column) => isAttribute(table, column)))
     throw badInput('This update changes nothing. Give a value in "input".');
-  const found = findLackingSource(table, written);
+  const found = findMissingSource(table, written);
   if (found)
     throw badInput(
       `Give "${found.lacking.field}" too: the key of an index is derived from it and from "${found.given.field ?? 'others'}".`,

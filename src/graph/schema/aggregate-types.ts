@@ -1,7 +1,7 @@
 import type { EnumRef, FieldMap, ObjectFieldBuilder, ObjectRef } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
-import type { Column, Table } from '../../catalog/model.js';
-import { type AggregateNames, enumValueOf } from '../../catalog/names/aggregate-names.js';
+import type { AggregateNames, Column, Table } from '../../catalog/model.js';
+import { enumValueOf } from '../../catalog/names.js';
 import { type Answers, hasStatistic, MAX_GROUPS, STATISTICS, type Statistic } from '../../data/aggregate/questions.js';
 import { reads } from '../plan/reads.js';
 import type { AggregateFields, GroupNode } from '../run/aggregates.js';

@@ -1,7 +1,6 @@
 import { GraphQLError, Kind, type ValueNode, valueFromASTUntyped, visit } from 'graphql';
 import { NANOSECONDS } from '../../data/rows/column-values.js';
-import { fromBase64 } from '../../protocol/base64.js';
-import { parseInt64, type Value } from '../../protocol/values.js';
+import { fromBase64, parseInt64, type Value } from '../../protocol/values.js';
 import { FineTime } from '../run/operands.js';
 import type { Builder } from './builder.js';
 

@@ -1,6 +1,5 @@
 import type { InputFieldBuilder, InputFieldMap } from '@pothos/core';
-import type { Column } from '../../catalog/model.js';
-import type { IndexedColumn } from '../../catalog/search-model.js';
+import type { Column, IndexedColumn } from '../../catalog/model.js';
 import { Memo } from '../../data/memo.js';
 import { OPERATORS } from '../../data/rows/filter.js';
 import { MAX_CONTAINED_CHARACTERS } from '../../data/search/conditions.js';

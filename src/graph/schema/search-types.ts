@@ -1,6 +1,5 @@
 import type { EnumRef, ObjectRef } from '@pothos/core';
-import type { Column } from '../../catalog/model.js';
-import type { IndexedColumn, SearchIndex } from '../../catalog/search-model.js';
+import type { Column, IndexedColumn, SearchIndex } from '../../catalog/model.js';
 import { hasStatistic, type Statistic } from '../../data/aggregate/questions.js';
 import type { Highlight } from '../../data/search/highlights.js';
 import type { SearchPage } from '../../data/search/search-reader.js';

@@ -1,8 +1,7 @@
 import type { ObjectRef } from '@pothos/core';
 import { GraphQLSchema } from 'graphql';
-import type { Source, Table } from '../../catalog/model.js';
-import type { AggregateNames } from '../../catalog/names/aggregate-names.js';
-import { baseOfTable, sourceNames } from '../../catalog/names/source-names.js';
+import type { AggregateNames, Source, Table } from '../../catalog/model.js';
+import { baseOfTable, sourceNames } from '../../catalog/names.js';
 import type { Backend } from '../../data/backend.js';
 import { Memo } from '../../data/memo.js';
 import type { Edge } from '../run/connection.js';

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { deflateSync } from 'node:zlib';
-import { ProtocolError } from '../../protocol/errors.js';
 import {
   decodeMessage,
   encodeMessage,
@@ -10,6 +9,7 @@ import {
   type ResponseOf,
 } from '../../protocol/messages.js';
 import { contentMd5 } from '../../protocol/signature.js';
+import { ProtocolError } from '../../protocol/values.js';
 import type { Awkward } from '../awkward.js';
 import type { Call } from '../call.js';
 import { invalid, ServiceError, unsupported } from '../errors.js';

@@ -1,9 +1,8 @@
-import { ProtocolError } from '../../protocol/errors.js';
 import { countFilterNodes, decodeFilter, type ServiceFilter } from '../../protocol/filter.js';
 import { MAX_FILTER_NODES } from '../../protocol/limits.js';
 import type { ComparatorType } from '../../protocol/messages.js';
 import { TYPE_BYTES } from '../../protocol/plain-buffer-format.js';
-import { compareValues, RawText, type Value } from '../../protocol/values.js';
+import { compareValues, ProtocolError, RawText, type Value } from '../../protocol/values.js';
 import { takesLiberty } from '../awkward.js';
 import type { Call } from '../call.js';
 import { invalid } from '../errors.js';

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { ProtocolError } from '../../protocol/errors.js';
+import { PlainBufferWriter } from '../../protocol/plain-buffer.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
-import { PlainBufferWriter } from '../../protocol/plain-buffer-writer.js';
 import {
   compareText,
+  ProtocolError,
   RawText,
   sizeOfValue,
   typeOfValue,

@@ -1,6 +1,5 @@
-import type { Catalog, Column, KeyColumn, Mutation, Rule, Source, Table } from '../../catalog/model.js';
-import { enumValueOf } from '../../catalog/names/aggregate-names.js';
-import type { SearchIndex } from '../../catalog/search-model.js';
+import type { Catalog, Column, KeyColumn, Mutation, Rule, SearchIndex, Source, Table } from '../../catalog/model.js';
+import { enumValueOf } from '../../catalog/names.js';
 import { inputScalarOf, type ScalarName, writtenScalarOf } from '../../graph/run/presentation.js';
 
 const MAX_TABLE_TABS = 3;

@@ -2,7 +2,7 @@ import { errors, type JWTPayload, type JWTVerifyGetKey, type JWTVerifyOptions, j
 import { LRUCache } from 'lru-cache';
 import { SettingsError } from '../../client/options.js';
 import type { JwtSettings } from '../../config/settings.js';
-import { HMAC_ALGORITHMS, PUBLIC_KEY_ALGORITHMS } from '../../config/settings-schema.js';
+import { HMAC_ALGORITHMS, PUBLIC_KEY_ALGORITHMS } from '../../config/settings.js';
 import type { Claims } from '../../data/access/claims.js';
 import { claimOf } from '../../data/access/claims.js';
 import { GatewayError } from '../../errors.js';

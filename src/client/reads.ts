@@ -1,14 +1,121 @@
 import { encodedKeyPosition } from '../protocol/key-order.js';
-import { MAX_RANGE_ROWS } from '../protocol/limits.js';
-import type { Direction } from '../protocol/messages.js';
-import { encodeKey } from '../protocol/plain-buffer.js';
+import { MAX_BATCH_GET_ROWS, MAX_RANGE_ROWS, MAX_TIMESTAMP } from '../protocol/limits.js';
+import type { Direction, GetRowRequest, TimeRange } from '../protocol/messages.js';
+import { encodeKey, joinRowParts } from '../protocol/plain-buffer.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { type BoundValue, INF_MAX, INF_MIN, typeOfValue } from '../protocol/values.js';
-import { getEncodedRange } from './get-encoded-range.js';
-import { type ReadOptions, toReadRequest } from './read-request.js';
-import { checkKeyValue, type Key, parseRow, parseRows, type Row, type RowView } from './rows.js';
+import type { CellSelection } from './encoded-reads.js';
+import { getEncodedRange, getEncodedRows, toCellSelection } from './encoded-reads.js';
+import { TablestoreError } from './errors.js';
+import type { RowCallOptions } from './options.js';
+import {
+  checkKeyValue,
+  columnsOfFilter,
+  encodeRowFilter,
+  encodeRowKey,
+  type Key,
+  millisecondsOf,
+  parseRow,
+  parseRows,
+  type Row,
+  type RowFilter,
+  type RowView,
+  type Time,
+} from './rows.js';
 import type { KeyColumnDefinition } from './tables.js';
+import { unlessEmpty } from './transport/response.js';
 import type { Transport } from './transport/transport.js';
+
+export interface ReadOptions extends RowCallOptions {
+  /** The attributes to read. Default: all. A row that has none of them still comes back. */
+  columns?: readonly string[];
+  /** Reads only attributes whose names are at or after this one. */
+  startColumn?: string;
+  /** Reads only attributes whose names are before this one. */
+  endColumn?: string;
+  filter?: RowFilter;
+  /** Default: 1, or all of those in `timeRange`. */
+  maxVersions?: number;
+  /** Versions with `start <= timestamp < end`, or those of one millisecond. */
+  timeRange?: { start?: Time; end?: Time } | { at: Time };
+}
+
+/** The request for a read of the typed client, and the view to decode its rows with. */
+export function toReadRequest(
+  options: ReadOptions,
+  key: readonly string[],
+): { request: CellSelection & Pick<GetRowRequest, 'filter' | 'transactionId'>; view: RowView } {
+  const { columns, filter, startColumn, endColumn } = options;
+  const timeRange = options.timeRange && toTimeRange(options.timeRange);
+  const selection = toCellSelection(key, {
+    // A filter sees only the columns that are fetched.
+    columns: columns && [...columns, ...(filter ? columnsOfFilter(filter) : [])],
+    startColumn,
+    endColumn,
+    maxVersions: timeRange ? options.maxVersions : (options.maxVersions ?? 1),
+    timeRange,
+  });
+  return {
+    request: { ...selection, filter: encodeRowFilter(filter), transactionId: options.transactionId },
+    view: {
+      shown: columns && new Set(columns),
+      withVersions: options.maxVersions !== undefined || timeRange !== undefined,
+    },
+  };
+}
+
+function toTimeRange(range: NonNullable<ReadOptions['timeRange']>): TimeRange {
+  if ('at' in range) return { specificTime: millisecondsOf(range.at) };
+  return { startTime: millisecondsOf(range.start ?? 0), endTime: millisecondsOf(range.end ?? MAX_TIMESTAMP) };
+}
+
+export async function getRow(
+  transport: Transport,
+  tableName: string,
+  key: Key,
+  options: ReadOptions,
+): Promise<Row | undefined> {
+  const { request, view } = toReadRequest(options, Object.keys(key));
+  const callOptions = transport.withDeadline(options);
+  const primaryKey = encodeRowKey(key);
+  const parts: Buffer[] = [];
+  let token: Buffer | undefined;
+  do {
+    const answer = await transport.call('GetRow', { ...request, tableName, primaryKey, token }, callOptions);
+    if (answer.row.length > 0) parts.push(answer.row);
+    token = unlessEmpty(answer.nextToken);
+  } while (token);
+  const whole = parts.length > 1 ? joinRowParts(parts) : parts[0];
+  return whole && parseRows(whole, view)[0];
+}
+
+export async function batchGetRow(
+  transport: Transport,
+  tableName: string,
+  keys: readonly Key[],
+  options: ReadOptions,
+): Promise<(Row | undefined)[]> {
+  if (options.transactionId !== undefined) {
+    throw new TypeError('BatchGetRow cannot be part of a transaction. Read each row with getRow.');
+  }
+  const { request, view } = toReadRequest(options, Object.keys(keys[0] ?? {}));
+  const identities = keys.map((key) => encodeRowKey(key).toString('latin1'));
+  const distinct = [...new Set(identities)];
+  const found = new Map<string, Buffer | undefined>();
+  for (let start = 0; start < distinct.length; start += MAX_BATCH_GET_ROWS) {
+    const chunk = distinct.slice(start, start + MAX_BATCH_GET_ROWS);
+    const encodedKeys = chunk.map((identity) => Buffer.from(identity, 'latin1'));
+    const { rows } = await getEncodedRows(transport, { ...request, tableName }, encodedKeys, options);
+    for (const [at, row] of rows.entries()) {
+      if (row instanceof TablestoreError) throw row;
+      found.set(chunk[at] as string, row);
+    }
+  }
+  return identities.map((identity) => {
+    const row = found.get(identity);
+    return row && parseRows(row, view)[0];
+  });
+}
 
 /** Leading key columns. Those left out stand for whatever comes first in the reading direction. */
 export type Bound = Record<string, BoundValue>;

@@ -1,10 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CallOptions } from '../options.js';
-import type { TableStream } from '../tables.js';
-import type { Transport } from '../transport/transport.js';
-import { getShardIterator } from './get-shard-iterator.js';
-import { type EncodedRecord, getStreamRecord, type ShardPage } from './get-stream-record.js';
-import { CLOCK_SKEW_MS, streamTime } from './stream-time.js';
+import type { CallOptions } from './options.js';
+import { type EncodedRecord, getShardIterator, getStreamRecord, type ShardPage } from './stream-calls.js';
+import type { TableStream } from './tables.js';
+import type { Transport } from './transport/transport.js';
+
+/** How far the date of a record is taken to lie, at most, from the service's clock at the moment it can first be read. */
+export const CLOCK_SKEW_MS = 5000;
+
+/**
+ * A moment just past: whatever a read sent from now on misses is in the stream at this time or later. It comes from the
+ * service's answers, so this machine's clock can be wrong, and it makes no call.
+ */
+export function streamTime(transport: Transport): number {
+  return transport.serviceTime() - CLOCK_SKEW_MS;
+}
 
 /** What the readers of one stream's shards share. */
 export interface StreamReading {

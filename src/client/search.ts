@@ -1,17 +1,69 @@
-import type { ColumnsToGet } from '../../protocol/messages.js';
-import { encodeRows } from '../../protocol/plain-buffer.js';
-import {
-  type AggregationResult,
-  decodeSearchMessage,
-  encodeSearchMessage,
-  type GroupByResult,
-  type SearchQuery,
-} from '../../protocol/search.js';
-import { TablestoreError } from '../errors.js';
-import type { CallOptions } from '../options.js';
-import { type Key, parseRows, type Row } from '../rows.js';
-import { type Cost, capacityUnitsOf, unlessEmpty } from '../transport/response.js';
-import type { Transport } from '../transport/transport.js';
+import type { ColumnsToGet } from '../protocol/messages.js';
+import { encodeRows } from '../protocol/plain-buffer.js';
+import type { AggregationResult, GroupByResult, SearchQuery } from '../protocol/search.js';
+import { decodeSearchMessage, encodeSearchMessage, type IndexSchema } from '../protocol/search.js';
+import { compareText } from '../protocol/values.js';
+import { TablestoreError } from './errors.js';
+import type { CallOptions } from './options.js';
+import { type Key, parseRows, type Row } from './rows.js';
+import { type Cost, capacityUnitsOf, unlessEmpty } from './transport/response.js';
+import type { Transport } from './transport/transport.js';
+
+export interface SearchIndexDefinition extends IndexSchema {
+  name: string;
+  /** In seconds. Default -1: its rows never expire. */
+  timeToLive?: number;
+}
+
+export async function createSearchIndex(
+  transport: Transport,
+  tableName: string,
+  definition: SearchIndexDefinition,
+  options?: CallOptions,
+): Promise<void> {
+  const { name: indexName, timeToLive, indexSetting } = definition;
+  // The official SDKs always send this number of shards.
+  const schema = encodeSearchMessage('IndexSchema', {
+    ...definition,
+    indexSetting: { numberOfShards: 1, ...indexSetting },
+  });
+  await transport.call('CreateSearchIndex', { tableName, indexName, schema, timeToLive }, options);
+}
+
+export interface SearchIndexDescription extends SearchIndexDefinition {
+  /** It is still taking in the table's rows, or has failed, so a search can miss some. */
+  building: boolean;
+}
+
+export async function describeSearchIndex(
+  transport: Transport,
+  tableName: string,
+  indexName: string,
+  options?: CallOptions,
+): Promise<SearchIndexDescription> {
+  const answer = await transport.call('DescribeSearchIndex', { tableName, indexName }, options);
+  const { schema = Buffer.alloc(0), syncStat, indexStatus, timeToLive = -1 } = answer;
+  const building = syncStat?.syncPhase === 'FULL' || (indexStatus?.status ?? 'RUNNING') !== 'RUNNING';
+  return { name: indexName, ...decodeSearchMessage('IndexSchema', schema), timeToLive, building };
+}
+
+/** The service has more than one way to say so. */
+export function isMissingSearchIndex(error: unknown): boolean {
+  return (
+    error instanceof TablestoreError &&
+    (error.code === 'OTSObjectNotExist' || error.code === 'OTSMetaNotMatch' || error.message.includes('does not exist'))
+  );
+}
+
+/** The names of a table's search indexes, sorted. */
+export async function listSearchIndex(
+  transport: Transport,
+  tableName: string,
+  options?: CallOptions,
+): Promise<string[]> {
+  const { indices = [] } = await transport.call('ListSearchIndex', { tableName }, options);
+  return indices.flatMap(({ indexName }) => indexName ?? []).sort(compareText);
+}
 
 // Each try is billed, so a search that keeps failing in part does not go on until its deadline.
 const MAX_PARTIAL_ANSWERS = 4;

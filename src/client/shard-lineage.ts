@@ -1,5 +1,5 @@
-import type { Shard } from './describe-stream.js';
 import type { ShardProgress } from './shard-reader.js';
+import type { Shard } from './stream-calls.js';
 
 // How long a split's second child is waited for, in case the service ever gives a shard only one.
 const SIBLING_WAIT_MS = 10_000;
@@ -13,7 +13,7 @@ interface Tracked extends Shard {
 }
 
 /** Which shards may be read, and how far the stream as a whole has been. */
-export class Lineage {
+export class ShardLineage {
   private readonly shards = new Map<string, Tracked>();
   /** Shards that have ended, and whose children have not all been listed. */
   private readonly childless = new Set<Tracked>();

@@ -1,12 +1,38 @@
-import { ProtocolError } from '../protocol/errors.js';
 import { encodedKeyPosition, type Position, rowPosition } from '../protocol/key-order.js';
+import { SAFE_COLUMNS_TO_GET } from '../protocol/limits.js';
+import type { GetRowRequest, TableInBatchGetRowRequest } from '../protocol/messages.generated.js';
 import type { GetRangeRequest } from '../protocol/messages.js';
 import { concatRows, joinRowParts, keyOfRow } from '../protocol/plain-buffer.js';
 import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
+import { ProtocolError } from '../protocol/values.js';
+import { TablestoreError } from './errors.js';
 import type { CallOptions } from './options.js';
 import { type Cost, capacityUnitsOf, unlessEmpty } from './transport/response.js';
 import type { Received, Transport } from './transport/transport.js';
+
+/** The fields that GetRow, BatchGetRow and GetRange share, which choose the cells to read. */
+export type CellSelection = Pick<
+  GetRowRequest,
+  'columnsToGet' | 'startColumn' | 'endColumn' | 'maxVersions' | 'timeRange'
+>;
+
+/** A selection in the form that the service takes. `columns` lists attributes, and undefined stands for all. */
+export function toCellSelection(
+  key: readonly string[],
+  { columns, ...wanted }: Omit<CellSelection, 'columnsToGet'> & { columns?: Iterable<string> },
+): CellSelection {
+  // The service leaves out a row that has none of the named columns, and every row has its key.
+  const named = columns && [...new Set([...key, ...columns])];
+  return {
+    columnsToGet: named && named.length <= SAFE_COLUMNS_TO_GET ? named : undefined,
+    startColumn: wanted.startColumn,
+    endColumn: wanted.endColumn,
+    // It refuses `max_versions` beside `specific_time`.
+    maxVersions: wanted.timeRange?.specificTime === undefined ? wanted.maxVersions : undefined,
+    timeRange: wanted.timeRange,
+  };
+}
 
 export interface EncodedRangePage extends Cost {
   /** A PlainBuffer of whole rows. It can be empty in the middle of a range. */
@@ -95,4 +121,66 @@ function rowsOf(plainBuffer: Buffer): EncodedRow[] {
     });
   }
   return rows;
+}
+
+export interface EncodedRows extends Cost {
+  /** For each key in turn: a PlainBuffer of its whole row, undefined if there is none, or why it could not be read. */
+  rows: (Buffer | undefined | TablestoreError)[];
+}
+
+interface Wanted {
+  index: number;
+  key: Buffer;
+  parts: Buffer[];
+  token: Buffer | undefined;
+}
+
+const NO_TOKEN = Buffer.alloc(0);
+
+/** BatchGetRow for up to 100 distinct keys of one table. Completes split rows, and retries rows that failed. */
+export async function getEncodedRows(
+  transport: Transport,
+  request: Omit<TableInBatchGetRowRequest, 'primaryKey' | 'token'>,
+  keys: readonly Buffer[],
+  callOptions: CallOptions,
+): Promise<EncodedRows> {
+  const options = transport.withDeadline(callOptions);
+  const result: EncodedRows = { rows: keys.map(() => undefined), capacityUnits: 0, calls: 0 };
+  let wanted = keys.map((key, index): Wanted => ({ index, key, parts: [], token: undefined }));
+
+  for (let attempt = 1, earlierTries = 0; wanted.length > 0; ) {
+    const token = wanted.some((row) => row.token) ? wanted.map((row) => row.token ?? NO_TOKEN) : undefined;
+    const tables = [{ primaryKey: wanted.map((row) => row.key), token, ...request }];
+    const answer = await transport.call('BatchGetRow', { tables }, options, earlierTries);
+    result.calls++;
+    result.capacityUnits += capacityUnitsOf(answer);
+    const outcomes = answer.tables?.[0]?.rows ?? [];
+    if (outcomes.length !== wanted.length) throw new ProtocolError('BatchGetRow did not answer for every key.');
+
+    const split: Wanted[] = [];
+    const failed: Wanted[] = [];
+    for (const [at, outcome] of outcomes.entries()) {
+      const row = wanted[at] as Wanted;
+      if (!outcome.isOk) {
+        const { code = 'InvalidResponse', message = code } = outcome.error ?? {};
+        const error = new TablestoreError(code, message, { operation: 'BatchGetRow', requestId: answer.requestId });
+        result.rows[row.index] = error;
+        if (error.transient) failed.push(row);
+        continue;
+      }
+      if (outcome.row?.length) row.parts.push(outcome.row);
+      row.token = unlessEmpty(outcome.nextToken);
+      if (row.token) split.push(row);
+      else result.rows[row.index] = row.parts.length > 1 ? joinRowParts(row.parts) : row.parts[0];
+    }
+
+    wanted = split;
+    const firstFailure = failed[0] && (result.rows[failed[0].index] as TablestoreError);
+    earlierTries = 0;
+    if (firstFailure && (await transport.pauseForRetry(firstFailure, attempt, request.tableName, options))) {
+      wanted.push(...failed);
+      earlierTries = attempt++;
+    }
+  }
+  return result;
 }
