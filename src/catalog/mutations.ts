@@ -84,7 +84,8 @@ function namedMutation(
     ...identity,
     table,
     description: given.description,
-    rules: rules.build(given.access, owner, ['mutations', name, 'access']),
+    // The config's schema has already refused a mutation without `access`.
+    rules: rules.build(given.access ?? [], owner, ['mutations', name, 'access']),
     key,
     // A create's key columns are in its input anyway.
     input: kind === 'create' ? input.filter((column) => !key.some((one) => one === column)) : input,

@@ -3,22 +3,22 @@ import { quote } from './wording.js';
 /** The keys and list positions that lead to a value of the config. */
 export type ConfigPath = readonly PropertyKey[];
 
-/** The config is wrong, in itself or for the instance. The message says where, and the way out. */
+/** The config is invalid, or does not match the instance. The message says where the problem is and how to fix it. */
 export class ConfigError extends Error {
   override readonly name: string = 'ConfigError';
 
   constructor(
     problem: string,
-    /** As the user named it. Undefined for a config that was given as an object. */
+    /** The path as the user wrote it. Undefined for a config that was given as an object. */
     readonly file?: string,
-    /** From 1. */
+    /** The first line is 1. */
     readonly line?: number,
   ) {
     super(file === undefined ? problem : `${file}${line === undefined ? '' : `:${line}`}: ${problem}`);
   }
 }
 
-/** Makes the error for a problem with the value at `path`, with its file and line when it has them. */
+/** Makes the error for a problem with the value at `path`, with the file and line if the config came from a file. */
 export type ErrorAt = (path: ConfigPath, problem: string) => ConfigError;
 
 export function problemAt(path: ConfigPath, problem: string): string {

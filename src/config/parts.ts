@@ -1,6 +1,7 @@
-// Schemas that the config is made of, and the wording of what they refuse. No message repeats a value that could be a secret.
+// The building blocks of the config's schema, and their error messages. No message repeats a value that could be a secret.
+
 import { z } from 'zod';
-import type { ConfigPath } from './error.js';
+import type { ConfigPath, ErrorAt } from './error.js';
 import { normalizeName, quote, suggest } from './wording.js';
 
 export const text = z.string().min(1);
@@ -15,44 +16,60 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
   });
 }
 
-/** YAML reads a key with nothing under it as null. */
-export function orEmpty<Output>(schema: z.ZodType<Output>): z.ZodType<Output> {
-  return z.preprocess((input) => input ?? {}, schema.nullable()) as z.ZodType<Output>;
+// Type declarations print this interface by name. That keeps the doc comments on the keys of `Schema`.
+export interface OrEmpty<Schema> extends z.ZodType<z.output<Schema>, z.input<Schema> | null> {}
+
+/** Takes null as an empty mapping, because YAML reads a key with nothing under it as null. */
+export function orEmpty<Schema extends z.ZodType>(schema: Schema): OrEmpty<Schema> {
+  return z.preprocess((input) => input ?? {}, schema.nullable()) as z.ZodType as OrEmpty<Schema>;
 }
 
 export const isMapping = (input: unknown): input is object =>
   Object.prototype.toString.call(input) === '[object Object]';
 
-/** A mapping whose keys are the user's own names. As a Map, it can hold `__proto__` and `constructor`. */
-export function named<Value>(value: z.ZodType<Value>): z.ZodType<ReadonlyMap<string, Value>> {
-  return z.preprocess((input) => (isMapping(input) ? new Map(Object.entries(input)) : input), z.map(text, value));
+/** True for an object literal or a module namespace. False for a promise, a Map or an instance of a class. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
-/** One of `words`, in any letter case. `hints` maps other likely words to advice. */
+type Named<Output, Input> = z.ZodType<ReadonlyMap<string, Output>, Readonly<Record<string, Input>>>;
+
+/** A mapping whose keys the user chooses. It is parsed to a Map, so `__proto__` and `constructor` are safe keys. */
+export function named<Output, Input>(value: z.ZodType<Output, Input>): Named<Output, Input> {
+  const toMap = (input: unknown): unknown => (isMapping(input) ? new Map(Object.entries(input)) : input);
+  return z.preprocess(toMap, z.map(text, value)) as z.ZodType as Named<Output, Input>;
+}
+
+/** A list that library users may also give as a readonly array. */
+export function listOf<Output, Input>(
+  item: z.ZodType<Output, Input>,
+  minLength?: number,
+): z.ZodType<readonly Output[], readonly Input[]> {
+  return minLength === undefined ? z.array(item) : z.array(item).min(minLength);
+}
+
+/** One of `words`, in any letter case. `hints` gives the advice for other words that users are likely to write. */
 export function oneOf<const Word extends string>(
   words: readonly Word[],
   hints: ReadonlyMap<string, string> = new Map(),
-): z.ZodType<Word> {
+): z.ZodType<Word, Word> {
   const error = ({ input }: { input?: unknown }): string =>
     typeof input === 'string'
       ? `${quote(input)} is not allowed here. ${hints.get(normalizeName(input)) ?? suggest(input, words)}`
       : `Expected one of ${words.map(quote).join(', ')}, but found ${kindOf(input)}.`;
-  return z.preprocess(
-    (input) => words.find((word) => typeof input === 'string' && normalizeName(word) === normalizeName(input)) ?? input,
-    z.enum(words, { error }),
-  );
+  const toWord = (input: unknown): unknown =>
+    words.find((word) => typeof input === 'string' && normalizeName(word) === normalizeName(input)) ?? input;
+  return z.preprocess(toWord, z.enum(words, { error })) as z.ZodType as z.ZodType<Word, Word>;
 }
 
-/** Templates often put a number in quotes. */
-export function wholeNumber(least: number): z.ZodType<number> {
-  // Node's timers fire at once for a delay beyond 32 bits.
-  const number = z.int32().min(least);
-  return z.preprocess((input) => (typeof input === 'string' && /^\d+$/.test(input) ? Number(input) : input), number);
-}
-
-/** A value with a short form, which is one word, and a long form, which is a mapping or a list. */
-export function shortOrLong<Short, Long>(short: z.ZodType<Short>, long: z.ZodType<Long>): z.ZodType<Short | Long> {
-  return z.union([short, long]);
+/** Also takes digits in quotes, which is how deployment templates often write a number. */
+export function wholeNumber(minimum: number, error?: string): z.ZodType<number, number> {
+  const toNumber = (input: unknown): unknown =>
+    typeof input === 'string' && /^\d+$/.test(input) ? Number(input) : input;
+  // The number must fit in 32 bits, because Node's timers fire at once for a longer delay.
+  return z.preprocess(toNumber, z.int32({ error }).min(minimum)) as z.ZodType<number, number>;
 }
 
 function kindOf(input: unknown): string {
@@ -74,7 +91,7 @@ const EXPECTED: Readonly<Record<string, string>> = {
   int: WHOLE_NUMBER,
 };
 
-function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+function messageOfIssue(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type':
       if (issue.input === undefined) return 'This key is required. Add it.';
@@ -88,31 +105,21 @@ function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-interface Problem {
-  path: ConfigPath;
-  message: string;
+/** Returns the parsed value, or throws the first problem that the user should fix. */
+export function parseOrThrow<Output>(schema: z.ZodType<Output>, input: unknown, errorAt: ErrorAt): Output {
+  const result = schema.safeParse(input, { error: messageOfIssue, reportInput: true });
+  if (result.success) return result.data;
+  const { path, message } = firstProblem(result.error.issues);
+  throw errorAt(path, message);
 }
 
-/** The parsed value, or the first thing to put right. */
-export function check<Output>(schema: z.ZodType<Output>, input: unknown): { value: Output } | Problem {
-  const result = schema.safeParse(input, { error: wordIssue, reportInput: true });
-  return result.success ? { value: result.data } : firstProblem(result.error.issues);
-}
-
-function firstProblem(issues: readonly z.core.$ZodIssue[]): Problem {
-  // A misspelt key also leaves a required one missing, and the spelling is the cause.
+function firstProblem(issues: readonly z.core.$ZodIssue[]): { path: ConfigPath; message: string } {
+  // A misspelt key also leaves a required key missing. The misspelling is the cause, so it is reported first.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
   if (issue.code === 'unrecognized_keys') return { ...issue, path: [...issue.path, ...issue.keys.slice(0, 1)] };
   if (issue.code !== 'invalid_union') return issue;
-  // The choices of a union stand in this order: a word, a long form, and a list if that is a third form.
-  const form = Array.isArray(issue.input) ? -1 : Number(typeof issue.input === 'object' && issue.input !== null);
-  const inner = firstProblem(issue.errors.at(form) as z.core.$ZodIssue[]);
+  // Reports the choice that has the shape of the input. So every union lists a scalar first, then a mapping, then a list.
+  const choice = Array.isArray(issue.input) ? -1 : Number(typeof issue.input === 'object' && issue.input !== null);
+  const inner = firstProblem(issue.errors.at(choice) as z.core.$ZodIssue[]);
   return { path: [...issue.path, ...inner.path], message: inner.message };
-}
-
-/** True for what `{}` or `import * as` gives. A promise, a Map or an instance has content that its entries do not show. */
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }

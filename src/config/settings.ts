@@ -1,95 +1,6 @@
+// A key's doc comment is shown to library users, and its description goes into the JSON Schema.
 import { z } from 'zod';
-import { oneOf, orEmpty, section, shortOrLong, text, wholeNumber } from './parts.js';
-
-export const DEFAULT_LIMITS = {
-  /** The largest `first` or `last`. */
-  pageSize: 1000,
-  /** The most rows that a query could return, with nesting and aliases multiplied out. */
-  rows: 20_000,
-  /** The same for rows times selected fields, with cells and the values inside JSON. */
-  values: 500_000,
-  /** The deepest nesting of fields. */
-  depth: 15,
-  bodyBytes: 262_144,
-  responseBytes: 33_554_432,
-  /** Read capacity units for one request. */
-  capacityUnits: 4096,
-  timeoutMs: 10_000,
-  /** Tablestore calls in flight for one request. */
-  concurrency: 16,
-  /** Lexical tokens in a document. */
-  tokens: 5000,
-  /** The deepest nesting of `and`, `or` and `not`. */
-  filterDepth: 12,
-  /** Conditions and combinators in one filter. */
-  filterNodes: 200,
-  /** Values in one `in` of a filter. */
-  inValues: 1000,
-  /** Ids in one `nodes` field, or representations in one `_entities`. */
-  nodeIds: 1000,
-  /** Operations in one request. They share its other limits. */
-  batch: 10,
-  /** Rows that one request may write. */
-  writes: 200,
-  /** Open subscriptions in this process, and those of one caller. */
-  subscriptions: 10_000,
-  subscriptionsPerCaller: 100,
-  /** Requests in progress in this process. Any more get HTTP 503 at once. */
-  activeRequests: 512,
-  /** Memory for the reads and answers of all requests together. */
-  memoryBytes: 268_435_456,
-};
-
-export type Limits = Readonly<typeof DEFAULT_LIMITS> & {
-  /** Capacity units, read and written, for one caller in a minute. Unlimited by default. */
-  readonly capacityUnitsPerMinute?: number;
-};
-
-export interface JwtSettings {
-  /** Exactly one of `secretEnv`, the name of a variable that holds an HMAC secret, and `jwksUrl`. */
-  readonly secretEnv?: string;
-  readonly jwksUrl?: string;
-  readonly issuer: string;
-  readonly audience: string | readonly string[];
-  /** The claim that `audience` is checked against. Default: aud. */
-  readonly audienceClaim?: string;
-  /** The claim that holds the caller's roles. Default: roles. */
-  readonly rolesClaim?: string;
-  /** By default the HMAC ones with `secretEnv`, and the public-key ones with `jwksUrl`. */
-  readonly algorithms?: readonly string[];
-}
-
-/** An explicit credential type of @alicloud/credentials, with the options that the type takes. */
-export interface CredentialsSettings {
-  readonly type: 'ecs_ram_role' | 'ram_role_arn' | 'oidc_role_arn' | 'credentials_uri';
-  readonly roleName?: string;
-  readonly roleArn?: string;
-  readonly roleSessionName?: string;
-  readonly oidcProviderArn?: string;
-  readonly oidcTokenFilePath?: string;
-  readonly stsEndpoint?: string;
-  readonly credentialsURI?: string;
-}
-
-/** Everything in the config but its tables, with the defaults filled in. */
-export interface Settings {
-  /** Undefined means that nobody chose: loopback only. */
-  readonly auth: 'none' | 'custom' | { readonly jwt: JwtSettings } | undefined;
-  readonly cors: { readonly origins: readonly string[]; readonly credentials?: boolean };
-  /** The absolute path of the application's code. */
-  readonly module: string | undefined;
-  readonly limits: Limits;
-  /** Undefined means on under `dev` or with no `auth`, and otherwise off. */
-  readonly graphiql: boolean | undefined;
-  /** Undefined means the same as `graphiql`. */
-  readonly introspection: boolean | undefined;
-  readonly federation: boolean | undefined;
-  /** `manifest` is an absolute path. With `only`, the default, no other operation is run. */
-  readonly trustedDocuments: { readonly manifest: string; readonly only: boolean } | undefined;
-  readonly credentials: CredentialsSettings | undefined;
-  /** How many proxies in front of the gateway add to X-Forwarded-For. Default 0. */
-  readonly trustedProxies: number;
-}
+import { listOf, oneOf, orEmpty, section, text, wholeNumber } from './parts.js';
 
 const httpUrl = z.url({ protocol: /^https?$/, error: 'Expected a URL that begins with https:// or http://.' });
 
@@ -100,6 +11,7 @@ export const PUBLIC_KEY_ALGORITHMS: readonly string[] = [
 ];
 
 const jwt = section({
+  /** The name of the environment variable that holds the HMAC secret. Give either this or `jwksUrl`. */
   secretEnv: z
     .string()
     .regex(/^[A-Za-z_]\w*$/, 'Expected the bare name of an environment variable, such as JWT_SECRET, not the secret.')
@@ -107,14 +19,15 @@ const jwt = section({
     .describe('The name of the environment variable that holds the HMAC secret.'),
   jwksUrl: httpUrl.optional().describe("The URL of the issuer's public keys, in place of secretEnv."),
   issuer: text.describe('The iss that a token must have.'),
-  audience: shortOrLong(text, z.array(text).min(1)).describe('The aud that a token must have, or a list of choices.'),
+  audience: z.union([text, listOf(text, 1)]).describe('The aud that a token must have, or a list of choices.'),
+  /** The claim that `audience` is checked against. Default: aud. */
   audienceClaim: text.optional().describe('The claim that holds the audience, such as client_id. Default: aud.'),
+  /** The claim that holds the caller's roles. Default: roles. */
   rolesClaim: text.optional().describe("The claim that holds the caller's roles. Default: roles."),
-  algorithms: z
-    .array(oneOf([...HMAC_ALGORITHMS, ...PUBLIC_KEY_ALGORITHMS]))
-    .min(1)
+  /** Default: the HMAC algorithms with `secretEnv`, and the public-key algorithms with `jwksUrl`. */
+  algorithms: listOf(oneOf([...HMAC_ALGORITHMS, ...PUBLIC_KEY_ALGORITHMS]), 1)
     .optional()
-    .describe('Default: the HMAC ones with secretEnv, and the public-key ones with jwksUrl.'),
+    .describe('Default: the HMAC algorithms with secretEnv, and the public-key algorithms with jwksUrl.'),
 }).superRefine(({ secretEnv, jwksUrl, algorithms = [] }, context) => {
   if ((secretEnv === undefined) === (jwksUrl === undefined)) {
     context.addIssue('Give exactly one of "secretEnv", for a shared secret, and "jwksUrl", for public keys.');
@@ -127,8 +40,8 @@ const jwt = section({
   }
 });
 
-/** In the form that browsers send. Schemes of apps, such as capacitor://localhost, have no `URL.origin`. */
-function normalOrigin(given: string): string | undefined {
+/** Writes an origin as browsers send it. `URL.origin` would not do, because it is "null" for capacitor://localhost. */
+function normalizeOrigin(given: string): string | undefined {
   const url = URL.canParse(given) ? new URL(given) : undefined;
   if (!url?.host || url.host.includes('*')) return undefined;
   const origin = `${url.protocol}//${url.host}`;
@@ -138,59 +51,92 @@ function normalOrigin(given: string): string | undefined {
 const origin = z
   .string()
   .refine(
-    normalOrigin,
+    normalizeOrigin,
     'Expected an origin, such as https://app.example.com: a scheme, a host and perhaps a port, with no path or "*".',
   );
 
 const cors = section({
-  origins: shortOrLong(origin, z.array(origin))
+  origins: z
+    .union([origin, listOf(origin)])
     .nullish()
     .describe('The origins whose pages may call the gateway, such as https://app.example.com. Default: none.'),
-  credentials: z.boolean().optional().describe('Whether those pages may send cookies. It needs auth: custom.'),
+  credentials: z.boolean().optional().describe('Whether pages of those origins may send cookies. Needs auth: custom.'),
 }).transform(({ origins, credentials }) => ({
   credentials,
-  origins: [...new Set([origins ?? []].flat().flatMap((given) => normalOrigin(given) ?? []))],
+  origins: [...new Set([origins ?? []].flat().flatMap((given) => normalizeOrigin(given) ?? []))],
 }));
 
-const LIMIT_DESCRIPTIONS: Record<keyof typeof DEFAULT_LIMITS, string> = {
-  pageSize: 'The largest first or last.',
-  rows: 'The most rows that a query could return, with nesting and aliases multiplied out.',
-  values: 'The same as rows, for rows times selected fields, with cells and the values inside JSON.',
-  depth: 'The deepest nesting of fields.',
-  bodyBytes: 'The largest request body.',
-  responseBytes: 'The largest answer.',
-  capacityUnits: 'Read capacity units for one request.',
-  timeoutMs: 'The time for one request.',
-  concurrency: 'Tablestore calls in flight for one request.',
-  tokens: 'Lexical tokens in a document.',
-  filterDepth: 'The deepest nesting of and, or and not.',
-  filterNodes: 'Conditions and combinators in one filter.',
-  inValues: 'Values in one in of a filter.',
-  nodeIds: 'Ids in one nodes field, or representations in one _entities.',
-  batch: 'Operations in one request. They share its other limits.',
-  writes: 'Rows that one request may write.',
-  subscriptions: 'Open subscriptions in this process.',
-  subscriptionsPerCaller: 'Open subscriptions of one caller in this process.',
-  activeRequests: 'Requests in progress in this process. Any more get HTTP 503 at once.',
-  memoryBytes:
-    'Memory for the reads and answers of all requests together. Past it, they wait briefly and get HTTP 503.',
-};
+/** The default of `limits.capacityUnitsPerMinute` in a config that has `auth`. */
+export const DEFAULT_UNITS_PER_MINUTE = 60_000;
 
-const limit = wholeNumber(1);
+const limit = (defaultValue: number, description: string) =>
+  wholeNumber(1).prefault(defaultValue).describe(description);
 
 const limits = section({
-  ...Object.fromEntries(
-    Object.entries(LIMIT_DESCRIPTIONS).map(([name, description]) => [
-      name,
-      limit.prefault(DEFAULT_LIMITS[name as keyof typeof DEFAULT_LIMITS]).describe(description),
-    ]),
+  /** The largest value of `first` or `last`. */
+  pageSize: limit(1000, 'The largest value of first or last.'),
+  /** The most rows that a query could return, with nesting and aliases multiplied out. */
+  rows: limit(20_000, 'The most rows that a query could return, with nesting and aliases multiplied out.'),
+  /** The most values that a query could return: rows times fields, plus cells and values inside JSON. */
+  values: limit(
+    500_000,
+    'The most values that a query could return: rows times fields, plus cells and values inside JSON.',
   ),
-  capacityUnitsPerMinute: limit
+  /** The deepest nesting of fields. */
+  depth: limit(15, 'The deepest nesting of fields.'),
+  /** The largest request body. */
+  bodyBytes: limit(262_144, 'The largest request body.'),
+  /** The largest response. */
+  responseBytes: limit(33_554_432, 'The largest response.'),
+  /** The most read capacity units for one request. */
+  capacityUnits: limit(4096, 'The most read capacity units for one request.'),
+  /** The longest time for one request. */
+  timeoutMs: limit(10_000, 'The longest time for one request.'),
+  /** The most Tablestore calls in flight for one request. */
+  concurrency: limit(100, 'The most Tablestore calls in flight for one request.'),
+  /** The most lexical tokens in a document. */
+  tokens: limit(5000, 'The most lexical tokens in a document.'),
+  /** The deepest nesting of `and`, `or` and `not`. */
+  filterDepth: limit(12, 'The deepest nesting of and, or and not.'),
+  /** The most conditions and combinators in one filter. */
+  filterNodes: limit(200, 'The most conditions and combinators in one filter.'),
+  /** The most values in one `in` list of a filter. */
+  inValues: limit(1000, 'The most values in one in list of a filter.'),
+  /** The most ids in one `nodes` field, or representations in one `_entities` field. */
+  nodeIds: limit(1000, 'The most ids in one nodes field, or representations in one _entities field.'),
+  /** The most operations in one request. They share all the other limits. */
+  batch: limit(10, 'The most operations in one request. They share all the other limits.'),
+  /** The most rows that one request may write. */
+  writes: limit(200, 'The most rows that one request may write.'),
+  /** The most open subscriptions in this process. */
+  subscriptions: limit(10_000, 'The most open subscriptions in this process.'),
+  /** The most open subscriptions of one caller in this process. */
+  subscriptionsPerCaller: limit(100, 'The most open subscriptions of one caller in this process.'),
+  /** The most requests in progress in this process. Further requests get HTTP 503 at once. */
+  activeRequests: limit(512, 'The most requests in progress in this process. Further requests get HTTP 503 at once.'),
+  /** The most memory that all requests together may hold. Past it, large requests get HTTP 503. */
+  memoryBytes: limit(
+    268_435_456,
+    'The most memory that all requests together may hold. Past it, large requests get HTTP 503.',
+  ),
+  /** The most capacity units for one caller in a minute. Default: 60,000 with any `auth`, and otherwise `none`. */
+  capacityUnitsPerMinute: z
+    .union([wholeNumber(1, 'Expected a whole number from 1 to 2147483647, or none for no limit.'), oneOf(['none'])])
     .optional()
-    .describe('Capacity units, read and written, for one caller in a minute. Default: no limit.'),
-}) as z.ZodType as z.ZodType<Limits>; // fromEntries forgets the names, which LIMIT_DESCRIPTIONS has in full.
+    .describe(
+      'The most read and write capacity units for one caller in a minute, or none for no limit. Default: 60000 if the config has any auth, and otherwise none.',
+    ),
+});
 
-const CREDENTIAL_OPTIONS: Record<CredentialsSettings['type'], readonly (keyof CredentialsSettings)[]> = {
+export interface Limits extends Readonly<Omit<z.output<typeof limits>, 'capacityUnitsPerMinute'>> {
+  /** The most read and write capacity units for one caller in a minute. Undefined means no limit. */
+  readonly capacityUnitsPerMinute?: number;
+}
+
+/** The limits of a config that has no `auth`. */
+export const DEFAULT_LIMITS = limits.parse({}) as Limits;
+
+const CREDENTIAL_OPTIONS = {
   ecs_ram_role: ['roleName'],
   ram_role_arn: ['roleArn', 'roleSessionName', 'stsEndpoint'],
   oidc_role_arn: ['roleArn', 'roleSessionName', 'oidcProviderArn', 'oidcTokenFilePath', 'stsEndpoint'],
@@ -198,7 +144,7 @@ const CREDENTIAL_OPTIONS: Record<CredentialsSettings['type'], readonly (keyof Cr
 };
 
 const credentials = section({
-  type: oneOf(Object.keys(CREDENTIAL_OPTIONS) as CredentialsSettings['type'][]).describe(
+  type: oneOf(Object.keys(CREDENTIAL_OPTIONS) as (keyof typeof CREDENTIAL_OPTIONS)[]).describe(
     'A credential type of @alicloud/credentials.',
   ),
   roleName: text.optional().describe('For ecs_ram_role: the RAM role of the ECS instance.'),
@@ -209,19 +155,21 @@ const credentials = section({
   stsEndpoint: text.optional().describe('For ram_role_arn and oidc_role_arn: the host of STS.'),
   credentialsURI: httpUrl.optional().describe('For credentials_uri: the URL that returns temporary credentials.'),
 }).superRefine(({ type, ...options }, context) => {
-  const taken: readonly string[] = CREDENTIAL_OPTIONS[type];
+  const allowed = CREDENTIAL_OPTIONS[type];
   for (const [option, value] of Object.entries(options)) {
-    if (value === undefined || taken.includes(option)) continue;
-    const message = `The type ${type} takes only ${taken.join(', ')}. Remove this key, or change the type.`;
+    if (value === undefined || allowed.includes(option)) continue;
+    const message = `The type ${type} takes only ${allowed.join(', ')}. Remove this key, or change the type.`;
     context.addIssue({ code: 'custom', path: [option], message });
   }
 });
 
-export const settingsShape = {
-  auth: shortOrLong(oneOf(['none', 'custom']), section({ jwt: jwt.describe('Checks bearer tokens.') }))
+export const settingsSchema = section({
+  /** Without `auth`, the gateway listens on loopback only. */
+  auth: z
+    .union([oneOf(['none', 'custom']), section({ jwt: jwt.describe('Checks bearer tokens.') })])
     .optional()
     .describe(
-      'none, to serve everything to everyone; jwt; or custom, for authenticate in the module. Without it the gateway listens on loopback only.',
+      'Write none to serve everything to everyone, jwt to check tokens, or custom to call authenticate in the module. Without auth, the gateway listens on loopback only.',
     ),
   module: text.optional().describe('A TypeScript or JavaScript file with your own code, relative to this file.'),
   cors: orEmpty(cors).prefault({}).describe('Cross-origin access from browsers.'),
@@ -241,4 +189,11 @@ export const settingsShape = {
   trustedProxies: wholeNumber(0)
     .prefault(0)
     .describe('How many proxies in front of the gateway add to X-Forwarded-For.'),
-};
+});
+
+export type JwtSettings = z.output<typeof jwt>;
+/** A credential type of @alicloud/credentials, with the options that the type takes. */
+export type CredentialsSettings = z.output<typeof credentials>;
+
+/** The config without its tables and mutations. `module` and `trustedDocuments.manifest` are absolute paths. */
+export type Settings = Readonly<Omit<z.output<typeof settingsSchema>, 'limits'> & { limits: Limits }>;

@@ -11,10 +11,10 @@ const PROBLEMS: Partial<Record<YAMLError['code'], string>> = {
   MULTILINE_IMPLICIT_KEY: `This line is not a "key: value" pair. ${INDENT_ADVICE}`,
 };
 
-/** The value of a YAML text, and a way to point at its lines. */
+/** Parses YAML. The `errorAt` that it returns adds the file and the line to an error. */
 export function readYaml(source: string, file: string): { input: unknown; errorAt: ErrorAt } {
   const lineCounter = new LineCounter();
-  // The parser takes a lone CR for text, so one comment at the top would swallow such a file.
+  // The parser does not end a line at a lone CR, so a comment at the top would hide the rest of such a file.
   const lines = source.replace(/\r\n?/g, '\n');
   // stringKeys keeps a column named 007 or 1.10 as it is written.
   const document = parseDocument(lines, { lineCounter, stringKeys: true, merge: true, prettyErrors: false });
@@ -24,7 +24,7 @@ export function readYaml(source: string, file: string): { input: unknown; errorA
   };
 
   const faults = [...document.errors, ...document.warnings];
-  // A tab upsets the lines around it too.
+  // A tab also causes errors on the lines around it, so the tab is reported first.
   const fault = faults.find(({ code }) => code === 'TAB_AS_INDENT') ?? faults[0];
   if (fault) throw errorNear(fault.pos[0], PROBLEMS[fault.code] ?? notYaml(fault));
 
@@ -37,7 +37,7 @@ export function readYaml(source: string, file: string): { input: unknown; errorA
 }
 
 const notYaml = ({ message }: Error): string =>
-  `This is not valid YAML (${message}). Check the indentation and brackets, and put odd values in quotes.`;
+  `This is not valid YAML (${message}). Check the indentation and brackets, and put values with special characters in quotes.`;
 
 /** Web pages and Chinese keyboards give spaces and punctuation that look like YAML's own, and are not. */
 function lookalikeAdvice(line: string): string {
@@ -47,7 +47,7 @@ function lookalikeAdvice(line: string): string {
   return ` This line has ${what}: type the plain ASCII one in its place.`;
 }
 
-/** Where the deepest step of `path` that the file has is written. */
+/** The offset of the value at `path`. If the file lacks that value, the offset of its nearest parent. */
 function offsetOf(document: Document, path: ConfigPath): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;

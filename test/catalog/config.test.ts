@@ -65,6 +65,20 @@ tables: { orders: { wide: true, access: public } }
     });
   });
 
+  it.each([
+    ['no auth', undefined, undefined, undefined],
+    ['no auth and a number', undefined, 500, 500],
+    ['auth: none', 'none', undefined, 60_000],
+    ['auth: custom', 'custom', undefined, 60_000],
+    ['auth.jwt', { jwt: { secretEnv: 'SECRET', issuer: 'app', audience: 'gateway' } }, undefined, 60_000],
+    ['auth and a number', 'custom', 500, 500],
+    ['auth and none', 'custom', 'none', undefined],
+  ])('sets the allowance of a caller under %s', (_, auth, capacityUnitsPerMinute, expected) => {
+    const tables = { orders: { wide: true, access: 'public' } };
+    const { limits } = parseConfig({ tables, auth, limits: { capacityUnitsPerMinute } }).settings;
+    expect(limits).toEqual({ ...DEFAULT_LIMITS, concurrency: 100, capacityUnitsPerMinute: expected });
+  });
+
   it('writes origins as browsers send them', () => {
     const origins = [
       'HTTPS://App.Example.com:443/',
@@ -164,6 +178,8 @@ describe('a wrong config', () => {
     ['limits:\n  rows: 20,000', 2, 'Expected a whole number, with no separators or unit'],
     ['limits:\n  rows: 0', 2, 'Must be at least 1.'],
     ['limits:\n  timeoutMs: 9999999999', 2, 'Must be at most 2147483647.'],
+    ['limits:\n  capacityUnitsPerMinute: off', 2, 'or none for no limit.'],
+    ['limits:\n  capacityUnitsPerMinute: 0', 2, 'or none for no limit.'],
     ['tables:\n  # orders:', 1, 'No table is listed.'],
     ['tables: [orders]', 1, 'Expected a mapping'],
     ['auth:', 1, 'auth: Expected'],
