@@ -11,7 +11,7 @@ export interface Memory {
   liveBytes: number;
   rssBytes: number;
   peakRssBytes: number;
-  /** The most CPU time for which the event loop was held, since the last report. */
+  /** The most CPU time for which the event loop was held, since the first report. */
   longestStallMs: number;
 }
 
@@ -27,13 +27,33 @@ export interface GatewaySetup {
   config: object;
   environment: NodeJS.ProcessEnv;
   heapMb: number;
+  /** The source text of the config's `module`. */
+  module?: string;
+}
+
+/** The heap for heavy loads. The default limits are meant for a heap of this size. */
+export const HEAP_MB = 512;
+export const MB = 2 ** 20;
+const MAX_RSS_MB = 800;
+const MAX_STALL_MS = 250;
+// Longer than `serve` may take to shut down under the default limits.
+const SHUTDOWN_LIMIT_MS = 20_000;
+
+/** Lists the bounds on memory and on stalls that a gateway with a heap of HEAP_MB has broken. */
+export function brokenBounds({ peakRssBytes, longestStallMs }: Memory): string[] {
+  return [
+    ...(peakRssBytes > MAX_RSS_MB * MB ? [`resident memory went over ${MAX_RSS_MB} MB`] : []),
+    ...(longestStallMs > MAX_STALL_MS ? [`the event loop stalled for over ${MAX_STALL_MS} ms`] : []),
+  ];
 }
 
 /** Runs the built `serve` on loopback, with metrics. */
 export async function startGatewayProcess(setup: GatewaySetup, onLog: (line: string) => void): Promise<GatewayProcess> {
   const folder = mkdtempSync(join(tmpdir(), 'tablestore-soak-'));
   const config = join(folder, 'config.json');
-  writeFileSync(config, JSON.stringify(setup.config));
+  const module = setup.module && join(folder, 'module.mjs');
+  if (module) writeFileSync(module, setup.module as string);
+  writeFileSync(config, JSON.stringify({ module, ...setup.config }));
 
   const flags = ['serve', '--port', '0', '--metrics-port', '0', '--config', config];
   const child = fork(new URL('../../dist/cli/main.js', import.meta.url), flags, {
@@ -60,7 +80,10 @@ export async function startGatewayProcess(setup: GatewaySetup, onLog: (line: str
     },
     async stop() {
       child.kill('SIGTERM');
-      return (await exited)[0];
+      const limit = setTimeout(() => child.kill('SIGKILL'), SHUTDOWN_LIMIT_MS);
+      const [status] = await exited;
+      clearTimeout(limit);
+      return status;
     },
   };
 }

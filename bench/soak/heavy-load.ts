@@ -6,16 +6,14 @@ import { DEFAULT_LIMITS } from '../../src/config/settings.js';
 import { times } from '../../test/server/shop.js';
 import { figure, printHeading, printRow } from '../harness/report.js';
 import { startUpstream } from '../harness/upstream.js';
-import { startGatewayProcess } from './gateway.js';
+import { brokenBounds, type GatewaySetup, HEAP_MB, MB, startGatewayProcess } from './gateway.js';
 import { CONFIG, type Scenario, seedHeavyTables } from './scenarios.js';
 
-const HEAP_MB = 512;
-const MAX = { rssMb: 800, stallMs: 250, units: 2 * DEFAULT_LIMITS.capacityUnits };
+const MAX_UNITS = 2 * DEFAULT_LIMITS.capacityUnits;
 // Longer than the gateway waits for a client that has stopped.
 const UNREAD_MS = 33_000;
 // Errors and the cost stand at an answer's ends.
 const KEPT_CHARACTERS = 1000;
-const MB = 2 ** 20;
 
 interface Outcome {
   /** "whole", "cut off", or the limit or code of the error. */
@@ -45,42 +43,55 @@ async function withVariables(url: string, scenario: Scenario): Promise<Scenario>
   return { ...scenario, variables: variablesFrom.take(data) };
 }
 
+/** The upstream stores its answers the first time, and only then keeps up with a crowd. */
+async function rehearse(given: Scenario, setup: GatewaySetup): Promise<Scenario> {
+  const gateway = await startGatewayProcess(setup, () => undefined);
+  try {
+    const scenario = await withVariables(gateway.url, given);
+    // A gateway's second request can make other calls than its first.
+    for (const _ of [1, 2]) await ask(gateway.url, { ...scenario, stopsReading: false });
+    return scenario;
+  } finally {
+    await gateway.stop();
+  }
+}
+
+/** Prints the scenario's row of the table, and lists what went wrong. */
+async function runHeavyLoad(given: Scenario, setup: GatewaySetup): Promise<string[]> {
+  const scenario = await rehearse(given, setup);
+  const gateway = await startGatewayProcess(setup, () => undefined);
+  try {
+    await gateway.memory();
+    const outcomes = await Promise.all(times(scenario.requests, () => ask(gateway.url, scenario)));
+    const memory = await gateway.memory();
+    const afterwards = await ask(gateway.url, { ...scenario, stopsReading: false });
+
+    const counts = new Map<string, number>();
+    for (const { kind } of outcomes) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    const mostUnits = Math.max(...outcomes.map(({ units }) => units));
+    const summary = [...counts].map(([kind, count]) => `${count} ${kind}`).join(', ');
+    const figures = [memory.peakRssBytes / MB, memory.longestStallMs].map(figure);
+    printRow([scenario.title, summary, String(mostUnits), ...figures]);
+
+    const problems = brokenBounds(memory);
+    if (mostUnits > MAX_UNITS) problems.push(`a request spent over ${MAX_UNITS} units`);
+    if (!counts.has(scenario.expects)) problems.push(`no outcome was "${scenario.expects}"`);
+    if (afterwards.kind === 'memoryBytes') problems.push('memory was still short afterwards');
+    return problems;
+  } finally {
+    await gateway.stop();
+  }
+}
+
 /** Sends each scenario's requests all at once, to a new gateway with the default limits. Gives what went wrong. */
 export async function runHeavyLoads(scenarios: readonly Scenario[]): Promise<string[]> {
   const problems: string[] = [];
   const upstream = await startUpstream(seedHeavyTables);
   const setup = { config: CONFIG, environment: upstream.environment, heapMb: HEAP_MB };
   printHeading(['At once', 'Outcomes', 'Most units', 'Peak resident MB', 'Longest stall, ms of CPU']);
-  for (const given of scenarios) {
-    // The upstream stores its answers the first time, and only then keeps up with a crowd. A gateway's second request
-    // can make other calls than its first.
-    const first = await startGatewayProcess(setup, () => undefined);
-    const scenario = await withVariables(first.url, given);
-    for (const _ of [1, 2]) await ask(first.url, { ...scenario, stopsReading: false });
-    await first.stop();
-
-    const gateway = await startGatewayProcess(setup, () => undefined);
-    await gateway.memory();
-    const outcomes = await Promise.all(times(scenario.requests, () => ask(gateway.url, scenario)));
-    const { peakRssBytes, longestStallMs } = await gateway.memory();
-    const afterwards = await ask(gateway.url, { ...scenario, stopsReading: false });
-    await gateway.stop();
-
-    const counts = new Map<string, number>();
-    for (const { kind } of outcomes) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-    const seen = {
-      rssMb: peakRssBytes / MB,
-      stallMs: longestStallMs,
-      units: Math.max(...outcomes.map(({ units }) => units)),
-    };
-    const summary = [...counts].map(([kind, count]) => `${count} ${kind}`).join(', ');
-    printRow([scenario.title, summary, String(seen.units), figure(seen.rssMb), figure(seen.stallMs)]);
-
-    const report = (problem: string): number => problems.push(`${scenario.title}: ${problem}.`);
-    for (const name of ['rssMb', 'stallMs', 'units'] as const)
-      if (seen[name] > MAX[name]) report(`${name} is over ${MAX[name]}`);
-    if (!counts.has(scenario.expects)) report(`no outcome was "${scenario.expects}"`);
-    if (afterwards.kind === 'memoryBytes') report('memory was still short afterwards');
+  for (const scenario of scenarios) {
+    const found = await runHeavyLoad(scenario, setup).catch((error) => [`the gateway stopped answering (${error})`]);
+    problems.push(...found.map((problem) => `${scenario.title}: ${problem}.`));
   }
   await upstream.stop();
   console.log();

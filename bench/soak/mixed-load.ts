@@ -4,7 +4,7 @@ import { Random } from '../../src/cli/sample/random.js';
 import { FAULTS, pass, startFaultProxy } from '../../test/server/fault-proxy.js';
 import { environmentFor, GUARDED, SECRET, startShop } from '../../test/server/shop.js';
 import { figure, median, printHeading, printRow } from '../harness/report.js';
-import { startGatewayProcess } from './gateway.js';
+import { MB, startGatewayProcess } from './gateway.js';
 import { type Caller, JOBS, judge, newIdentity } from './workload.js';
 
 const HEAP_MB = 256;
@@ -18,7 +18,6 @@ const SILENCE_SHARE = 0.001;
 const OUTAGE = { everyMs: 30_000, lastsMs: 500 };
 const MIN_RIGHT_SHARE = 0.9;
 const MAX_GROWTH_MB = { live: 8, rss: 48 };
-const MB = 2 ** 20;
 
 /** Mixed load with faults. Gives what went wrong: a wrong answer, or memory that grew. */
 export async function runMixedLoad(seconds: number): Promise<string[]> {

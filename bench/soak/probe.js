@@ -1,4 +1,6 @@
 // Loaded with --import into the gateway under test, which then reports the memory that a full collection leaves.
+import { readFileSync } from 'node:fs';
+
 let [cpu, tickedAt, longestStallMs] = [process.cpuUsage(), performance.now(), 0];
 
 // CPU time alone would count the collector's other threads, and wall time alone the machine's other programs.
@@ -9,6 +11,13 @@ function tick() {
 }
 setInterval(tick, 5).unref();
 
+function peakRssBytes() {
+  // On Linux, maxRSS starts from the size of the parent process, which may hold the local Tablestore's rows.
+  if (process.platform !== 'linux') return 1024 * process.resourceUsage().maxRSS;
+  return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
+}
+
+let hasReported = false;
 process.on('message', () => {
   tick();
   globalThis.gc();
@@ -16,9 +25,12 @@ process.on('message', () => {
   process.send({
     liveBytes: heapUsed + external,
     rssBytes: rss,
-    peakRssBytes: 1024 * process.resourceUsage().maxRSS,
+    peakRssBytes: peakRssBytes(),
     longestStallMs,
   });
-  [cpu, tickedAt, longestStallMs] = [process.cpuUsage(), performance.now(), 0];
+  // Neither start-up, which the first report follows, nor the collection above counts as a stall.
+  if (!hasReported) longestStallMs = 0;
+  hasReported = true;
+  [cpu, tickedAt] = [process.cpuUsage(), performance.now()];
 });
 process.on('disconnect', () => process.exit(1));

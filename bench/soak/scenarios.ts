@@ -14,8 +14,11 @@ export interface Scenario {
   expects: string;
 }
 
+const MEASURES = times(120, (at) => `m${at}`);
+
 export const CONFIG = {
   tables: {
+    readings: { columns: { sensor: 'integer', ...Object.fromEntries(MEASURES.map((name) => [name, 'double'])) } },
     pages: { columns: { body: 'string' } },
     docs: { columns: { kind: 'string', body: 'string' } },
     wide: {
@@ -43,6 +46,13 @@ export async function seedHeavyTables(client: TablestoreClient): Promise<void> {
     key: { n: 1001n },
     columns: Object.fromEntries(times(1000, (at) => [`c${at}`, true])),
   });
+  // The table is long enough to be scanned in several parts at once, and each part meets all 1,000 sensors.
+  const readings = times(40_000, (n) => ({
+    key: { n: BigInt(n) },
+    columns: { sensor: BigInt(n % 1000), [`m${n % MEASURES.length}`]: n / 7 },
+  }));
+  await client.createTable({ name: 'readings', key: [{ name: 'n', type: 'INTEGER' }] });
+  await client.batchWriteRow('readings', readings);
 }
 
 const aliases = (count: number, field: string): string => repeat(count, (at) => `a${at}: ${field}`);
@@ -51,6 +61,12 @@ const named = (rows: number): Pick<Scenario, 'query' | 'variables'> => ({
   query: `query ($names: [String!]) { wide(first: ${rows}) { nodes { cells(columns: $names) { value } } } }`,
   variables: { names: times(25_000, (at) => `c${at}`) },
 });
+
+function groupsOf(columns: number): string {
+  const fields = MEASURES.slice(0, columns).join(' ');
+  const statistics = ['sum', 'avg', 'min', 'max'].map((name) => `${name} { ${fields} }`);
+  return `{ readings { groups(by: sensor) { key ${statistics.join(' ')} } } }`;
+}
 
 export const SCENARIOS: Record<string, Scenario> = {
   pages: { title: '400 pages of 10 MB', requests: 400, query: LARGE_PAGE, expects: 'whole' },
@@ -121,4 +137,16 @@ export const SCENARIOS: Record<string, Scenario> = {
   },
   names: { title: '20 times 25,000 names in `cells`, over 10 rows', requests: 20, ...named(10), expects: 'whole' },
   moreNames: { title: 'The same over 1,000 rows', requests: 20, ...named(1000), expects: 'values' },
+  groups: {
+    title: '100 times 1,000 groups, with four statistics of 20 columns',
+    requests: 100,
+    query: groupsOf(20),
+    expects: 'whole',
+  },
+  wideGroups: {
+    title: '8 times 1,000 groups, with four statistics of 120 columns',
+    requests: 8,
+    query: groupsOf(120),
+    expects: 'whole',
+  },
 };
