@@ -96,6 +96,8 @@ async function* underRules(bench: Bench, access: object | string, requestsFor = 
   const columns = Object.fromEntries(ORDER_COLUMNS.map(({ name, type }) => [name, type.toLowerCase()]));
   const config = {
     auth: { jwt: { secretEnv: 'JWT_SECRET', issuer, audience } },
+    // An allowance that is never reached, so that the cost of keeping it is still measured.
+    limits: { capacityUnitsPerMinute: 1e9 },
     tables: {
       users: { columns: { name: 'string' }, access: 'signedIn' },
       orders: { ...SHOP_TABLES.orders, columns, access },
