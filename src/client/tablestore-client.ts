@@ -1,5 +1,5 @@
 import { TablestoreError } from './errors.js';
-import { inTransaction } from './in-transaction.js';
+import { inTransaction } from './local-transaction.js';
 import type { CallOptions, ClientOptions, RowCallOptions } from './options.js';
 import type { StreamBatch } from './read-stream.js';
 import { readStream, type StreamOptions } from './read-stream.js';

@@ -4,13 +4,13 @@ import type { Limits } from '../config/settings.js';
 import type { ErrorCode } from '../errors.js';
 import type { Authorize } from './access/authorize.js';
 import { type Authorizer, authorizersOf } from './access/authorize.js';
-import { SharedReads } from './live/shared-reads.js';
 import { TableFeed } from './live/table-feed.js';
-import { Memory } from './memory.js';
 import { IndexReadiness } from './range/index-readiness.js';
 import { ScanPlans } from './range/scan-plan.js';
-import { RowCosts } from './rows/row-costs.js';
-import { Turns } from './turns.js';
+import { SharedReads } from './rows/batch-get.js';
+import { RowCosts } from './spending/estimates.js';
+import { Memory } from './spending/memory.js';
+import { Turns } from './spending/scheduler.js';
 
 export interface BackendOptions {
   readonly authorize?: Authorize;

@@ -1,20 +1,20 @@
 import type { Index, Mutation, Table } from '../catalog/model.js';
-import type { Claims } from './access/claims.js';
 import { requireHistory } from './access/column-access.js';
+import type { Claims } from './access/grants.js';
+import { type KeyLookup, KeyReader } from './access/key-reader.js';
 import { Permissions } from './access/permissions.js';
 import { type Access, openRange } from './access/range-access.js';
+import type { RangeReader } from './access/range-reader.js';
 import { openSearch } from './access/search-access.js';
+import type { IndexQuery, SearchReader } from './access/search-reader.js';
 import type { Backend } from './backend.js';
-import type { Allowance } from './budget.js';
 import type { Restriction } from './keys/known-values.js';
 import { type MaybePromise, whenReady } from './maybe-promise.js';
 import type { RangeQuery } from './range/range-query.js';
-import type { RangeReader } from './range/range-reader.js';
-import { type KeyLookup, KeyReader } from './rows/key-reader.js';
-import type { TimeRange } from './rows/time-range.js';
-import type { IndexQuery, SearchReader } from './search/search-reader.js';
-import { Work } from './work.js';
-import { changesOf, findMissingKey, type WriteRequest } from './write/requests.js';
+import type { TimeRange } from './rows/row.js';
+import type { Allowance } from './spending/work.js';
+import { Work } from './spending/work.js';
+import { changesOf, findMissingKey, type WriteRequest } from './write/row-change.js';
 import { RowWriter } from './write/row-writer.js';
 
 export const MAX_VERDICT_AGE_MS = 5000;

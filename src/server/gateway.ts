@@ -1,32 +1,31 @@
 import type { GraphQLSchema } from 'graphql';
+import { version, versionInfo } from 'graphql';
 import type { CatalogOptions } from '../catalog/build-catalog.js';
 import { loadCatalog } from '../catalog/load-catalog.js';
 import type { Catalog } from '../catalog/model.js';
 import type { CallObserver, ClientOptions } from '../client/options.js';
 import { Transport } from '../client/transport/transport.js';
 import { type Config, type ConfigInput, loadConfig, parseConfig } from '../config/config.js';
+import { ConfigError } from '../config/error.js';
 import type { Limits } from '../config/settings.js';
-import type { Claims } from '../data/access/claims.js';
+import type { Claims } from '../data/access/grants.js';
 import { Backend } from '../data/backend.js';
 import { Documents } from '../graph/plan/documents.js';
 import { buildSchema } from '../graph/schema/schema.js';
 import { clientOptionsOf } from './client-options.js';
 import type { DevPage } from './graphiql/page.js';
-import { checkGraphqlVersion } from './graphql-version.js';
 import { identifierOf } from './http/callers.js';
 import { Endpoint } from './http/endpoint.js';
 import { createFetchHandler, type FetchHandler } from './http/fetch-handler.js';
 import { createNodeHandler, type NodeHandler } from './http/node-handler.js';
 import { CorsPolicy } from './http/origins.js';
-import { PersistedQueries } from './http/persisted-queries.js';
+import { PersistedQueries, TrustedDocuments } from './http/persisted-queries.js';
 import { RateLimit } from './http/rate-limit.js';
 import { GRAPHQL_PATH, Router } from './http/router.js';
-import { TrustedDocuments } from './http/trusted-documents.js';
 import { Subscriptions } from './live/subscriptions.js';
 import { onlyForWebSockets, type UpgradeHandler } from './live/upgrades.js';
 import { loadModule, type ModuleOptions } from './module.js';
-import { logFailures } from './telemetry/failures.js';
-import { createLogger, type Logger } from './telemetry/logger.js';
+import { createLogger, type Logger, logFailures } from './telemetry/logger.js';
 import { traceCall } from './telemetry/tracing.js';
 
 export interface GatewayOptions extends ModuleOptions {
@@ -200,4 +199,15 @@ function openTransport(client: ClientOptions, limits: Limits, countCall: CallObs
     ...client,
     observe: observers.length === 1 ? traceCall : observeAll,
   });
+}
+
+// docs/security.md says what the older ones lack.
+const MIN_MINOR = 16;
+
+/** Some package managers only warn of a peer dependency that is out of range. */
+export function checkGraphqlVersion(): void {
+  if (versionInfo.major === 16 && versionInfo.minor >= MIN_MINOR) return;
+  throw new ConfigError(
+    `The gateway's limits need graphql 16.${MIN_MINOR} or a later 16.x, but ${version} is installed. Run "npm install graphql@16".`,
+  );
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { encodeSince } from '../../src/data/tokens/since.js';
+import { encodeSince } from '../../src/data/tokens.js';
 import { numbersOf } from './items.js';
 import { walk } from './paging-contract.js';
 import { connectionOf, DOCUMENTS, startPosts, TRANSPORTS, tokenFor, transportOf } from './posts.js';

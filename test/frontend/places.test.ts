@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { KINDS, openToken, sealToken } from '../../src/data/tokens/token.js';
+import { KINDS, openToken, sealToken } from '../../src/data/tokens.js';
 import { nextChange, overSse } from '../live/support.js';
 import { startGateway, startInstance } from '../support/stack.js';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { parse, subscribe } from 'graphql';
 import { describe, expect, it, vi } from 'vitest';
-import { decodeSince } from '../../src/data/tokens/since.js';
+import { decodeSince } from '../../src/data/tokens.js';
 import { times } from '../graph/support.js';
 import { FAULTS, pass, serviceError } from '../server/fault-proxy.js';
 import { until } from '../server/harness.js';

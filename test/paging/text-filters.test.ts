@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { TextSearch } from '../../src/data/rows/text-search.js';
-import { Turns } from '../../src/data/turns.js';
+import { Turns } from '../../src/data/spending/scheduler.js';
 import { codesOf, numbers, readPage, rowsOf, useStack } from './harness.js';
 
 const NOTES = ['Gift wrap', 'a gift', 'Straße', 'ΟΔΟΣΤΡΩΜΑ', 'café', 'cafe'];

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { openToken, sealToken } from '../../src/data/tokens/token.js';
+import { openToken, sealToken } from '../../src/data/tokens.js';
 import { askPage, codesOf, numbers, readPage, rowsOf, SERVERS, useStack } from './harness.js';
 
 const RUNS = { seed: 3, numRuns: 400 };

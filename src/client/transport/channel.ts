@@ -2,9 +2,8 @@ import { Pool } from 'undici';
 import { API_VERSION, type Operation } from '../../protocol/messages.js';
 import { contentMd5, SIGNATURE_HEADERS, Signer } from '../../protocol/signature.js';
 import type { Attempt, CallObserver, ClientOptions } from '../options.js';
-import { AdmittedExchange } from './admitted-exchange.js';
 import { type Credentials, CredentialsCache } from './credentials.js';
-import { Exchange, type ExchangeListener } from './exchange.js';
+import { AdmittedExchange, Exchange, type ExchangeListener } from './exchange.js';
 import { RetryPolicy } from './retry.js';
 
 const DEFAULTS = { silenceMs: 10_000, connections: 256 };

@@ -3,9 +3,9 @@ import { ConfigError } from '../../config/error.js';
 import { isPlainObject } from '../../config/parts.js';
 import { quote, suggest } from '../../config/wording.js';
 import { forbidden, GatewayError } from '../../errors.js';
-import type { Budget } from '../budget.js';
 import type { MaybePromise } from '../maybe-promise.js';
-import type { Claims } from './claims.js';
+import type { Budget } from '../spending/work.js';
+import type { Claims } from './grants.js';
 import { type Grant, restrictionOf } from './grants.js';
 
 export type Action = 'read' | 'create' | 'update' | 'delete';

@@ -5,7 +5,7 @@ import type { KnownValues } from '../keys/known-values.js';
 import { Memo } from '../memo.js';
 import { type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
-import type { Work } from '../work.js';
+import type { Work } from '../spending/work.js';
 import { columnsOfGrant, type Grant, givesEveryRow } from './grants.js';
 import type { Permissions } from './permissions.js';
 

@@ -6,13 +6,13 @@ import { fitsTemplates } from '../keys/derive.js';
 import { combinations, isRestrictedBy, knownValues, type Restriction, restrictTo } from '../keys/known-values.js';
 import { type MaybePromise, whenReady } from '../maybe-promise.js';
 import type { RangeQuery } from '../range/range-query.js';
-import { RangeReader } from '../range/range-reader.js';
 import { uniteRuns } from '../range/run.js';
 import { type Condition, conditionsOf } from '../rows/filter.js';
-import type { Work } from '../work.js';
+import type { Work } from '../spending/work.js';
 import { type ClosedColumns, type ColumnAccess, requireColumns } from './column-access.js';
 import { columnsOfGrant, type Grant, givesEveryRow, refuses } from './grants.js';
 import type { Permissions } from './permissions.js';
+import { RangeReader } from './range-reader.js';
 
 /** What one caller may read of one table. With no `columns`, no column's own rule applies. */
 export interface Access {

@@ -4,10 +4,10 @@ import { valueOfPart } from '../../protocol/key-order.js';
 import type { Value } from '../../protocol/values.js';
 import { combinations, isRestrictedBy, type Restriction, restrictionOfCondition } from '../keys/known-values.js';
 import { allOf, anyOf, fixedLimit, oneOf, type Test } from '../search/queries.js';
-import { type IndexQuery, requiredOf, SearchReader } from '../search/search-reader.js';
-import type { Work } from '../work.js';
+import type { Work } from '../spending/work.js';
 import { columnsOfGrant, type Grant } from './grants.js';
 import { type Access, keepAllowed, unseenColumns } from './range-access.js';
+import { type IndexQuery, requiredOf, SearchReader } from './search-reader.js';
 
 const MAX_VIA_CHECKS = 100;
 const MAX_TRIED_COMBINATIONS = 1000;

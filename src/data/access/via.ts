@@ -5,10 +5,10 @@ import { MAX_BATCH_GET_ROWS } from '../../protocol/limits.js';
 import { combinations, isRestrictedBy, type KnownValues, restrictTo } from '../keys/known-values.js';
 import { RangeQuery } from '../range/range-query.js';
 import { convertPart } from '../rows/column-values.js';
-import { KeyReader } from '../rows/key-reader.js';
 import { KEY_ONLY } from '../rows/projection.js';
-import type { Work } from '../work.js';
+import type { Work } from '../spending/work.js';
 import type { Grant } from './grants.js';
+import { KeyReader } from './key-reader.js';
 import type { Permissions } from './permissions.js';
 import { fits, openRange } from './range-access.js';
 

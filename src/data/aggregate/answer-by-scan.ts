@@ -1,8 +1,8 @@
 import { budgetExhausted, GatewayError } from '../../errors.js';
+import type { RangeReader } from '../access/range-reader.js';
 import type { Page } from '../range/page.js';
-import type { RangeReader } from '../range/range-reader.js';
-import { type Answers, columnsOf, type Group, type Questions, type Summary } from './questions.js';
-import { Tally } from './tally.js';
+import { Tally } from './aggregator.js';
+import { type Answers, columnsOf, type Group, type Questions, type Summary } from './request.js';
 
 /** Answers all the questions from one scan. If they only count, the rows of `page` are not read again. */
 export async function answerByScan(range: RangeReader, questions: Questions, page?: Page): Promise<Answers> {

@@ -1,4 +1,4 @@
-import type { Interval } from './questions.js';
+import type { Interval } from './request.js';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;

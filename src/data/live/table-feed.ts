@@ -12,7 +12,7 @@ import type { Backend } from '../backend.js';
 import type { Run } from '../range/run.js';
 import type { Projection } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
-import { upstreamError } from '../upstream-error.js';
+import { upstreamError } from '../spending/upstream-error.js';
 import { ChangeLog, type KeyChange } from './change-log.js';
 import { RunIndex, someRunHolds } from './run-index.js';
 

@@ -5,9 +5,9 @@ import { AFTER, type Position, partOf } from '../../protocol/key-order.js';
 import { RawText } from '../../protocol/values.js';
 import { derivedValue, textOf } from '../keys/derive.js';
 import { combinations, type KnownValues, knownValues, type Restriction } from '../keys/known-values.js';
+import { bytesAbovePrefix } from '../keys/neighbours.js';
 import type { Condition } from '../rows/filter.js';
 import { allowedOf, type KeyRangeInput, listedParts, MAX_RUNS, notARun, runsOf, tooManyRuns } from './key-range.js';
-import { bytesAbovePrefix } from './neighbours.js';
 import { clampRuns, type Run, uniteRuns } from './run.js';
 
 /** The start of a key: its whole columns, and the text so far of the derived column that comes next. */

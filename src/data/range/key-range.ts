@@ -4,8 +4,8 @@ import { AFTER, type Position, partOf, TABLE_END, TABLE_START } from '../../prot
 import { INT64_MAX } from '../../protocol/limits.js';
 import type { KeyValue } from '../../protocol/values.js';
 import type { Restriction } from '../keys/known-values.js';
+import { bytesAbovePrefix, textAbovePrefix } from '../keys/neighbours.js';
 import type { Condition } from '../rows/filter.js';
-import { bytesAbovePrefix, textAbovePrefix } from './neighbours.js';
 import { clampRuns, type Run } from './run.js';
 
 export const MAX_RUNS = 100;

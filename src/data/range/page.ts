@@ -1,7 +1,7 @@
 import { budgetExhausted } from '../../errors.js';
 import { AFTER, type Position, TABLE_END, TABLE_START } from '../../protocol/key-order.js';
 import type { Row } from '../rows/row.js';
-import { type Cursor, fingerprintOf, type Resume } from '../tokens/cursor.js';
+import { type Cursor, fingerprintOf, type Resume } from '../tokens.js';
 import type { Run } from './run.js';
 
 /** Rows in reading order. `stoppedAt` is the bound to go on from, if the budget ended the read. */

@@ -6,14 +6,14 @@ import type { Position } from '../../protocol/key-order.js';
 import type { Backend } from '../backend.js';
 import { keyPartOf } from '../keys/derive.js';
 import { isRestrictedBy, type KnownValues, type Restriction, restrictionOfCondition } from '../keys/known-values.js';
+import { bytesAbovePrefix } from '../keys/neighbours.js';
 import { Memo } from '../memo.js';
 import { type Condition, type Filter, requiredConditions } from '../rows/filter.js';
 import type { Projection } from '../rows/projection.js';
-import { isEmptyTime, type TimeRange } from '../rows/time-range.js';
+import { isEmptyTime, type TimeRange } from '../rows/row.js';
 import { derivedRunsOf } from './derived-runs.js';
 import { runsOf } from './key-range.js';
-import { MergeOrder } from './merge/merge-order.js';
-import { bytesAbovePrefix } from './neighbours.js';
+import { MergeOrder } from './merge-order.js';
 import type { Run } from './run.js';
 import type { ScanPlan } from './scan-plan.js';
 

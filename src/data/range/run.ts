@@ -3,7 +3,7 @@ import { AFTER, type Position, positionOf, splitPosition, valueOfPart } from '..
 import { MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { encodeKey } from '../../protocol/plain-buffer.js';
 import { INF_MAX, INF_MIN } from '../../protocol/values.js';
-import { bytesOf, type ExactValue, isLowest, successor, valueBelow, withTypeOf } from './neighbours.js';
+import { bytesOf, type ExactValue, isLowest, successor, valueBelow, withTypeOf } from '../keys/neighbours.js';
 
 /** The rows with `from <= position < until`: what one GetRange can read. */
 export interface Run {

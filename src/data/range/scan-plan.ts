@@ -3,8 +3,8 @@ import { encodeFilter } from '../../protocol/filter.js';
 import { CAPACITY_UNIT_BYTES, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { compileFilter, conditionsOf, type Filter, type RowTest } from '../rows/filter.js';
 import { type Fetch, isCoveredBy, type Projection, planFetch, readsByRange, withColumns } from '../rows/projection.js';
+import type { TimeRange } from '../rows/row.js';
 import { toServiceFilter } from '../rows/service-filter.js';
-import type { TimeRange } from '../rows/time-range.js';
 
 /** How to read a source under one filter, time range and projection, whatever the key range. */
 export interface ScanPlan {

@@ -1,15 +1,21 @@
+import DataLoader from 'dataloader';
+import type { Table } from '../../catalog/model.js';
 import { type EncodedRows, getEncodedRows } from '../../client/encoded-reads.js';
+import { budgetExhausted } from '../../errors.js';
 import { type Position, splitPosition, valueOfPart } from '../../protocol/key-order.js';
-import { MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
+import { CAPACITY_UNIT_BYTES, MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { concatRows, encodeKey } from '../../protocol/plain-buffer.js';
-import { MAX_RANGE_UNITS, type Spending } from '../budget.js';
-import { bytesOf } from '../range/neighbours.js';
-import { upstreamError } from '../upstream-error.js';
-import type { Work } from '../work.js';
+import type { Backend } from '../backend.js';
+import { bytesOf } from '../keys/neighbours.js';
+import { Memo } from '../memo.js';
+import { upstreamError } from '../spending/upstream-error.js';
+import { MAX_RANGE_UNITS, type Spending, Work } from '../spending/work.js';
 import { decodeViewRows } from './decode.js';
+import type { RowTest } from './filter.js';
 import type { Fetch } from './projection.js';
-import { KEY_ONLY, planFetch, readsByRange } from './projection.js';
+import { KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange, withColumns } from './projection.js';
 import type { Row } from './row.js';
+import { describeTime, type TimeRange } from './row.js';
 
 /** The budget ran out before this row's call. */
 export const UNREAD: unique symbol = Symbol('UNREAD');
@@ -113,4 +119,102 @@ function canExist(position: Position): boolean {
   if (position.length <= MAX_KEY_VALUE_BYTES) return true;
   const values = splitPosition(position).parts.map(valueOfPart);
   return values.every((value) => typeof value === 'bigint' || bytesOf(value).length <= MAX_KEY_VALUE_BYTES);
+}
+
+export interface RowRequest {
+  readonly position: Position;
+  readonly projection: Projection;
+}
+
+export type RowLoader = Pick<DataLoader<RowRequest, Row | null>, 'load'>;
+
+/** The DataLoaders of one piece of work, one per table and time range. A batch reads each key once, with all wanted columns. */
+export class RowBatches {
+  private readonly loaders = new Map<string, RowLoader>();
+
+  constructor(private readonly work: Work) {}
+
+  of(table: Table, time: TimeRange | undefined): RowLoader {
+    if (this.work.sharesReads && !time) return { load: (request) => this.loadShared(table, request) };
+    const name = `${table.name} ${describeTime(time)} ${time?.unseen?.map(({ slot }) => slot) ?? ''}`;
+    let loader = this.loaders.get(name);
+    if (!loader) {
+      // A cached row could lack a later field's columns, so each field remembers its own rows.
+      loader = new DataLoader((requests) => this.read(table, time, requests), { cache: false });
+      this.loaders.set(name, loader);
+    }
+    return loader;
+  }
+
+  /** The work is charged what the row would have cost it alone. */
+  private async loadShared(table: Table, request: RowRequest): Promise<Row | null> {
+    const { backend, budget } = this.work;
+    if (budget.aborted) throw budget.reason;
+    if (!budget.allows(true)) throw budgetExhausted('this row could be read');
+    const row = await backend.sharedReads.of(table).load(request);
+    budget.charge({
+      capacityUnits: Math.ceil((row?.size ?? 1) / CAPACITY_UNIT_BYTES),
+      writeCapacityUnits: 0,
+      calls: 0,
+    });
+    return row;
+  }
+
+  private async read(
+    table: Table,
+    time: TimeRange | undefined,
+    requests: readonly RowRequest[],
+  ): Promise<(Row | null | Error)[]> {
+    const projection = mergeProjections([...new Set(requests.map((request) => request.projection))]);
+    const positions = requests.map((request) => request.position);
+    const fetch = planFetch(table, table.key, projection, time);
+    const outcomes = await getRows(this.work, { fetch, positions, usesReserve: true });
+    let exhausted: Error | undefined;
+    return outcomes.map((outcome) => {
+      if (outcome !== UNREAD) return outcome;
+      exhausted ??= budgetExhausted('this row could be read');
+      return exhausted;
+    });
+  }
+}
+
+/** Reads by key for all of a gateway's subscribers at once, so that calls do not grow with their number. It checks no access. */
+export class SharedReads {
+  private readonly loaders = new Memo<Table>();
+
+  constructor(private readonly backend: Backend) {}
+
+  of(table: Table): RowLoader {
+    return this.loaders.get(
+      table,
+      () => new DataLoader((requests: readonly RowRequest[]) => this.read(table, requests), { cache: false }),
+    );
+  }
+
+  private async read(table: Table, requests: readonly RowRequest[]): Promise<(Row | null | Error)[]> {
+    const projection = mergeProjections([...new Set(requests.map((request) => request.projection))]);
+    const fetch = planFetch(table, table.key, projection, undefined);
+    const outcomes = new Map<Position, RowOutcome>();
+    // The batch is nobody's request, so it takes as many budgets as it needs.
+    for (let positions = requests.map(({ position }) => position); positions.length > 0; ) {
+      const work = new Work(this.backend, undefined);
+      const results = await getRows(work, { fetch, positions, usesReserve: true }).finally(() => work.budget.end());
+      for (const [at, position] of positions.entries()) outcomes.set(position, results[at] as RowOutcome);
+      positions = positions.filter((_, at) => results[at] === UNREAD);
+    }
+    return requests.map(({ position }) => outcomes.get(position) as Row | null | Error);
+  }
+}
+
+/** The row of an event has no cells, so it is read again for them. Null if by now it is gone, or fails the test. */
+export async function readWithCells(
+  work: Work,
+  { view: { table }, position }: Row,
+  wanted: Projection,
+  test: RowTest | undefined,
+): Promise<Row | null> {
+  const row = await work.batches
+    .of(table, undefined)
+    .load({ position, projection: withColumns(wanted, table.columns) });
+  return row && (test?.(row) ?? true) ? row : null;
 }

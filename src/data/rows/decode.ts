@@ -4,8 +4,8 @@ import { TYPE_BYTES } from '../../protocol/plain-buffer-format.js';
 import { ABSENT, PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
 import { compareText, ProtocolError } from '../../protocol/values.js';
 import { readSources } from '../keys/derive.js';
-import { Cell } from './cells.js';
 import { mayBeSeconds, valueOfCell } from './column-values.js';
+import { Cell } from './projection.js';
 import { MISMATCH, Row, type View } from './row.js';
 
 const byNameThenNewest = (a: Cell, b: Cell): number =>

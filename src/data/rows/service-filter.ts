@@ -3,7 +3,7 @@ import { countFilterNodes, type ServiceFilter } from '../../protocol/filter.js';
 import { MAX_CELL_VALUE_BYTES, MAX_FILTER_NODES } from '../../protocol/limits.js';
 import type { ComparatorType } from '../../protocol/messages.js';
 import { sizeOfValue, type Value } from '../../protocol/values.js';
-import { textAbovePrefix } from '../range/neighbours.js';
+import { textAbovePrefix } from '../keys/neighbours.js';
 import type { Comparator, Condition, Filter } from './filter.js';
 
 const WIRE_COMPARATORS: Record<Comparator, ComparatorType> = {

@@ -6,7 +6,7 @@ import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
 import type { Sorter } from '../../protocol/search.js';
 import type { Value } from '../../protocol/values.js';
 import type { Row } from '../rows/row.js';
-import { partsIfValid } from '../tokens/token.js';
+import { partsIfValid } from '../tokens.js';
 import { allOf, anyOf, beyond, exists, not, oneOf, type Test } from './queries.js';
 
 /** One step of an order, by the stored values of a plain column. Missing values come last. */

@@ -1,11 +1,10 @@
 import { AFTER, type Position, splitPosition } from '../../protocol/key-order.js';
+import type { HitRows } from '../access/hit-rows.js';
 import type { OrderedRows, Slice } from '../range/page.js';
 import type { Run } from '../range/run.js';
 import { UNREAD } from '../rows/batch-get.js';
 import type { Row } from '../rows/row.js';
-import { badCursor, type Cursor, type Resume } from '../tokens/cursor.js';
-import { KINDS, openToken, sealToken } from '../tokens/token.js';
-import type { HitRows } from './hit-rows.js';
+import { badCursor, type Cursor, KINDS, openToken, type Resume, sealToken } from '../tokens.js';
 import { type Hit, HitScan, type HitTerms } from './hit-scan.js';
 import type { Place, SearchOrder } from './search-order.js';
 import { isBudgetStop, type Searcher } from './searcher.js';

@@ -4,7 +4,7 @@ import type { Cost } from '../../client/transport/response.js';
 import { budgetExhausted, GatewayError } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
-import type { Work } from '../work.js';
+import type { Work } from '../spending/work.js';
 import { allOf, countQueries, fixedLimit, MATCH_ALL, scoredBy, type Test } from './queries.js';
 
 const NO_MATCHES: SearchPage<Buffer> = {

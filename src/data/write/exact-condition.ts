@@ -4,7 +4,7 @@ import type { RowFilter } from '../../client/rows.js';
 import { badInput, type GatewayError } from '../../errors.js';
 import { INT64_MAX, INT64_MIN, MAX_FILTER_NODES } from '../../protocol/limits.js';
 import { compareValues, type Value } from '../../protocol/values.js';
-import { textAbovePrefix } from '../range/neighbours.js';
+import { textAbovePrefix } from '../keys/neighbours.js';
 import { mayBeSeconds } from '../rows/column-values.js';
 import { type Comparator, type Condition, compileFilter, conditionsOf, type Filter } from '../rows/filter.js';
 import type { Row } from '../rows/row.js';

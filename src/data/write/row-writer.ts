@@ -5,10 +5,10 @@ import type { Grant } from '../access/grants.js';
 import type { Permissions } from '../access/permissions.js';
 import { conditionsOf } from '../rows/filter.js';
 import { Row } from '../rows/row.js';
-import type { Work } from '../work.js';
+import type { Work } from '../spending/work.js';
 import { exactConditionOf } from './exact-condition.js';
-import { changesOf, type WriteRequest } from './requests.js';
 import type { RowChange, Written } from './row-change.js';
+import { changesOf, type WriteRequest } from './row-change.js';
 import { type Outcome, sendEach, sendTogether, UNMET } from './send.js';
 import { notYours, RowAccess } from './write-access.js';
 

@@ -1,6 +1,6 @@
 import type { KeyColumn, Mutation } from '../../catalog/model.js';
 import { TablestoreError } from '../../client/errors.js';
-import { inTransaction } from '../../client/in-transaction.js';
+import { inTransaction } from '../../client/local-transaction.js';
 import type { RowCallOptions } from '../../client/options.js';
 import type { Key } from '../../client/rows.js';
 import {
@@ -13,8 +13,8 @@ import {
 } from '../../client/writes.js';
 import { GatewayError } from '../../errors.js';
 import { ProtocolError, sizeOfValue, type Value } from '../../protocol/values.js';
-import { upstreamError } from '../upstream-error.js';
-import type { Work } from '../work.js';
+import { upstreamError } from '../spending/upstream-error.js';
+import type { Work } from '../spending/work.js';
 
 /** The service refused the write, because its row or its columns did not meet the condition. */
 export const UNMET: unique symbol = Symbol('UNMET');

@@ -8,7 +8,7 @@ import { valuesInKey } from '../keys/derive.js';
 import type { KnownValues } from '../keys/known-values.js';
 import type { Condition, Filter } from '../rows/filter.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
-import type { Work } from '../work.js';
+import type { Work } from '../spending/work.js';
 import type { RowChange } from './row-change.js';
 
 // A longer list of a claim's values would crowd the write's own condition out of the service's 32 nodes.

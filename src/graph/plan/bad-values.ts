@@ -20,8 +20,7 @@ import {
   visitWithTypeInfo,
 } from 'graphql';
 import { Memo } from '../../data/memo.js';
-import type { Variables } from './conditions.js';
-import type { Plan } from './plan.js';
+import type { Plan, Variables } from './plan.js';
 
 // graphql-js finds the values that do not fit their types. This words its errors, and runs only once there are some.
 

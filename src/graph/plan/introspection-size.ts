@@ -9,10 +9,9 @@ import {
 } from 'graphql';
 import { DEFAULT_LIMITS, type Limits } from '../../config/settings.js';
 import { limitExceeded } from '../../errors.js';
-import type { Variables } from './conditions.js';
-import { nameBytesOf } from './output-size.js';
-import { Plan } from './plan.js';
-import { type FieldPlan, isIntrospection } from './planner.js';
+import type { Variables } from './plan.js';
+import { type FieldPlan, isIntrospection, Plan } from './plan.js';
+import { nameBytesOf } from './selection.js';
 import type { PlannedSize } from './size.js';
 
 // Room for null, a flag or the name of an introspection type.

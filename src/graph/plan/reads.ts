@@ -1,6 +1,6 @@
 import { type GraphQLField, type GraphQLType, getNamedType } from 'graphql';
 import type { Column } from '../../catalog/model.js';
-import type { Statistic } from '../../data/aggregate/questions.js';
+import type { Statistic } from '../../data/aggregate/request.js';
 import type { Viewer } from '../../data/viewer.js';
 
 /** What a field declares that it reads. Plans, limits and projections go by these, and never by a field's name. */

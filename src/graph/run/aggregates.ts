@@ -1,23 +1,15 @@
 import { type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Column, Table } from '../../catalog/model.js';
 import { Calendar } from '../../data/aggregate/calendar.js';
-import type {
-  Answers,
-  Group,
-  Grouping,
-  Interval,
-  Measure,
-  Questions,
-  Summary,
-} from '../../data/aggregate/questions.js';
+import type { Answers, Group, Grouping, Interval, Measure, Questions, Summary } from '../../data/aggregate/request.js';
 import { shownValue } from '../../data/rows/column-values.js';
 import { badInput, budgetExhausted, GatewayError } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
-import { jsonBytes, nameBytesOf } from '../plan/output-size.js';
-import { type FieldPlan, subfieldsOf } from '../plan/planner.js';
+import { type FieldPlan, subfieldsOf } from '../plan/plan.js';
+import { jsonBytes, nameBytesOf } from '../plan/selection.js';
+import type { ResponseMeter } from './answer-size.js';
 import { CodedError } from './errors.js';
 import { outputScalarOf, presenterOf } from './presentation.js';
-import type { ResponseMeter } from './response-size.js';
 
 // A count, a time or a type's name, in quotes.
 const SHORT_VALUE_BYTES = 32;

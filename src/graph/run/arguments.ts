@@ -5,12 +5,11 @@ import type { Paging } from '../../data/range/page.js';
 import { type KeyBound, RangeQuery } from '../../data/range/range-query.js';
 import type { Condition, Filter } from '../../data/rows/filter.js';
 import { CASELESS_OPERATORS, OPERATORS, type Operator } from '../../data/rows/filter.js';
-import { type TimeRange, timeRangeOf } from '../../data/rows/time-range.js';
+import { type TimeRange, timeRangeOf } from '../../data/rows/row.js';
 import { badInput } from '../../errors.js';
 import { type Position, partOf } from '../../protocol/key-order.js';
 import type { KeyValue } from '../../protocol/values.js';
-import { checkFilterSize } from '../plan/input-size.js';
-import { pageSizeOf } from '../plan/size.js';
+import { checkFilterSize, pageSizeOf } from '../plan/size.js';
 import { boundPartOf, storedCondition, storedOperand } from './operands.js';
 
 /** An input object after GraphQL has coerced it. */

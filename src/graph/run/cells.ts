@@ -2,12 +2,12 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import { requireHistory } from '../../data/access/column-access.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
-import { type Cell, type CellQuery, selectCells } from '../../data/rows/cells.js';
+import { type Cell, type CellQuery, selectCells } from '../../data/rows/projection.js';
 import { badInput } from '../../errors.js';
 import { compareText } from '../../protocol/values.js';
-import { jsonBytes, MAX_JSON_GROWTH, nameBytesOf } from '../plan/output-size.js';
-import { subfieldsOf } from '../plan/planner.js';
+import { subfieldsOf } from '../plan/plan.js';
 import type { FieldReads } from '../plan/reads.js';
+import { jsonBytes, MAX_JSON_GROWTH, nameBytesOf } from '../plan/selection.js';
 import type { Execution } from './execution.js';
 import type { RowNode } from './row-node.js';
 

@@ -2,21 +2,21 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type { Column, Source } from '../../catalog/model.js';
 import { streamTime } from '../../client/shard-reader.js';
 import type { Cost } from '../../client/transport/response.js';
-import type { Answers } from '../../data/aggregate/questions.js';
+import type { PageRequest, RangeReader } from '../../data/access/range-reader.js';
+import type { Answers } from '../../data/aggregate/request.js';
 import { type Restriction, restrictTo } from '../../data/keys/known-values.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
 import type { Page, Paging } from '../../data/range/page.js';
 import type { List, RangeQuery } from '../../data/range/range-query.js';
-import type { PageRequest, RangeReader } from '../../data/range/range-reader.js';
 import type { Projection } from '../../data/rows/projection.js';
 import type { Row } from '../../data/rows/row.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { PageSelection } from '../plan/selection.js';
 import { AggregateFields } from './aggregates.js';
+import type { Slicer } from './answer-size.js';
 import { type ConnectionArguments, parsePaging, parseRangeQuery } from './arguments.js';
 import type { Execution } from './execution.js';
 import type { RowNode, RowNodes } from './row-node.js';
-import type { Slicer } from './slices.js';
 
 // Two positions of an index key with every byte escaped, in base64.
 const MAX_CURSOR_BYTES = 48_000;

@@ -1,7 +1,7 @@
 import { type ASTNode, type DocumentNode, GraphQLError, type SourceLocation } from 'graphql';
 import { badInput, GatewayError } from '../../errors.js';
 import { explainVariables } from '../plan/bad-values.js';
-import { PlacedError } from '../plan/placed-error.js';
+import { PlacedError } from '../plan/size.js';
 
 // One failed batch can fail thousands of fields, and each error repeats its whole path.
 const MAX_ERRORS = 100;

@@ -1,23 +1,21 @@
 import { type FieldNode, type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
-import type { Claims } from '../../data/access/claims.js';
+import type { Claims } from '../../data/access/grants.js';
 import type { Backend } from '../../data/backend.js';
 import { Memo } from '../../data/memo.js';
 import type { Projection } from '../../data/rows/projection.js';
+import type { Work } from '../../data/spending/work.js';
 import { Viewer } from '../../data/viewer.js';
-import type { Work } from '../../data/work.js';
-import { isIncluded } from '../plan/conditions.js';
-import type { Executable } from '../plan/executable.js';
-import { type FieldPlan, Planner } from '../plan/planner.js';
+import type { Executable } from '../plan/operation.js';
+import { type FieldPlan, isIncluded, Planner } from '../plan/plan.js';
 import { type RowSelection, Selections } from '../plan/selection.js';
 import { checkWriteCount } from '../plan/size.js';
+import type { ResponseMeter, Slices } from './answer-size.js';
+import { Usage } from './answer-size.js';
 import { parseCellArguments } from './cells.js';
 import { toCodedError } from './errors.js';
 import type { Hints } from './hints.js';
-import type { ResponseMeter } from './response-size.js';
-import type { Slices } from './slices.js';
-import { Usage } from './usage.js';
 
 export const EXECUTION: unique symbol = Symbol('tablestore-graphql execution');
 

@@ -4,9 +4,9 @@ import type { Limits } from '../../config/settings.js';
 import { restrictTo } from '../../data/keys/known-values.js';
 import type { List } from '../../data/range/range-query.js';
 import { floorDivide, NANOSECONDS } from '../../data/rows/column-values.js';
-import { KINDS, openToken, partsIfValid, sealToken } from '../../data/tokens/token.js';
+import { KINDS, openToken, partsIfValid, sealToken } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
-import { checkFilterSize, countValues } from '../plan/input-size.js';
+import { checkFilterSize, countValues } from '../plan/size.js';
 import { type ConnectionArguments, type Input, parseRangeQuery } from './arguments.js';
 import { FineTime } from './operands.js';
 

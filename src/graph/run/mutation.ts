@@ -1,9 +1,8 @@
 import { type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Mutation } from '../../catalog/model.js';
-import { KINDS, sealRowToken, sealToken } from '../../data/tokens/token.js';
+import { KINDS, sealRowToken, sealToken } from '../../data/tokens.js';
 import type { Viewer } from '../../data/viewer.js';
-import type { WriteRequest } from '../../data/write/requests.js';
-import type { Written } from '../../data/write/row-change.js';
+import type { WriteRequest, Written } from '../../data/write/row-change.js';
 import type { WriteOutcome } from '../../data/write/row-writer.js';
 import { type ErrorCode, GatewayError } from '../../errors.js';
 import { splitPosition } from '../../protocol/key-order.js';

@@ -1,9 +1,7 @@
 import type { GraphQLSchema } from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import { Memo } from '../../data/memo.js';
-import { encodeRowId } from '../../data/tokens/row-id.js';
-import { encodeSince } from '../../data/tokens/since.js';
-import { KINDS, openToken, sealToken } from '../../data/tokens/token.js';
+import { encodeRowId, encodeSince, KINDS, openToken, sealToken } from '../../data/tokens.js';
 import type { Written } from '../../data/write/row-change.js';
 import { GatewayError } from '../../errors.js';
 import { type Position, splitPosition } from '../../protocol/key-order.js';

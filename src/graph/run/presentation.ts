@@ -3,7 +3,6 @@ import type { Column, KeyColumn, Table } from '../../catalog/model.js';
 import type { Presentation, TimeUnit } from '../../config/table-schema.js';
 import { millisecondsOf, NANOSECONDS, nanosecondsOf, shownValue } from '../../data/rows/column-values.js';
 import type { Value } from '../../protocol/values.js';
-import { nestsDeeperThan } from './json-depth.js';
 
 const INT32 = { min: -(2n ** 31n), max: 2n ** 31n - 1n };
 const EXTRA_DIGITS: Record<TimeUnit, number> = { s: 0, ms: 0, us: 3, ns: 6 };
@@ -69,4 +68,25 @@ export function inputScalarOf(column: Column): Exclude<ScalarName, 'JSON'> {
 /** What a write takes is what a read gives, but for a key, which must be exact. */
 export function writtenScalarOf(column: Column, table: Table): ScalarName {
   return table.keyFields.includes(column as KeyColumn) ? inputScalarOf(column) : outputScalarOf(column);
+}
+
+/** Whether a JSON value nests deeper than `levels`. It recurses no further than that itself. */
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
+}
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, OPEN_OBJECT] = Array.from('"\\,[{', (text) => text.charCodeAt(0));
+
+/** How many values stand inside a JSON text, without parsing it. An empty list or object counts as holding one. */
+export function countJsonValues(text: string): number {
+  let count = 0;
+  let isInString = false;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) isInString = !isInString;
+    else if (code === BACKSLASH) at++;
+    else if (!isInString && (code === COMMA || code === OPEN_LIST || code === OPEN_OBJECT)) count++;
+  }
+  return count;
 }

@@ -1,20 +1,20 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Table } from '../../catalog/model.js';
+import type { KeyLookup, KeyReader } from '../../data/access/key-reader.js';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import { Memo } from '../../data/memo.js';
-import type { KeyLookup, KeyReader } from '../../data/rows/key-reader.js';
 import type { Row } from '../../data/rows/row.js';
-import { describeTime } from '../../data/rows/time-range.js';
-import { decodeRowId } from '../../data/tokens/row-id.js';
+import { describeTime } from '../../data/rows/row.js';
+import { decodeRowId } from '../../data/tokens.js';
 import type { Written } from '../../data/write/row-change.js';
 import { forbidden } from '../../errors.js';
 import { type Position, splitPosition } from '../../protocol/key-order.js';
-import type { RowOutput } from '../plan/output-size.js';
+import type { RowOutput } from '../plan/selection.js';
 import { checkIdCount } from '../plan/size.js';
+import type { ResponseMeter } from './answer-size.js';
 import { type Input, parseTimeRange, parseWholeKey } from './arguments.js';
 import { toCodedError } from './errors.js';
 import type { Execution } from './execution.js';
-import type { ResponseMeter } from './response-size.js';
 import type { RowNode, RowNodes } from './row-node.js';
 
 interface Found {

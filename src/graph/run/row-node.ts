@@ -1,7 +1,7 @@
 import type { Column, KeyColumn, Table } from '../../catalog/model.js';
 import { mayBeSeconds } from '../../data/rows/column-values.js';
 import { MISMATCH, type Row } from '../../data/rows/row.js';
-import { encodeRowId } from '../../data/tokens/row-id.js';
+import { encodeRowId } from '../../data/tokens.js';
 import { GatewayError } from '../../errors.js';
 import { CodedError } from './errors.js';
 import { outputScalarOf, presenterOf } from './presentation.js';

@@ -2,13 +2,13 @@ import type { ExecutionResult } from 'graphql';
 import type { MaybePromise } from '../../data/maybe-promise.js';
 import type { Viewer } from '../../data/viewer.js';
 import { badInput, GatewayError } from '../../errors.js';
-import type { Variables } from '../plan/conditions.js';
 import { BYTES_PER_SELECTION, type Operation, type Prepared } from '../plan/operation.js';
+import type { Variables } from '../plan/plan.js';
 import type { PlannedSize } from '../plan/size.js';
+import { Usage } from './answer-size.js';
 import { CodedError, presentErrors, presentVariableErrors } from './errors.js';
 import { EXECUTION, Execution, type GatewayContext } from './execution.js';
 import { Hints } from './hints.js';
-import { Usage } from './usage.js';
 
 const BYTES_PER_VARIABLE_VALUE = 64;
 

@@ -1,13 +1,13 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Column, SearchIndex } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
+import type { IndexQuery, SearchPage } from '../../data/access/search-reader.js';
 import { OPERATORS } from '../../data/rows/filter.js';
 import type { IndexCondition, SearchCondition, SearchFilter } from '../../data/search/conditions.js';
 import type { OrderTerm } from '../../data/search/search-order.js';
-import type { IndexQuery, SearchPage } from '../../data/search/search-reader.js';
 import { badInput } from '../../errors.js';
-import { jsonBytes, nameBytesOf } from '../plan/output-size.js';
-import { type FieldPlan, subfieldsOf } from '../plan/planner.js';
+import { type FieldPlan, subfieldsOf } from '../plan/plan.js';
+import { jsonBytes, nameBytesOf } from '../plan/selection.js';
 import { addConditions, type ConnectionArguments, type Input, parseFilterOf } from './arguments.js';
 import { type Connection, PagedField } from './connection.js';
 import type { Execution } from './execution.js';

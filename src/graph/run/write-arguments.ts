@@ -1,11 +1,11 @@
 import { findMissingSource, isAttribute } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Mutation, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
-import type { Claims } from '../../data/access/claims.js';
+import type { Claims } from '../../data/access/grants.js';
 import { compileFilter, type Filter } from '../../data/rows/filter.js';
 import { Row } from '../../data/rows/row.js';
 import { exactConditionOf } from '../../data/write/exact-condition.js';
-import type { WriteRequest } from '../../data/write/requests.js';
+import type { WriteRequest } from '../../data/write/row-change.js';
 import { checkValueSize } from '../../data/write/row-change.js';
 import { badInput } from '../../errors.js';
 import { partOf } from '../../protocol/key-order.js';

@@ -1,12 +1,11 @@
 import type { EnumRef } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Source, Table } from '../../catalog/model.js';
-import { readWithCells } from '../../data/live/shared-reads.js';
 import { type Change, Subscriber } from '../../data/live/subscriber.js';
 import type { List } from '../../data/range/range-query.js';
+import { readWithCells } from '../../data/rows/batch-get.js';
 import type { Projection } from '../../data/rows/projection.js';
-import { decodeSince, encodeSince } from '../../data/tokens/since.js';
-import { KINDS, sealToken } from '../../data/tokens/token.js';
+import { decodeSince, encodeSince, KINDS, sealToken } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { type ConnectionArguments, parseRangeQuery } from '../run/arguments.js';
 import { positionText } from '../run/connection.js';

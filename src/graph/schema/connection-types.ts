@@ -8,7 +8,7 @@ import type {
 } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Column, KeyColumn, Keyed, Source, Table } from '../../catalog/model.js';
-import { encodeSince } from '../../data/tokens/since.js';
+import { encodeSince } from '../../data/tokens.js';
 import { reads, role } from '../plan/reads.js';
 import { DEFAULT_PAGE_SIZE } from '../plan/size.js';
 import type { ConnectionArguments } from '../run/arguments.js';

@@ -1,8 +1,8 @@
 import type { EnumRef, ObjectRef } from '@pothos/core';
 import type { Column, IndexedColumn, SearchIndex } from '../../catalog/model.js';
-import { hasStatistic, type Statistic } from '../../data/aggregate/questions.js';
+import type { SearchPage } from '../../data/access/search-reader.js';
+import { hasStatistic, type Statistic } from '../../data/aggregate/request.js';
 import type { Highlight } from '../../data/search/highlights.js';
-import type { SearchPage } from '../../data/search/search-reader.js';
 import { reads, role } from '../plan/reads.js';
 import type { Connection, Edge } from '../run/connection.js';
 import { type SearchArguments, SearchField } from '../run/search.js';

@@ -1,8 +1,8 @@
 import type { EnumRef, ImplementableInputObjectRef, ObjectRef } from '@pothos/core';
 import type { Column } from '../../catalog/model.js';
-import type { Interval } from '../../data/aggregate/questions.js';
-import type { Cell } from '../../data/rows/cells.js';
+import type { Interval } from '../../data/aggregate/request.js';
 import { OPERATORS, type Operator } from '../../data/rows/filter.js';
+import type { Cell } from '../../data/rows/projection.js';
 import { reads } from '../plan/reads.js';
 import type { ReadCost } from '../run/connection.js';
 import { inputScalarOf } from '../run/presentation.js';

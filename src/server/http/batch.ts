@@ -3,9 +3,9 @@ import type { Viewer } from '../../data/viewer.js';
 import { badInput, limitExceeded } from '../../errors.js';
 import type { Operation } from '../../graph/plan/operation.js';
 import { PlannedSize } from '../../graph/plan/size.js';
+import { Usage } from '../../graph/run/answer-size.js';
 import type { SharedLimits } from '../../graph/run/run.js';
-import { Usage } from '../../graph/run/usage.js';
-import { refusal } from './refusal.js';
+import { refusal } from './reply.js';
 
 /** One operation's place in a batch. */
 export interface BatchPlace extends SharedLimits {

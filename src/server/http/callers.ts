@@ -1,10 +1,10 @@
 import { ConfigError } from '../../config/error.js';
 import type { Settings } from '../../config/settings.js';
-import type { Claims } from '../../data/access/claims.js';
+import type { Claims } from '../../data/access/grants.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
 import { GatewayError } from '../../errors.js';
-import { logException } from '../telemetry/failures.js';
 import type { Logger } from '../telemetry/logger.js';
+import { logException } from '../telemetry/logger.js';
 import type { HttpRequest } from './request.js';
 
 /** Gives the caller's claims, or nothing for a caller who is not signed in. */

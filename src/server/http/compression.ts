@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { constants, gzip, gzipSync } from 'node:zlib';
 import Negotiator from 'negotiator';
 import type { MaybePromise } from '../../data/maybe-promise.js';
-import type { Holder, Memory } from '../../data/memory.js';
+import type { Holder, Memory } from '../../data/spending/memory.js';
 import type { Reply } from './reply.js';
 import type { HttpRequest } from './request.js';
 

@@ -1,4 +1,4 @@
-import type { Holder, Memory } from '../../data/memory.js';
+import type { Holder, Memory } from '../../data/spending/memory.js';
 import type { HttpRequest } from './request.js';
 
 const PIECE_BYTES = 256 * 1024;

@@ -1,21 +1,21 @@
 import type { ExecutionResult, GraphQLSchema } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
 import { badInput, type GatewayError } from '../../errors.js';
-import type { Variables } from '../../graph/plan/conditions.js';
 import type { Documents } from '../../graph/plan/documents.js';
 import type { Operation } from '../../graph/plan/operation.js';
+import type { Variables } from '../../graph/plan/plan.js';
 import type { GatewayContext } from '../../graph/run/execution.js';
 import { run } from '../../graph/run/run.js';
 import { type Subscribed, subscribe } from '../../graph/run/subscribe.js';
 import type { Subscriptions } from '../live/subscriptions.js';
-import { logFailures } from '../telemetry/failures.js';
 import type { Logger } from '../telemetry/logger.js';
+import { logFailures } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
-import { acceptsResult, jsonMediaTypeFor, paramsOfJsonPost } from './json-post.js';
 import type { PersistedQueries } from './persisted-queries.js';
-import { refusal } from './refusal.js';
 import type { HttpAnswer } from './reply.js';
+import { refusal } from './reply.js';
 import type { HttpRequest } from './request.js';
+import { acceptsResult, jsonMediaTypeFor, paramsOfJsonPost } from './request.js';
 import { DirectContext, type Session } from './session.js';
 import type { YogaRoute } from './yoga-route.js';
 

@@ -1,5 +1,5 @@
 import { ReadableStream as WebStream } from 'node:stream/web';
-import type { Memory } from '../../data/memory.js';
+import type { Memory } from '../../data/spending/memory.js';
 import { compress } from './compression.js';
 import { Delivery } from './delivery.js';
 import { type HttpAnswer, unavailableReply, wholeReply } from './reply.js';

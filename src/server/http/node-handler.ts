@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Memory } from '../../data/memory.js';
-import { logException } from '../telemetry/failures.js';
+import type { Memory } from '../../data/spending/memory.js';
 import type { Logger } from '../telemetry/logger.js';
+import { logException } from '../telemetry/logger.js';
 import { compress } from './compression.js';
 import { Delivery } from './delivery.js';
 import { type Reply, textReply, unavailableReply, wholeReply } from './reply.js';

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
-import type { Claims } from '../../data/access/claims.js';
-import type { Allowance } from '../../data/budget.js';
-import { CallsInFlight } from '../../data/calls-in-flight.js';
+import type { Claims } from '../../data/access/grants.js';
+import type { Allowance } from '../../data/spending/work.js';
+import { CallsInFlight } from '../../data/spending/work.js';
 import { withoutPort } from './origins.js';
 import type { HttpRequest } from './request.js';
 

@@ -1,6 +1,7 @@
+import { GraphQLError } from 'graphql';
 import type { GatewayError } from '../../errors.js';
-import { jsonMediaTypeFor } from './json-post.js';
 import type { HttpRequest } from './request.js';
+import { jsonMediaTypeFor } from './request.js';
 
 /** An answer that is whole in memory. A plugin's Response, which may stream, is passed on as it is. */
 export interface Reply {
@@ -49,4 +50,21 @@ export function unavailableReply(request: HttpRequest, error: GatewayError): Rep
 export function privateCacheControl(given: string | undefined): string {
   const others = given?.split(',').filter((directive) => !/^\s*(public|private|s-maxage)\b/i.test(directive)) ?? [];
   return ['private', ...others.map((directive) => directive.trim())].join(', ');
+}
+
+export interface HttpDetails {
+  status: number;
+  /** Under `Accept: application/json`, GraphQL over HTTP wants 200 for faults of the query itself. */
+  spec?: boolean;
+  headers?: Record<string, string>;
+}
+
+/** An error that refuses a whole request, with its status for Yoga: by default a fault of the query, or lack of memory. */
+export function refusal(
+  { message, extensions, nodes }: { message: string; extensions: object; nodes?: GraphQLError['nodes'] },
+  http: HttpDetails = 'limit' in extensions && extensions.limit === 'memoryBytes'
+    ? { status: 503, headers: { 'retry-after': '1' } }
+    : { status: 400, spec: true },
+): GraphQLError {
+  return new GraphQLError(message, { nodes, extensions: { ...extensions, http } });
 }

@@ -1,17 +1,17 @@
-import type { Claims } from '../../data/access/claims.js';
+import type { Claims } from '../../data/access/grants.js';
 import type { Backend } from '../../data/backend.js';
-import type { Memory } from '../../data/memory.js';
+import type { Memory } from '../../data/spending/memory.js';
 import { Viewer } from '../../data/viewer.js';
 import { forbidden, GatewayError, limitExceeded } from '../../errors.js';
 import { type DevPage, renderGraphiqlPage } from '../graphiql/page.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import type { Identify } from './callers.js';
 import type { Endpoint } from './endpoint.js';
-import { isJsonPost } from './json-post.js';
 import { type CorsPolicy, isLocalRequest } from './origins.js';
 import type { CallerAllowance, RateLimit } from './rate-limit.js';
 import { errorReply, type HttpAnswer, privateCacheControl, type Reply, textReply, unavailableReply } from './reply.js';
 import type { HttpRequest } from './request.js';
+import { isJsonPost } from './request.js';
 import type { Session } from './session.js';
 import { Uploads } from './uploads.js';
 

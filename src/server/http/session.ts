@@ -1,5 +1,5 @@
 import type { Plugin } from 'graphql-yoga';
-import type { Claims } from '../../data/access/claims.js';
+import type { Claims } from '../../data/access/grants.js';
 import type { Viewer } from '../../data/viewer.js';
 import type { GatewayContext } from '../../graph/run/execution.js';
 import { Batch, type BatchPlace } from './batch.js';

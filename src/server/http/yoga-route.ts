@@ -10,15 +10,14 @@ import {
 } from 'graphql-yoga';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import { badInput, GatewayError } from '../../errors.js';
-import type { Variables } from '../../graph/plan/conditions.js';
 import type { Operation } from '../../graph/plan/operation.js';
+import type { Variables } from '../../graph/plan/plan.js';
 import type { GatewayContext } from '../../graph/run/execution.js';
 import type { Subscribed } from '../../graph/run/subscribe.js';
 import { MappedResults } from '../live/mapped-results.js';
-import { logMasked } from '../telemetry/failures.js';
+import { logMasked } from '../telemetry/logger.js';
 import type { Endpoint, EndpointParts } from './endpoint.js';
-import { refusal } from './refusal.js';
-import { NO_COST } from './reply.js';
+import { NO_COST, refusal } from './reply.js';
 import { batchPlugin, DirectContext, type Session, serverContextOf, sessionOf } from './session.js';
 
 /** A valid subscription from a WebSocket, ready to start. */

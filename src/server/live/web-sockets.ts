@@ -10,10 +10,9 @@ import type { Endpoint } from '../http/endpoint.js';
 import { type Reply, unavailableReply } from '../http/reply.js';
 import type { Router } from '../http/router.js';
 import type { SocketOperation } from '../http/yoga-route.js';
-import { logException } from '../telemetry/failures.js';
 import type { Logger } from '../telemetry/logger.js';
-import { Peer } from './peer.js';
-import { SocketRequest } from './socket-request.js';
+import { logException } from '../telemetry/logger.js';
+import { Peer, SocketRequest } from './peer.js';
 
 // Proxies drop a connection that is silent for long. A client that has not answered one ping by the next is dropped.
 const PING_MS = 12_000;

@@ -1,4 +1,5 @@
 import pino from 'pino';
+import { TablestoreError } from '../../client/errors.js';
 
 /** The part of a pino logger that the gateway uses. */
 export interface Logger {
@@ -23,4 +24,37 @@ export async function createLogger(fd: 1 | 2, readable: boolean): Promise<Logger
     options,
     pretty({ destination: fd, sync: true, colorize, singleLine: true, ignore, translateTime: 'SYS:HH:MM:ss' }),
   );
+}
+
+const OWN_CODES = /^(NetworkError|Timeout|InvalidResponse|HttpError|CredentialsError)$/;
+// The service names a fault in plain words, and may then quote the request, with its token or a key. This takes the
+// words, up to the first quote, colon, bracket, full stop or word that is not made of letters.
+const OPENING_WORDS = /^(?:(?:x-ots-[a-z\d]+|MD5|[A-Za-z][A-Za-z_/]{0,23}(?:'t)?)(?:,? |(?=[.:;]|$))){1,30}/;
+
+/** Logs each kind of failed call once, among the causes of one request's errors. */
+export function logFailures(logger: Logger, causes: readonly Error[]): void {
+  const byCode = new Map(
+    causes
+      .toReversed()
+      .map(describeFailure)
+      .map((fields) => [fields.code, fields]),
+  );
+  for (const fields of byCode.values()) logger.error(fields, 'A Tablestore call failed');
+}
+
+export function logMasked(logger: Logger, error: (Error & { originalError?: Error }) | undefined): void {
+  logException(logger, error?.originalError ?? error, 'An unexpected error was masked');
+}
+
+/** Logs only the stack. The properties of an HTTP client's error, for one, hold the headers that it sent. */
+export function logException(logger: Logger, error: unknown, message: string): void {
+  logger.error({ stack: typeof error === 'string' ? error : (error as Error | undefined)?.stack }, message);
+}
+
+/** Log fields that hold no secret, token or cell value. */
+function describeFailure(error: Error): { code: string; [field: string]: unknown } {
+  if (!(error instanceof TablestoreError)) return { code: error.name, detail: error.message };
+  const { code, operation, status, requestId } = error;
+  const detail = OWN_CODES.test(code) ? error.message : OPENING_WORDS.exec(error.message)?.[0].trim();
+  return { code, operation, status, requestId, detail };
 }

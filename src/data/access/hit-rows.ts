@@ -1,0 +1,92 @@
+import type { Column } from '../../catalog/model.js';
+import { getRows, UNREAD } from '../rows/batch-get.js';
+import { type Condition, compileFilter } from '../rows/filter.js';
+import { KEY_ONLY, type Projection, planFetch, withColumns } from '../rows/projection.js';
+import type { Row, View } from '../rows/row.js';
+import type { Hit } from '../search/hit-scan.js';
+import type { Searcher } from '../search/searcher.js';
+import { columnsOfGrant, givesEveryRow } from './grants.js';
+import type { Access } from './range-access.js';
+
+/** Null for a row that is gone, no longer matches or is not the caller's. */
+type Outcome = Row | null | typeof UNREAD;
+
+/** Turns hits into the table's rows, as the caller may see them. */
+export class HitRows {
+  /** The attributes to ask the index for. Undefined if every row has to come from the table. */
+  readonly heldAttributes: readonly Column[] | undefined;
+  /** What to decode the index's rows with. */
+  readonly view: View;
+  private readonly ruleAttributes: readonly Column[];
+  private readonly isOpen: boolean;
+
+  /** `required` are conditions that every match meets. */
+  constructor(
+    private readonly searcher: Searcher,
+    private readonly access: Access,
+    private readonly projection: Projection,
+    private readonly required: readonly Condition[],
+  ) {
+    const { table, plain } = searcher.index;
+    const { grants, columns } = access;
+    this.isOpen = grants.some(givesEveryRow);
+    this.ruleAttributes = grants.flatMap(columnsOfGrant).filter((column) => !table.inKey.has(column));
+    const stored = [...projection.columns].map((column) => column.origin ?? column);
+    const attributes = stored.filter(({ slot }) => slot >= table.key.length);
+    // The index lags, so only the table can say who may see a row or a column now.
+    const needsTable =
+      this.ruleAttributes.length > 0 ||
+      columns?.columns.some((column) => projection.columns.has(column)) ||
+      projection.cells.length > 0 ||
+      attributes.some((column) => !plain.has(column));
+    this.heldAttributes = needsTable ? undefined : attributes;
+    this.view = planFetch(table, table.key, needsTable ? KEY_ONLY : projection, undefined).view;
+  }
+
+  async of(hits: readonly Hit[]): Promise<Outcome[]> {
+    const { heldAttributes } = this;
+    const held = hits.map(({ row }) => row);
+    // The index drops a cell of the wrong type, which the table can still show.
+    const isWhole = (row: Row): boolean => heldAttributes?.every(({ slot }) => row.values[slot] !== undefined) ?? false;
+    const lacking = held.filter((row) => !isWhole(row));
+    if (lacking.length === 0 && this.isOpen) return held;
+    const completed = (await this.readTable(lacking)).reverse();
+    return Promise.all(held.map((row) => (isWhole(row) ? this.ifAllowed(row) : (completed.pop() as Outcome))));
+  }
+
+  private async readTable(held: readonly Row[]): Promise<Outcome[]> {
+    const { work, index, cost } = this.searcher;
+    const { columns } = this.access;
+    const wanted = withColumns(
+      this.projection,
+      this.required.map(({ column }) => column),
+    );
+    const projection = withColumns(columns?.widen(wanted) ?? wanted, this.ruleAttributes);
+    const fetch = planFetch(index.table, index.table.key, projection, undefined);
+    const outcomes = await getRows(work, {
+      fetch,
+      positions: held.map((row) => row.position),
+      usesReserve: true,
+      cost,
+    });
+    const stillMatches = compileFilter({ kind: 'and', terms: this.required });
+    return Promise.all(
+      outcomes.map(async (outcome) => {
+        if (outcome instanceof Error) throw outcome;
+        if (!outcome || outcome === UNREAD) return outcome;
+        if (!(await this.ifAllowed(outcome))) return null;
+        const row = columns ? outcome.without(await columns.refusedIn(work, outcome, wanted)) : outcome;
+        return stillMatches(row) ? row : null;
+      }),
+    );
+  }
+
+  private async ifAllowed(row: Row): Promise<Row | null> {
+    if (this.isOpen) return row;
+    const { work } = this.searcher;
+    const { permissions, grants } = this.access;
+    return (await permissions.passes(work, grants, await permissions.valuesOf(work, row, this.ruleAttributes)))
+      ? row
+      : null;
+  }
+}

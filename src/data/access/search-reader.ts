@@ -1,0 +1,177 @@
+import type { Column, SearchIndex } from '../../catalog/model.js';
+import type { Cost } from '../../client/transport/response.js';
+import { badInput } from '../../errors.js';
+import type { Answers, Questions } from '../aggregate/request.js';
+import { type Cursors, Page, type Paging } from '../range/page.js';
+import { type Condition, conditionsOf, OPERATORS, requiredConditions } from '../rows/filter.js';
+import { KEY_ONLY, withColumns } from '../rows/projection.js';
+import type { Row } from '../rows/row.js';
+import { answerByIndex } from '../search/aggregates.js';
+import { queriesOfText, type SearchCondition, type SearchFilter, testOfFilter } from '../search/conditions.js';
+import { type Highlight, Highlighter } from '../search/highlights.js';
+import type { Hit } from '../search/hit-scan.js';
+import { allOf, type Test } from '../search/queries.js';
+import { type OrderTerm, SearchOrder } from '../search/search-order.js';
+import { decodeSearchCursor, SearchRows } from '../search/search-rows.js';
+import { Searcher } from '../search/searcher.js';
+import type { Work } from '../spending/work.js';
+import { requireColumns } from './column-access.js';
+import { givesEveryRow } from './grants.js';
+import { HitRows } from './hit-rows.js';
+import type { Access } from './range-access.js';
+import type { PageRequest } from './range-reader.js';
+
+/** Which rows of a search index are wanted, and in what order, whoever asks. */
+export interface IndexQuery {
+  readonly index: SearchIndex;
+  readonly filter: SearchFilter | undefined;
+  /** Not blank. */
+  readonly text: string | undefined;
+  readonly orderBy: readonly OrderTerm[];
+}
+
+/** What the rules leave of a search. The grants of `access` are those that fit it. */
+export interface AllowedSearch {
+  readonly access: Access;
+  readonly rows: Test;
+  /** The columns that the caller may not read in every match. */
+  readonly unseen: readonly Column[];
+}
+
+export interface SearchPageRequest extends PageRequest {
+  /** It counts only if there is no cursor. */
+  readonly offset: number;
+  readonly wantsHighlights: boolean;
+}
+
+export class SearchPage extends Page {
+  constructor(
+    private readonly matches: SearchRows,
+    private readonly request: Paging & { readonly offset: number },
+    cursors: Cursors,
+    readonly scoreOf: (row: Row) => number | undefined,
+    readonly highlightsOf: (row: Row) => Highlight[],
+  ) {
+    super(matches, request, cursors);
+  }
+
+  hitOf(row: Row): Hit {
+    return this.matches.hits.get(row) as Hit;
+  }
+
+  override get hasNextPage(): boolean {
+    return super.hasNextPage || (this.request.fromEnd && this.request.offset > 0);
+  }
+
+  override get hasPreviousPage(): boolean {
+    return super.hasPreviousPage || (!this.request.fromEnd && this.request.offset > 0);
+  }
+}
+
+/** The comparisons that every match meets, and that a row of the table can be tested on. */
+export function requiredOf({ filter, index }: IndexQuery): Condition[] {
+  return (filter ? requiredConditions<SearchCondition>(filter) : []).filter(
+    (one): one is Condition => OPERATORS.some((kind) => kind === one.kind) && !!index.columns.get(one.column)?.exact,
+  );
+}
+
+/** One caller's part of a search. A Viewer makes it, and every call that it makes holds the caller's rules. */
+export class SearchReader {
+  readonly cost: Cost;
+  private readonly searcher: Searcher;
+  private readonly order: SearchOrder;
+  /** The text fields that the query looks at. */
+  private readonly searched: Set<string>;
+
+  /** Throws FORBIDDEN if the query tests a column that the caller may not read in every match. */
+  constructor(
+    private readonly work: Work,
+    private readonly query: IndexQuery,
+    private readonly allowed: AllowedSearch,
+  ) {
+    const { index, filter, text, orderBy } = query;
+    const conditions = filter ? conditionsOf<SearchCondition>(filter) : [];
+    this.requireColumns([...conditions, ...orderBy].map(({ column }) => column));
+
+    const fieldsOf = (column: Column): string[] => index.columns.get(column)?.texts.map(({ name }) => name) ?? [];
+    const withText = [...index.columns.keys()].filter((column) => column.field && fieldsOf(column).length > 0);
+    const readable = text === undefined ? [] : withText.filter((column) => !allowed.unseen.includes(column));
+    if (text !== undefined && readable.length === 0) this.requireColumns(withText);
+    const words = text === undefined ? [] : queriesOfText(text, readable.flatMap(fieldsOf));
+    const matched = conditions.filter(({ kind }) => kind === 'match' || kind === 'phrase');
+    this.searched = new Set([
+      ...readable.flatMap(fieldsOf),
+      ...matched.map(({ column }) => fieldsOf(column)[0] as string),
+    ]);
+
+    this.searcher = new Searcher(work, index, allOf([allowed.rows, !filter || testOfFilter(filter, index)]), words);
+    this.order = new SearchOrder(index, orderBy, orderBy.length === 0 ? text : undefined);
+    this.cost = this.searcher.cost;
+  }
+
+  async page(request: SearchPageRequest): Promise<SearchPage> {
+    const { searcher, order, query } = this;
+    const { access } = this.allowed;
+    if (!order.goesBackward && (request.fromEnd || request.before !== undefined)) {
+      const reason = order.text === undefined ? 'Its index cannot sort by the key' : 'It is in order of relevance';
+      throw badInput(
+        `${reason}, so "${query.index.names.query}" pages only forward. Give "orderBy" to use "last" or "before".`,
+      );
+    }
+    const [after, before] = (['after', 'before'] as const).map((argument) => {
+      const text = request[argument];
+      return text === undefined ? undefined : decodeSearchCursor(text, argument, order);
+    });
+    const offset = after || before ? 0 : request.offset;
+    const highlighter = new Highlighter(query.index, request.wantsHighlights ? this.searched : new Set());
+    // A highlight shows its column, so a column with a rule is read too, to learn if the rule still holds.
+    const closed = [...highlighter.columns.values()].filter((column) => access.columns?.columns.includes(column));
+    const rowsOf = new HitRows(
+      searcher,
+      access,
+      withColumns(request.projection ?? KEY_ONLY, closed),
+      requiredOf(query),
+    );
+    const attributes = order.terms
+      .map(({ column }) => column)
+      .filter(({ slot }) => slot >= query.index.table.key.length);
+    const columns = [...new Set([...attributes, ...(rowsOf.heldAttributes ?? [])])].map(({ name }) => name);
+    const rows = new SearchRows(searcher, rowsOf, {
+      order,
+      offset,
+      columns,
+      view: rowsOf.view,
+      highlight: highlighter.request,
+    });
+
+    // A score tells how rare a word is in the whole index, and so something of rows and columns that are another's.
+    const showsScores = access.grants.some(givesEveryRow) && !this.searchesClosedColumn();
+    const page: SearchPage = new SearchPage(
+      rows,
+      { ...request, offset },
+      { after, before },
+      (row) => (showsScores ? page.hitOf(row).found.score : undefined),
+      (row) =>
+        highlighter
+          .of(page.hitOf(row))
+          .filter(({ column }) => !closed.includes(column) || row.value(column) !== undefined),
+    );
+    if (query.index.building) await this.work.backend.indexes.requireBuilt(query.index);
+    return request.projection ? page.read() : page;
+  }
+
+  answer(questions: Questions): Promise<Answers> {
+    return answerByIndex(this.searcher, questions, (columns) => this.requireColumns(columns));
+  }
+
+  private searchesClosedColumn(): boolean {
+    const { columns } = this.query.index;
+    const isSearched = (column: Column): boolean =>
+      !!columns.get(column)?.texts.some(({ name }) => this.searched.has(name));
+    return this.allowed.access.columns?.columns.some(isSearched) ?? false;
+  }
+
+  private requireColumns(columns: Iterable<Column>): void {
+    requireColumns(columns, this.allowed.unseen, 'filter');
+  }
+}

@@ -1,0 +1,108 @@
+import { setImmediate } from 'node:timers';
+import { type GatewayError, limitExceeded } from '../../errors.js';
+
+// A holder is large from this size on. Large ones leave part of the limit free, so that small ones seldom wait.
+const LARGE_BYTES = 256 * 1024;
+const LARGE_SHARE = 0.85;
+// No more large ones start above this share, so that those under way have room to finish.
+const STARTING_SHARE = 0.5;
+const MAX_WAIT_MS = 2000;
+const SHORTAGE_LASTS_MS = 2000;
+
+/** The part of the memory that one piece of work, or one answer on its way out, has taken. */
+export interface Holder {
+  heldBytes: number;
+}
+
+interface Waiter {
+  readonly holder: Holder;
+  readonly bytes: number;
+  readonly settle: (isGranted: boolean) => void;
+}
+
+/** Shares out `limits.memoryBytes` among everything that a gateway is reading, building or sending. */
+export class Memory {
+  private usedBytes = 0;
+  /** The large holders that may need more, oldest first. */
+  private readonly growing = new Set<Holder>();
+  private readonly waiting = new Set<Waiter>();
+  private isGrantDue = false;
+  private refusedAt = -Infinity;
+
+  constructor(readonly limitBytes: number) {}
+
+  /** Whether anyone is waiting for room, or has just been refused it. */
+  get isShort(): boolean {
+    return this.waiting.size > 0 || Date.now() - this.refusedAt < SHORTAGE_LASTS_MS;
+  }
+
+  /** For bytes that can wait where they are. True if they are taken now. A promise tells how a short wait ended. */
+  request(holder: Holder, bytes: number): boolean | Promise<boolean> {
+    if (this.grant(holder, bytes)) return true;
+    if (holder.heldBytes + bytes > this.limitBytes) return false;
+    return new Promise((resolve) => {
+      const settle = (isGranted: boolean): void => {
+        clearTimeout(timer);
+        this.waiting.delete(waiter);
+        resolve(isGranted);
+      };
+      const waiter = { holder, bytes, settle };
+      const timer = setTimeout(() => settle(this.grant(holder, bytes)), MAX_WAIT_MS);
+      this.waiting.add(waiter);
+    });
+  }
+
+  /** For bytes that cannot wait. False if there is no room, which is never said to a small holder. */
+  take(holder: Holder, bytes: number): boolean {
+    const fits = holder.heldBytes + bytes < LARGE_BYTES || this.hasRoomForLarge(holder, bytes);
+    if (fits) this.add(holder, bytes);
+    return fits;
+  }
+
+  /** Counts bytes whether or not there is room. */
+  add(holder: Holder, bytes: number): void {
+    holder.heldBytes += bytes;
+    this.usedBytes += bytes;
+  }
+
+  giveBack(holder: Holder, bytes: number): void {
+    this.add(holder, -bytes);
+    if (this.waiting.size === 0 || this.isGrantDue) return;
+    // Work that ends gives its room back just before its answer takes some, so the waiters come after that.
+    this.isGrantDue = true;
+    setImmediate(() => {
+      this.isGrantDue = false;
+      for (const waiter of this.waiting) if (this.grant(waiter.holder, waiter.bytes)) waiter.settle(true);
+    });
+  }
+
+  /** Gives back all that the holder has. Its requests that still wait are settled, and take nothing. */
+  release(holder: Holder): void {
+    this.growing.delete(holder);
+    if (this.waiting.size > 0) for (const waiter of this.waiting) if (waiter.holder === holder) waiter.settle(true);
+    this.giveBack(holder, holder.heldBytes);
+  }
+
+  /** The error for a request that found no room. */
+  refuse(): GatewayError {
+    this.refusedAt = Date.now();
+    return limitExceeded('The memory that the requests in progress need', 'memoryBytes', this.limitBytes);
+  }
+
+  private grant(holder: Holder, bytes: number): boolean {
+    const isLarge = holder.heldBytes + bytes >= LARGE_BYTES;
+    const mayGrow = this.growing.has(holder) || this.usedBytes - holder.heldBytes < STARTING_SHARE * this.limitBytes;
+    if (isLarge ? !mayGrow || !this.hasRoomForLarge(holder, bytes) : this.usedBytes + bytes > this.limitBytes)
+      return false;
+    this.add(holder, bytes);
+    if (isLarge) this.growing.add(holder);
+    return true;
+  }
+
+  private hasRoomForLarge(holder: Holder, bytes: number): boolean {
+    if (this.usedBytes + bytes <= LARGE_SHARE * this.limitBytes) return true;
+    // Holders that all wait for each other would all fail, so the oldest goes on.
+    const [oldest] = this.growing;
+    return holder === oldest && holder.heldBytes + bytes <= this.limitBytes;
+  }
+}
