@@ -48,14 +48,11 @@ export function unsupported(what: string): ServiceError {
   return invalid(`Unsupported ${what}. The local Tablestore serves only a part of the service: see its docs.`);
 }
 
-/** One row's outcome in a batch. A bad parameter is no row's own failure: it fails the whole call. */
-export function rowOutcome<Result extends object>(
-  work: () => Result,
-): (Result & { isOk: true }) | { isOk: false; error: WireError } {
+/** Runs a parser on bytes from a request. If the parser throws, the request is refused with `message`. */
+export function parseOrRefuse<Result>(parse: () => Result, message: string): Result {
   try {
-    return Object.assign(work(), { isOk: true as const });
-  } catch (error) {
-    if (!(error instanceof ServiceError) || error.code === 'OTSParameterInvalid') throw error;
-    return { isOk: false, error: error.toWire() };
+    return parse();
+  } catch {
+    throw invalid(message);
   }
 }

@@ -3,10 +3,9 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
 import type { ClientOptions } from '../client/options.js';
 import { Awkward } from './awkward.js';
+import { Database } from './database/database.js';
 import { type AccessKey, DEFAULT_ACCESS_KEY, isPublicKnowledge } from './http/authenticate.js';
 import { createHandler, type LocalCall, type Service } from './http/handler.js';
-import { RegexSandbox } from './rows/regex-budget.js';
-import { Database } from './storage/database.js';
 import { Store } from './storage/store.js';
 
 export interface LocalTablestoreOptions {
@@ -42,14 +41,16 @@ const KEEP_ALIVE_MS = 10 * 60 * 1000;
 
 /** Starts an HTTP server that speaks Tablestore's wire protocol. */
 export async function startLocalTablestore(options: LocalTablestoreOptions = {}): Promise<LocalTablestore> {
-  const { host = LOOPBACK, accessKey = DEFAULT_ACCESS_KEY, onCall } = options;
+  const { host = LOOPBACK, accessKey = DEFAULT_ACCESS_KEY, data, onCall } = options;
   checkAccess(host, accessKey);
-  const store = await openStore(options.data);
+  // LevelDB is native code, so it is loaded only when there is a data folder.
+  const store = await (data === undefined
+    ? Store.inMemory()
+    : (await import('./storage/data-folder.js')).openDataFolder(data));
   try {
     const database = await Database.open(store, options.onTablesChange);
     const awkward = options.awkward === undefined ? undefined : new Awkward(options.awkward);
-    const service = { database, accessKey, awkward, regexSandbox: new RegexSandbox(), onCall };
-    return await serve(service, host, options.port ?? 0);
+    return await serve({ database, accessKey, awkward, onCall }, host, options.port ?? 0);
   } catch (error) {
     await store.close();
     throw error;
@@ -81,11 +82,6 @@ function checkAccess(host: string, accessKey: AccessKey): void {
   throw new Error(
     `Other machines can reach the host ${JSON.stringify(host)}, so the local Tablestore needs an AccessKey of its own. Give it one (--access-key-id and --access-key-secret, or the accessKey option), or listen on ${LOOPBACK}.`,
   );
-}
-
-async function openStore(data: string | undefined): Promise<Store> {
-  // LevelDB is native code, which a server in memory never loads.
-  return data === undefined ? Store.inMemory() : (await import('./storage/data-folder.js')).openDataFolder(data);
 }
 
 async function listen(server: Server, host: string, port: number): Promise<number> {

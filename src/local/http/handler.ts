@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { deflateSync } from 'node:zlib';
+import { deflateSync, inflateSync } from 'node:zlib';
 import {
   decodeMessage,
   encodeMessage,
@@ -11,13 +11,33 @@ import {
 import { contentMd5 } from '../../protocol/signature.js';
 import { ProtocolError } from '../../protocol/values.js';
 import type { Awkward } from '../awkward.js';
-import type { Call } from '../call.js';
-import { invalid, ServiceError, unsupported } from '../errors.js';
-import { OPERATIONS } from '../operations/by-name.js';
-import { RegexBudget, type RegexSandbox } from '../rows/regex-budget.js';
-import type { Database } from '../storage/database.js';
-import { type AccessKey, authenticate, signerFor } from './authenticate.js';
-import { readBody } from './body.js';
+import type { Call, Database, Operations } from '../database/database.js';
+import { invalid, parseOrRefuse, ServiceError, unsupported } from '../errors.js';
+import { getRange } from '../operations/get-range.js';
+import { INDEX_OPERATIONS } from '../operations/indexes.js';
+import { ROW_OPERATIONS } from '../operations/rows.js';
+import { SEARCH_OPERATIONS } from '../operations/search.js';
+import { computeSplitPointsBySize } from '../operations/split-points.js';
+import { STREAM_OPERATIONS } from '../operations/streams.js';
+import { TABLE_OPERATIONS } from '../operations/tables.js';
+import { TRANSACTION_OPERATIONS } from '../operations/transactions.js';
+import { RegexBudget } from '../rows/row-filter.js';
+import { type AccessKey, authenticate, authFailed, required, signerFor } from './authenticate.js';
+
+const MAX_BODY_BYTES = 5 * 1024 * 1024;
+const NOT_PROTOBUF = 'Parse PBMessage from RawString failed.';
+const WRONG_SIZE = 'The body does not inflate to x-ots-request-compress-size bytes.';
+
+const OPERATIONS: Operations = {
+  ...TABLE_OPERATIONS,
+  ...INDEX_OPERATIONS,
+  ...ROW_OPERATIONS,
+  ...TRANSACTION_OPERATIONS,
+  ...STREAM_OPERATIONS,
+  ...SEARCH_OPERATIONS,
+  ComputeSplitPointsBySize: computeSplitPointsBySize,
+  GetRange: getRange,
+};
 
 /** One answered request, in wire messages. `response` is absent if the request was refused. */
 export type LocalCall = {
@@ -28,7 +48,6 @@ export interface Service {
   database: Database;
   accessKey: AccessKey;
   awkward: Awkward | undefined;
-  regexSandbox: RegexSandbox;
   onCall: ((call: LocalCall) => void) | undefined;
 }
 
@@ -65,15 +84,9 @@ async function answer(request: IncomingMessage, service: Service): Promise<HttpA
 }
 
 async function perform<O extends Operation>(operation: O, body: Buffer, service: Service): Promise<Buffer> {
-  const request = decodeRequest(operation, body);
+  const request = parseOrRefuse(() => decodeMessage(`${operation}Request`, body), NOT_PROTOBUF);
   const { database, awkward, onCall } = service;
-  const call: Call = {
-    database,
-    awkward,
-    regexBudget: new RegexBudget(service.regexSandbox),
-    transaction: undefined,
-    scannedRows: 0,
-  };
+  const call: Call = { database, awkward, regexBudget: new RegexBudget(), scannedRows: 0 };
   let response: ResponseOf<O> | undefined;
   try {
     const { transactionId } = request as { transactionId?: string };
@@ -87,14 +100,6 @@ async function perform<O extends Operation>(operation: O, body: Buffer, service:
   } finally {
     // The compiler cannot tie the three fields to one member of the union.
     onCall?.({ operation, request, response, scannedRows: call.scannedRows } as LocalCall);
-  }
-}
-
-function decodeRequest<O extends Operation>(operation: O, body: Buffer): RequestOf<O> {
-  try {
-    return decodeMessage(`${operation}Request`, body);
-  } catch {
-    throw invalid('Parse PBMessage from RawString failed.');
   }
 }
 
@@ -121,4 +126,40 @@ function send({ status, body, sign }: HttpAnswer, request: IncomingMessage, resp
   if (sign) headers.Authorization = sign(headers);
   headers['Content-Length'] = String(sent.length);
   response.writeHead(status, headers).end(sent);
+}
+
+/** The request's message: checked against its MD5, and inflated if it came compressed. */
+async function readBody(request: IncomingMessage): Promise<Buffer> {
+  const { headers } = request;
+  const body = await receive(request);
+  if (contentMd5(body) !== headers['x-ots-contentmd5']) {
+    throw authFailed('Mismatch between MD5 value of request body and x-ots-contentmd5 in header.');
+  }
+  const compression = headers['x-ots-request-compress-type'];
+  if (compression === undefined || body.length === 0) return body;
+  if (compression !== 'deflate') throw invalid(`Unsupported compress type: ${compression}. Use deflate.`);
+  const size = Number(required(headers, 'x-ots-request-compress-size'));
+  if (size > MAX_BODY_BYTES) throw tooLarge();
+  const inflated = parseOrRefuse(() => inflateSync(body, { maxOutputLength: size || 1 }), WRONG_SIZE);
+  if (inflated.length !== size) throw invalid(WRONG_SIZE);
+  return inflated;
+}
+
+function receive(request: IncomingMessage): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    // Past the limit the rest is read and dropped, so that the sender gets the refusal and not a reset.
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+      else reject(tooLarge());
+    });
+    request.on('end', () => resolve(Buffer.concat(chunks)));
+    request.on('error', reject);
+  });
+}
+
+function tooLarge(): ServiceError {
+  return new ServiceError('OTSRequestBodyTooLarge', 'The size of POST data is too large.');
 }

@@ -1,16 +1,22 @@
-import type { Position } from '../../protocol/key-order.js';
-import { MAX_RANGE_ROWS } from '../../protocol/limits.js';
+import { type Position, positionOf, splitPosition, valueOfPart } from '../../protocol/key-order.js';
+import { INT64_MAX, INT64_MIN, MAX_KEY_VALUE_BYTES, MAX_RANGE_BYTES, MAX_RANGE_ROWS } from '../../protocol/limits.js';
 import type { GetRangeRequest, GetRangeResponse } from '../../protocol/messages.js';
-import type { Awkward } from '../awkward.js';
-import type { Call } from '../call.js';
+import { encodeKey } from '../../protocol/plain-buffer.js';
+import { type BoundValue, INF_MAX, INF_MIN, type KeyValue, type RawText } from '../../protocol/values.js';
+import { type Awkward, takesLiberty } from '../awkward.js';
+import type { Call } from '../database/database.js';
+import { firstPartOfRow, inSendingOrder, Selection } from '../database/selection.js';
 import { invalid } from '../errors.js';
-import { consumedFor } from '../rows/capacity.js';
-import { awkwardContinuation, encodePosition } from '../rows/continuation.js';
-import { checkedPosition } from '../rows/keys.js';
-import { RangePage } from '../rows/range-page.js';
-import { encodeStoredRows, type StoredRow } from '../rows/row.js';
-import { firstPartOfRow, inSendingOrder } from '../rows/row-parts.js';
-import { Selection } from '../rows/selection.js';
+import {
+  consumedFor,
+  decodeStoredRow,
+  encodeStoredRows,
+  type StoredRow,
+  sizeOfCellValue,
+  sizeOfRow,
+} from '../rows/row.js';
+import { checkedPosition } from '../rows/value-checks.js';
+import { type Entry, positionOfEntry } from '../storage/store.js';
 import type { Keyspace } from '../storage/table.js';
 
 interface Range {
@@ -18,6 +24,9 @@ interface Range {
   start: Position;
   end: Position;
   backward: boolean;
+  limit: number;
+  /** Resumes the row at `start`, if an earlier answer had only a part of that row. */
+  token: Buffer | undefined;
 }
 
 interface Ending {
@@ -31,14 +40,20 @@ export async function getRange(request: GetRangeRequest, call: Call): Promise<Ge
   const { limit = MAX_RANGE_ROWS, token } = request;
   if (limit <= 0) throw invalid('The limit must be greater than 0.');
   const selection = new Selection(request, database.source(request.tableName), call);
-  const range = checkedRange(request, selection.source.keyspace);
-  transaction?.checkScope(range.start);
-  transaction?.checkScope(range.end);
+  const { keyspace } = selection.source;
+  const start = checkedPosition(request.inclusiveStartPrimaryKey, keyspace, 'bound');
+  const end = checkedPosition(request.exclusiveEndPrimaryKey, keyspace, 'bound');
+  const backward = request.direction === 'BACKWARD';
+  if (backward && start <= end) throw invalid('Begin key must more than end key in BACKWARD');
+  if (!backward && start >= end) throw invalid('Begin key must less than end key in FORWARD');
+  transaction?.checkScope(start);
+  transaction?.checkScope(end);
 
-  const page = new RangePage({ start: range.start, limit, token }, selection, awkward);
+  const range: Range = { keyspace, start, end, backward, limit, token };
+  const page = new RangePage(range, selection, awkward);
   // One row more than fits tells whether the range goes on.
   const expectedRows = Math.min(limit, page.maxScannedRows) + 1;
-  for await (const chunk of selection.store.scan(range.keyspace.id, { ...range, expectedRows })) {
+  for await (const chunk of selection.store.scan(keyspace.id, { start, end, backward, expectedRows })) {
     if (!selection.guard(() => page.take(chunk))) break;
   }
 
@@ -46,23 +61,14 @@ export async function getRange(request: GetRangeRequest, call: Call): Promise<Ge
   return {
     consumed: consumedFor({ read: page.bytesRead }),
     rows: encodeStoredRows(inSendingOrder(withRequestedKeys(ending.rows, request), awkward)),
-    nextStartPrimaryKey: ending.next === undefined ? awkward?.noBytes() : encodePosition(ending.next, range.keyspace),
+    nextStartPrimaryKey: ending.next === undefined ? awkward?.noBytes() : encodePosition(ending.next, keyspace),
     nextToken: ending.nextToken ?? awkward?.noBytes(),
     dataBlockType: 0,
     compressType: 0,
   };
 }
 
-function checkedRange(request: GetRangeRequest, keyspace: Keyspace): Range {
-  const start = checkedPosition(request.inclusiveStartPrimaryKey, keyspace, 'bound');
-  const end = checkedPosition(request.exclusiveEndPrimaryKey, keyspace, 'bound');
-  const backward = request.direction === 'BACKWARD';
-  if (backward && start <= end) throw invalid('Begin key must more than end key in BACKWARD');
-  if (!backward && start >= end) throw invalid('Begin key must less than end key in FORWARD');
-  return { keyspace, start, end, backward };
-}
-
-function awkwardEnding(page: RangePage, { keyspace, start, end, backward }: Range, awkward: Awkward): Ending {
+function awkwardEnding(page: RangePage, range: Range, awkward: Awkward): Ending {
   const { rows, lastScanned, nextUnread } = page;
   if (page.endsWithReturnedRow) {
     const { row, nextToken } = firstPartOfRow(rows.at(-1) as StoredRow, awkward);
@@ -70,12 +76,121 @@ function awkwardEnding(page: RangePage, { keyspace, start, end, backward }: Rang
   }
   // A continuation with nothing behind it follows only a page that scanned rows, so there is one at most.
   const goesOn = nextUnread !== undefined || (lastScanned !== undefined && awkward.chance(0.5));
-  const gap = { passed: lastScanned ?? start, ahead: nextUnread ?? end, backward };
-  return { rows, next: goesOn ? awkwardContinuation(gap, keyspace, awkward) : undefined };
+  return { rows, next: goesOn ? awkwardContinuation(page, range, awkward) : undefined };
 }
 
 function withRequestedKeys(rows: readonly StoredRow[], request: GetRangeRequest): readonly StoredRow[] {
   const { columnsToGet, returnEntirePrimaryKeys = true } = request;
   if (returnEntirePrimaryKeys || !columnsToGet) return rows;
   return rows.map(({ key, cells }) => ({ key: key.filter(({ name }) => columnsToGet.includes(name)), cells }));
+}
+
+/** Collects one GetRange answer from a scan, up to the first of the service's limits. */
+class RangePage {
+  readonly rows: StoredRow[] = [];
+  bytesRead = 0;
+  lastScanned: Position | undefined;
+  /** Whether the row at `lastScanned` is the last of `rows`. */
+  endsWithReturnedRow = false;
+  /** The first row that did not fit. Absent if the range has ended. */
+  nextUnread: Position | undefined;
+  readonly maxScannedRows: number;
+  private readonly entries: Entry[] = [];
+  private storedBytes = 0;
+  private measured = { rows: 0, bytes: 0 };
+
+  constructor(
+    private readonly range: Range,
+    private readonly selection: Selection,
+    awkward: Awkward | undefined,
+  ) {
+    this.maxScannedRows = awkward ? awkwardScanLength(range.limit, awkward) : MAX_RANGE_ROWS;
+  }
+
+  /** False once the page is full. */
+  take(entries: readonly Entry[]): boolean {
+    for (const entry of entries) {
+      const position = positionOfEntry(entry);
+      if (!this.hasRoomFor(entry, position)) {
+        this.nextUnread = position;
+        return false;
+      }
+      this.add(entry, position);
+    }
+    return true;
+  }
+
+  private hasRoomFor(entry: Entry, position: Position): boolean {
+    // A page may be empty only if its continuation still moves past the start.
+    if (this.entries.length === 0) return this.maxScannedRows > 0 || position === this.range.start;
+    if (this.entries.length >= this.maxScannedRows || this.rows.length >= this.range.limit) return false;
+    // A row's encoding is longer than its data, so most pages need no exact measure.
+    if (this.storedBytes + entry[1].length <= MAX_RANGE_BYTES) return true;
+    for (const [, stored] of this.entries.slice(this.measured.rows))
+      this.measured.bytes += sizeOfRow(decodeStoredRow(stored));
+    this.measured.rows = this.entries.length;
+    return this.measured.bytes + sizeOfRow(decodeStoredRow(entry[1])) <= MAX_RANGE_BYTES;
+  }
+
+  private add(entry: Entry, position: Position): void {
+    const { start, token } = this.range;
+    this.entries.push(entry);
+    this.storedBytes += entry[1].length;
+    this.lastScanned = position;
+    const { row, bytesRead } = this.selection.select(entry[1], position === start ? token : undefined);
+    this.bytesRead += bytesRead;
+    this.endsWithReturnedRow = row !== undefined;
+    if (row) this.rows.push(row);
+  }
+}
+
+function awkwardScanLength(limit: number, awkward: Awkward): number {
+  const most = Math.min(limit, MAX_RANGE_ROWS);
+  if (awkward.chance(0.15)) return 0;
+  if (awkward.chance(0.3)) return awkward.upTo(Math.min(most, 4));
+  if (awkward.chance(0.4)) return awkward.upTo(most);
+  // `limit` counted before the filter, or after it.
+  return takesLiberty(awkward) ? most : MAX_RANGE_ROWS;
+}
+
+type Bound = readonly (BoundValue | RawText)[];
+
+/** The key or bound that stands at a position. */
+function encodePosition(position: Position, { primaryKey }: Keyspace): Buffer {
+  const { parts, after } = splitPosition(position);
+  return encodeKey(primaryKey, parts.map(valueOfPart), after ? INF_MAX : INF_MIN);
+}
+
+/** Any place in the gap: often no row's key, as when the service stops at the edge of a partition. */
+function awkwardContinuation(page: RangePage, { keyspace, start, end, backward }: Range, awkward: Awkward): Position {
+  const passed = page.lastScanned ?? start;
+  const ahead = page.nextUnread ?? end;
+  const inGap = [passed, ahead]
+    .flatMap((position) => boundsNear(position, keyspace))
+    .map(positionOf)
+    .filter((position) => (backward ? position < passed && position > ahead : position > passed && position < ahead));
+  return awkward.pick([ahead, ...inGap]) as Position;
+}
+
+function boundsNear(position: Position, { primaryKey }: Keyspace): Bound[] {
+  const values = splitPosition(position).parts.map(valueOfPart);
+  return values.flatMap((value, at): Bound[] => {
+    const prefix = values.slice(0, at);
+    const edges: Bound[] = [
+      [...prefix, INF_MIN],
+      [...prefix, INF_MAX],
+    ];
+    const isLast = at === primaryKey.length - 1;
+    return isLast ? [...edges, ...neighboursOf(value).map((neighbour) => [...prefix, neighbour])] : edges;
+  });
+}
+
+function neighboursOf(value: KeyValue | RawText): KeyValue[] {
+  if (typeof value === 'bigint') return [value - 1n, value + 1n].filter((n) => n >= INT64_MIN && n <= INT64_MAX);
+  if (typeof value === 'string') return fitting([[...value].slice(0, -1).join(''), `${value}\0`]);
+  return value instanceof Uint8Array ? fitting([value.subarray(0, -1), Buffer.concat([value, Buffer.alloc(1)])]) : [];
+}
+
+function fitting(values: KeyValue[]): KeyValue[] {
+  return values.filter((value) => sizeOfCellValue(value) <= MAX_KEY_VALUE_BYTES);
 }

@@ -1,24 +1,102 @@
 import { MAX_SEARCH_DEPTH, MAX_SEARCH_ROWS } from '../../protocol/limits.js';
-import type { SearchHit, SearchRequest, SearchResponse } from '../../protocol/messages.js';
+import type * as Wire from '../../protocol/messages.js';
 import { decodeSearchMessage, encodeSearchMessage, type SearchQuery } from '../../protocol/search.js';
-import type { Call } from '../call.js';
-import { invalid, unsupported } from '../errors.js';
-import { consumedFor } from '../rows/capacity.js';
-import { encodeStoredRows, sizeOfColumns } from '../rows/row.js';
+import { checkTableName } from '../checks.js';
+import type { Call, Operations } from '../database/database.js';
+import { checkedTable } from '../database/table-rules.js';
+import { invalid, ServiceError, unsupported } from '../errors.js';
+import {
+  consumedFor,
+  decodeStoredRow,
+  encodeStoredRows,
+  getStoredRow,
+  liveRow,
+  newestVersions,
+  type StoredCell,
+  type StoredRow,
+  sizeOfRow,
+  unitsFor,
+} from '../rows/row.js';
 import { compileLevel } from '../search/aggregations.js';
+import type { Document } from '../search/fields.js';
 import { highlighterOf } from '../search/highlight.js';
 import type { OpenIndex } from '../search/open-index.js';
 import { type Match, Order, type Place } from '../search/order.js';
 import { QueryCompiler } from '../search/query.js';
-import { ReturnedRows } from '../search/returned-rows.js';
+import { type Store, storedKey } from '../storage/store.js';
+import { NEVER_EXPIRES, type Table, toMicroseconds } from '../storage/table.js';
 
-export async function search(request: SearchRequest, call: Call): Promise<SearchResponse> {
+export const SEARCH_OPERATIONS = {
+  async CreateSearchIndex(
+    { tableName, indexName: name, schema, sourceIndexName, timeToLive = NEVER_EXPIRES },
+    { database, awkward },
+  ): Promise<Wire.CreateSearchIndexResponse> {
+    checkTableName(name);
+    if (sourceIndexName) throw unsupported('search index option: source_index_name');
+    const record = { name, schema: schema?.toString('base64') ?? '', timeToLive, createdAtMs: Date.now() };
+    const index = database.searchIndexes.open(record);
+    const { indexSort, indexSetting } = index.schema;
+    if (indexSort?.sorter && index.hasNestedField)
+      throw invalid('An index with a NESTED field cannot have an index sort.');
+    // Making the order checks its fields.
+    new Order(indexSort?.sorter ?? [], index);
+    if (awkward) index.startLoading(awkward);
+
+    await database.alter(tableName, (table) => {
+      const { searchIndexes = [], primaryKey } = table;
+      if (searchIndexes.some((other) => other.name === name)) {
+        throw new ServiceError('OTSObjectAlreadyExist', `search index [${name}] already exists`);
+      }
+      const stray = indexSetting?.routingFields?.find((field) => !primaryKey.some((column) => column.name === field));
+      if (stray !== undefined) throw invalid(`The routing field[${stray}] is not a primary key column.`);
+      return checkedTable({ ...table, searchIndexes: [...searchIndexes, record] });
+    });
+    return {};
+  },
+
+  async DeleteSearchIndex({ tableName, indexName }, { database }): Promise<Wire.DeleteSearchIndexResponse> {
+    await database.alter(tableName, (table) => {
+      const { record } = database.searchIndexes.named(table, indexName);
+      return { ...table, searchIndexes: table.searchIndexes?.filter((other) => other !== record) };
+    });
+    return {};
+  },
+
+  ListSearchIndex({ tableName }, { database }): Wire.ListSearchIndexResponse {
+    const tables = tableName ? [database.source(tableName).table] : database.tables;
+    return {
+      indices: tables.flatMap(({ name, searchIndexes = [] }) =>
+        searchIndexes.map((index) => ({ tableName: name, indexName: index.name })),
+      ),
+    };
+  },
+
+  DescribeSearchIndex(request, { database }): Wire.DescribeSearchIndexResponse {
+    const index = database.searchIndexes.named(database.table(request.tableName), request.indexName);
+    const { schema, record } = index;
+    const byKey = index.hasNestedField ? undefined : { sorter: [{ pkSort: { order: 'SORT_ORDER_ASC' as const } }] };
+    return {
+      schema: encodeSearchMessage('IndexSchema', { ...schema, indexSort: schema.indexSort ?? byKey }),
+      syncStat: {
+        syncPhase: index.isLoading() ? 'FULL' : 'INCR',
+        currentSyncTimestamp: BigInt(Date.now()) * 1_000_000n,
+      },
+      createTime: toMicroseconds(record.createdAtMs),
+      timeToLive: record.timeToLive,
+      indexStatus: { status: 'RUNNING' },
+    };
+  },
+
+  Search: search,
+} satisfies Partial<Operations>;
+
+async function search(request: Wire.SearchRequest, call: Call): Promise<Wire.SearchResponse> {
   const { database, awkward } = call;
   const table = database.table(request.tableName);
   const index = database.searchIndexes.named(table, request.indexName);
   const terms = decodeSearchMessage('SearchQuery', request.searchQuery);
-  const returned = new ReturnedRows(request.columnsToGet ?? {}, index, table, database.store);
-  const { offset, limit, order, after, givesToken } = checkedPaging(terms, index, returned.readsTable);
+  const { readsTable, rowOf } = planColumns(request.columnsToGet ?? {}, index, table, database.store);
+  const { offset, limit, order, after, givesToken } = checkedPaging(terms, index, readsTable);
   const compiler = new QueryCompiler(index);
   const scoreOf = compiler.compile(terms.query ?? { type: 'MATCH_ALL_QUERY', query: {} });
   const highlight = terms.highlight && highlighterOf(terms.highlight, index, compiler.words);
@@ -38,13 +116,13 @@ export async function search(request: SearchRequest, call: Call): Promise<Search
   const length = limit > 0 && awkward?.chance(0.3) ? awkward.upTo(limit) : limit;
   const page = order.first(matches, offset + length, after).slice(offset);
   const isScored = order.sorters.some(({ scoreSort }) => scoreSort);
-  const [rows, searchHits]: [Buffer[], SearchHit[]] = [[], []];
+  const [rows, searchHits]: [Buffer[], Wire.SearchHit[]] = [[], []];
   let read = 0;
   for (const { document, score } of page.map(({ match }) => match)) {
-    const row = returned.of(document);
+    const row = rowOf(document);
     if (!row) continue;
     rows.push(encodeStoredRows([row]));
-    read += consumedFor({ read: sizeOfColumns([...row.key, ...row.cells]) }).capacityUnit.read as number;
+    read += unitsFor(sizeOfRow(row));
     if (isScored || highlight)
       searchHits.push({ score: isScored ? score : NaN, highlightResult: highlight?.(document) });
   }
@@ -87,4 +165,36 @@ function checkedPaging(
   }
   const order = new Order(sort?.sorter ?? index.schema.indexSort?.sorter ?? [], index);
   return { offset, limit, order, givesToken: sort?.sorter !== undefined || !index.hasNestedField };
+}
+
+/**
+ * Decides where the returned columns come from: the index if it stores all of them, and otherwise the table.
+ * `rowOf` returns undefined for a row that is no longer in the table.
+ */
+function planColumns(
+  { returnType = 'RETURN_NONE', columnNames = [] }: Wire.ColumnsToGet,
+  index: OpenIndex,
+  table: Table,
+  store: Store,
+): { readsTable: boolean; rowOf(document: Document): StoredRow | undefined } {
+  const requested = {
+    RETURN_ALL: undefined,
+    RETURN_NONE: [],
+    RETURN_SPECIFIED: columnNames,
+    RETURN_ALL_FROM_INDEX: index.fields.filter(({ schema }) => !schema.isVirtualField).map(({ name }) => name),
+  }[returnType];
+  const inIndex = [...table.primaryKey, ...index.fields.filter(({ isHeld }) => isHeld)].map(({ name }) => name);
+  const names = requested && new Set(requested);
+  const readsTable = !requested?.every((name) => inIndex.includes(name));
+  const rowOf = (document: Document): StoredRow | undefined => {
+    const row = readsTable
+      ? liveRow(getStoredRow(store, storedKey(table.id, document.position)), table)
+      : decodeStoredRow(document.stored);
+    if (!row) return undefined;
+    const cells = newestVersions(row.cells, 1).filter(({ name }) => names?.has(name) ?? true);
+    const asIndexed = (cell: StoredCell): StoredCell[] =>
+      document.valuesOf(index.field(cell.name, '')).map((value) => ({ ...cell, value }));
+    return { key: row.key, cells: readsTable ? cells : cells.flatMap(asIndexed) };
+  };
+  return { readsTable, rowOf };
 }

@@ -4,11 +4,11 @@ import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import type { KeyValue } from '../../protocol/values.js';
 import { type Entry, type StoreView, storedKey } from '../storage/store.js';
 import type { Index, Table } from '../storage/table.js';
-import { liveRow } from './expiry.js';
 import {
-  decodeStoredRow,
   encodeStoredRows,
   findColumn,
+  getStoredRow,
+  liveRow,
   type StoredColumn,
   type StoredRow,
   sizeOfCellValue,
@@ -28,17 +28,10 @@ export function indexEntryOf(index: Index, row: StoredRow): Entry | undefined {
   return [storedKey(index.id, rowPosition(encoded, HEADER_BYTES)), encoded.toString('latin1')];
 }
 
-/** The attributes that a table's indexes hold, in their keys or beside them. */
-export function indexedAttributes({ definedColumns, indexes }: Table): ReadonlySet<string> {
-  const used = indexes.flatMap(({ primaryKey, columns }) => [...primaryKey.map(({ name }) => name), ...columns]);
-  return new Set(used.filter((name) => definedColumns.some((column) => column.name === name)));
-}
-
 /** An index row's key cells have no timestamps, so only the table's row can tell whether they have expired. */
 export function outlivesItsRow(indexRow: StoredRow, table: Table, store: StoreView): boolean {
   // The index's key holds every key column of the table.
   const key = table.primaryKey.map(({ name }) => findColumn(indexRow, name)?.value as KeyValue);
-  const stored = store.get(storedKey(table.id, positionOf(key)));
-  const row = stored === undefined ? undefined : liveRow(decodeStoredRow(stored), table);
+  const row = liveRow(getStoredRow(store, storedKey(table.id, positionOf(key))), table);
   return !row || indexRow.key.some(({ name }) => !findColumn(row, name));
 }

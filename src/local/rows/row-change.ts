@@ -3,12 +3,19 @@ import type { Condition, OperationType, RowInBatchWriteRowRequest } from '../../
 import { OPERATION_BYTES } from '../../protocol/plain-buffer-format.js';
 import { ABSENT } from '../../protocol/plain-buffer-reader.js';
 import { AUTO_INCREMENT } from '../../protocol/values.js';
+import { checkColumnName } from '../checks.js';
 import { invalid } from '../errors.js';
-import { checkColumnName } from '../names.js';
 import { hasAutoIncrement, NEVER_EXPIRES, type Table } from '../storage/table.js';
-import { checkAttributeValue, checkTimestamp } from './attribute-rules.js';
-import { checkKey, checkKeyValue } from './keys.js';
-import { decodeWireRow, sizeOfColumns, type WireCell, type WireRow } from './row.js';
+import {
+  type CellValue,
+  compareCells,
+  decodeWireRow,
+  type StoredCell,
+  sizeOfRow,
+  type WireCell,
+  type WireRow,
+} from './row.js';
+import { checkAttributeValue, checkKey, checkKeyValue, checkTimestamp } from './value-checks.js';
 
 const TIMESTAMP_BYTES = 8;
 
@@ -23,7 +30,7 @@ export interface RowChange extends Omit<RowInBatchWriteRowRequest, 'rowChange'>,
 
 export function decodeRowChange({ type, rowChange, condition, returnContent }: RowInBatchWriteRowRequest): RowChange {
   const { key, cells } = decodeWireRow(rowChange);
-  const size = sizeOfColumns(key) + sizeOfColumns(cells);
+  const size = sizeOfRow({ key, cells });
   const dataSize = cells.reduce((sum, { timestamp }) => (timestamp === undefined ? sum : sum + TIMESTAMP_BYTES), size);
   return { type, condition, returnContent, key, cells, size, dataSize, encoded: rowChange };
 }
@@ -133,4 +140,31 @@ function checkFitsIndexes({ name, value }: WireCell, table: Table): void {
   for (const index of table.indexes) {
     for (const schema of index.primaryKey) if (schema.name === name) checkKeyValue(value, schema, 'lookup');
   }
+}
+
+/** Applies checked cell changes, in their order, to a row's cells. */
+export function applyCells(existing: readonly StoredCell[], changes: readonly WireCell[], now: bigint): StoredCell[] {
+  let cells = [...existing];
+  for (const { name, value, timestamp, operation } of changes) {
+    if (operation === ABSENT) cells.push({ name, value: value as CellValue, timestamp: timestamp ?? now });
+    else if (operation === OPERATION_BYTES.INCREMENT) cells.push(incremented(existing, name, value as bigint, now));
+    else {
+      const allVersions = operation === OPERATION_BYTES.DELETE_ALL_VERSIONS;
+      cells = cells.filter((cell) => cell.name !== name || !(allVersions || cell.timestamp === timestamp));
+    }
+  }
+  // The sort is stable, so of two cells with one name and timestamp the later is kept.
+  return cells.sort(compareCells).filter((cell, at) => {
+    const next = cells.at(at + 1);
+    return next?.name !== cell.name || next.timestamp !== cell.timestamp;
+  });
+}
+
+function incremented(cells: readonly StoredCell[], name: string, amount: bigint, now: bigint): StoredCell {
+  const { value, timestamp } = cells.find((cell) => cell.name === name) ?? { value: 0n, timestamp: now };
+  if (typeof value !== 'bigint') throw invalid(`Can't increment column: '${name}', which is not an INTEGER.`);
+  const sum = value + amount;
+  if (BigInt.asIntN(64, sum) !== sum) throw invalid(`The increment of column: '${name}' overflows.`);
+  // Behind a version from the future, the sum would never be read.
+  return { name, value: sum, timestamp: timestamp > now ? timestamp : now };
 }

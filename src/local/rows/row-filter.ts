@@ -1,19 +1,14 @@
+import { createContext, Script } from 'node:vm';
 import { countFilterNodes, decodeFilter, type ServiceFilter } from '../../protocol/filter.js';
 import { MAX_FILTER_NODES } from '../../protocol/limits.js';
-import type { ComparatorType } from '../../protocol/messages.js';
+import type { ComparatorType, ValueTransferRule } from '../../protocol/messages.js';
 import { TYPE_BYTES } from '../../protocol/plain-buffer-format.js';
-import { compareValues, ProtocolError, RawText, type Value } from '../../protocol/values.js';
-import { takesLiberty } from '../awkward.js';
-import type { Call } from '../call.js';
-import { invalid } from '../errors.js';
-import { checkColumnName } from '../names.js';
-import { checkAttributeValue } from './attribute-rules.js';
+import { compareValues, RawText, type Value } from '../../protocol/values.js';
+import { type Awkward, takesLiberty } from '../awkward.js';
+import { checkColumnName } from '../checks.js';
+import { invalid, parseOrRefuse } from '../errors.js';
 import { type CellValue, findColumn, type StoredColumn, type StoredRow, typeOfCellValue } from './row.js';
-import { compileValueRule } from './value-rule.js';
-
-type Leaf = Extract<ServiceFilter, { type: 'FT_SINGLE_COLUMN_VALUE' }>;
-type Composite = Extract<ServiceFilter, { type: 'FT_COMPOSITE_COLUMN_VALUE' }>;
-type Test = (row: StoredRow) => boolean;
+import { checkAttributeValue } from './value-checks.js';
 
 const COMPARATORS: Record<ComparatorType, (order: number) => boolean> = {
   CT_EQUAL: (order) => order === 0,
@@ -25,6 +20,20 @@ const COMPARATORS: Record<ComparatorType, (order: number) => boolean> = {
   CT_EXIST: () => true,
   CT_NOT_EXIST: () => false,
 };
+const MAX_REGEX_BYTES = 256;
+const INTEGER = /^[+-]?0*\d{1,19}$/;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const CASTS: Partial<Record<string, (text: string) => Value | undefined>> = {
+  VT_STRING: (text) => text,
+  VT_INTEGER: (text) =>
+    INTEGER.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? BigInt(text) : undefined,
+  VT_DOUBLE: (text) => (DECIMAL.test(text) ? Number(text) : undefined),
+};
+const REGEX_BUDGET_MS = 1000;
+
+type Leaf = Extract<ServiceFilter, { type: 'FT_SINGLE_COLUMN_VALUE' }>;
+type Composite = Extract<ServiceFilter, { type: 'FT_COMPOSITE_COLUMN_VALUE' }>;
+type Test = (row: StoredRow) => boolean;
 
 /** A read's filter or a write's column condition, checked and ready to run. */
 export class RowFilter {
@@ -35,9 +44,9 @@ export class RowFilter {
 
   constructor(
     encoded: Buffer,
-    private readonly call: Call,
+    private readonly call: { awkward: Awkward | undefined; regexBudget: RegexBudget },
   ) {
-    const filter = decode(encoded);
+    const filter = parseOrRefuse(() => decodeFilter(encoded), 'Deserialize filter failed.');
     if (countFilterNodes(filter) > MAX_FILTER_NODES) {
       throw invalid(`The count of filter exceeds the max: ${MAX_FILTER_NODES}.`);
     }
@@ -118,10 +127,47 @@ function orderOf(value: CellValue, literal: Value): number {
   return compareValues(value, literal);
 }
 
-function decode(encoded: Buffer): ServiceFilter {
+/** Gives what a filter's regex takes out of a STRING: its first group or else the whole match, cast. */
+function compileValueRule(rule: ValueTransferRule): (value: CellValue) => Value | undefined {
+  const { regex, castType = 'VT_STRING' } = rule;
+  const cast = CASTS[castType];
+  if (!cast) throw invalid('The cast type of a regex must be VT_INTEGER, VT_DOUBLE or VT_STRING.');
+  if (Buffer.byteLength(regex) > MAX_REGEX_BYTES) throw invalid(`The regex is longer than ${MAX_REGEX_BYTES} bytes.`);
+  const pattern = parseRegex(regex);
+  return (value) => {
+    const match = typeof value === 'string' ? pattern.exec(value) : null;
+    return match ? cast(match[1] ?? match[0]) : undefined;
+  };
+}
+
+function parseRegex(regex: string): RegExp {
   try {
-    return decodeFilter(encoded);
+    return new RegExp(regex);
   } catch (error) {
-    throw error instanceof ProtocolError ? invalid('Deserialize filter failed.') : error;
+    throw invalid(`${(error as SyntaxError).message}.`);
+  }
+}
+
+// Only a script's timeout can interrupt a running regex, so a filter that has a regex is called from this script.
+const runWork = new Script('work()');
+const sandbox = createContext();
+
+/** The time that one call may spend on filters with a regex, which can backtrack for ever. */
+export class RegexBudget {
+  private remainingMs = REGEX_BUDGET_MS;
+
+  /** The timeout starts a thread, so `work` should cover many rows. */
+  spend<Result>(work: () => Result): Result {
+    const startedAt = performance.now();
+    sandbox.work = work;
+    try {
+      if (this.remainingMs > 0) return runWork.runInContext(sandbox, { timeout: Math.ceil(this.remainingMs) });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    } finally {
+      sandbox.work = undefined;
+      this.remainingMs -= performance.now() - startedAt;
+    }
+    throw invalid(`The filter's regex ran for more than ${REGEX_BUDGET_MS} ms. Use one that backtracks less.`);
   }
 }

@@ -1,4 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
+import type { ConsumedCapacity } from '../../protocol/messages.js';
 import { PlainBufferWriter } from '../../protocol/plain-buffer.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
@@ -12,7 +14,8 @@ import {
   type ValueType,
   type WireValue,
 } from '../../protocol/values.js';
-import type { Bytes } from '../storage/store.js';
+import type { Bytes, StoreView } from '../storage/store.js';
+import { NEVER_EXPIRES, type Table } from '../storage/table.js';
 
 export type CellValue = Value | RawText;
 
@@ -78,6 +81,12 @@ export function decodeStoredRow(stored: Bytes): StoredRow {
   return decodeWireRow(Buffer.from(stored, 'latin1')) as StoredRow;
 }
 
+/** Reads the row with this stored key, including any cells that have expired. */
+export function getStoredRow(store: StoreView, key: Bytes): StoredRow | undefined {
+  const stored = store.get(key);
+  return stored === undefined ? undefined : decodeStoredRow(stored);
+}
+
 /** One PlainBuffer of all the rows. */
 export function encodeStoredRows(rows: readonly StoredRow[]): Buffer {
   writer.reset();
@@ -121,4 +130,28 @@ export function sizeOfColumns(columns: readonly Pick<WireCell, 'name' | 'value'>
   let size = 0;
   for (const { name, value } of columns) size += Buffer.byteLength(name) + sizeOfCellValue(value);
   return size;
+}
+
+export function sizeOfRow({ key, cells }: StoredRow | WireRow): number {
+  return sizeOfColumns(key) + sizeOfColumns(cells);
+}
+
+/** What the table's max versions and TTL leave of a stored row. A row whose every cell has expired is gone. */
+export function liveRow(row: StoredRow | undefined, { options }: Table): StoredRow | undefined {
+  if (!row) return undefined;
+  let cells = newestVersions(row.cells, options.maxVersions);
+  if (options.timeToLive !== NEVER_EXPIRES && cells.length > 0) {
+    const oldestLive = BigInt(Date.now() - options.timeToLive * 1000);
+    cells = cells.filter((cell) => cell.timestamp >= oldestLive);
+    if (cells.length === 0) return undefined;
+  }
+  return { key: row.key, cells };
+}
+
+export const unitsFor = (bytes: number | undefined): number =>
+  bytes === undefined ? 0 : Math.max(1, Math.ceil(bytes / CAPACITY_UNIT_BYTES));
+
+/** Any read or write costs at least one unit. Both numbers are always sent, as the Go SDK needs them. */
+export function consumedFor(bytes: { read?: number; written?: number }): ConsumedCapacity {
+  return { capacityUnit: { read: unitsFor(bytes.read), write: unitsFor(bytes.written) } };
 }

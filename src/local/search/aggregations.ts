@@ -2,10 +2,9 @@ import { MAX_AGGREGATIONS, MAX_GROUP_RANGES } from '../../protocol/limits.js';
 import type * as Wire from '../../protocol/messages.js';
 import type { Aggregation, AggregationResult, GroupBy, GroupByResult, Opened } from '../../protocol/search.js';
 import { compareValues, type Value } from '../../protocol/values.js';
+import { checkCount, checkDistinct } from '../checks.js';
 import { invalid, unsupported } from '../errors.js';
-import { checkDistinct } from '../names.js';
-import type { Document } from './document.js';
-import type { Field } from './fields.js';
+import type { Document, Field } from './fields.js';
 import type { OpenIndex } from './open-index.js';
 
 const MAX_GROUPS = 2000;
@@ -79,9 +78,7 @@ function compileGroupBy(groupBy: GroupBy, index: OpenIndex, depth: number): Fold
   }
   const field = fieldFor('[groupby_range]', body.fieldName, index, true);
   const ranges = (body.ranges ?? []).map(({ from = -Infinity, to = Infinity }) => ({ from, to }));
-  if (ranges.length < 1 || ranges.length > MAX_GROUP_RANGES) {
-    throw invalid(`The number of ranges must be in range: [1, ${MAX_GROUP_RANGES}].`);
-  }
+  checkCount('ranges', ranges.length, 1, MAX_GROUP_RANGES);
   ranges.sort((a, b) => compareValues(a.from, b.from));
   return (documents) => {
     const numbers = documents.map((one) => one.valuesOf(field).map(Number));

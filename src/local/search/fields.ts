@@ -1,10 +1,12 @@
 import { parse } from 'lossless-json';
+import type { Position } from '../../protocol/key-order.js';
 import type { FieldType } from '../../protocol/messages.js';
 import { epochUnitOf, type FieldSchema } from '../../protocol/search.js';
 import { parseInt64, type Value } from '../../protocol/values.js';
 import { invalid, unsupported } from '../errors.js';
-import type { CellValue } from '../rows/row.js';
-import { type Analyzer, analyzerOf } from './analyzers.js';
+import { type CellValue, findColumn, type StoredRow } from '../rows/row.js';
+import type { Bytes } from '../storage/store.js';
+import { type Analyzer, analyzerOf, type Token } from './analyzers.js';
 
 const MAX_KEYWORD_BYTES = 4096;
 const SORTABLE: readonly FieldType[] = ['LONG', 'DOUBLE', 'BOOLEAN', 'KEYWORD'];
@@ -104,5 +106,39 @@ function elementsOf(cell: CellValue): unknown[] {
     return Array.isArray(parsed) ? parsed : [];
   } catch {
     return [];
+  }
+}
+
+/** A row as a search index holds it. */
+export class Document {
+  private readonly values: Value[][];
+  private readonly tokens: Token[][][] = [];
+  private readonly words: string[][] = [];
+
+  constructor(
+    readonly position: Position,
+    /** The row as it was stored when the index took it in. */
+    readonly stored: Bytes,
+    row: StoredRow,
+    fields: readonly Field[],
+  ) {
+    this.values = fields.map((field) => field.valuesOf(findColumn(row, field.column)?.value));
+  }
+
+  valuesOf({ slot }: Field): readonly Value[] {
+    return this.values[slot] as Value[];
+  }
+
+  /** For each value of a TEXT field. */
+  tokensOf(field: Field): readonly Token[][] {
+    this.tokens[field.slot] ??= this.valuesOf(field).map((text) => field.analyze?.(text as string) ?? []);
+    return this.tokens[field.slot] as Token[][];
+  }
+
+  /** What a query compares with: the words of a TEXT field, and the values of any other. */
+  termsOf(field: Field): readonly Value[] {
+    if (!field.analyze || this.valuesOf(field).length === 0) return this.valuesOf(field);
+    this.words[field.slot] ??= this.tokensOf(field).flatMap((list) => list.map(({ term }) => term));
+    return this.words[field.slot] as string[];
   }
 }

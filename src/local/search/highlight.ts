@@ -3,8 +3,7 @@ import type { Highlight, HighlightParameter, HighlightResult } from '../../proto
 import { HTML_ENTITIES } from '../../protocol/search.js';
 import { invalid } from '../errors.js';
 import type { Token } from './analyzers.js';
-import type { Document } from './document.js';
-import type { Field } from './fields.js';
+import type { Document, Field } from './fields.js';
 import type { OpenIndex } from './open-index.js';
 
 type Span = [start: number, end: number];

@@ -1,15 +1,12 @@
-import { type Position, TABLE_END, TABLE_START } from '../../protocol/key-order.js';
+import type { Position } from '../../protocol/key-order.js';
 import { decodeSearchMessage, type IndexSchema } from '../../protocol/search.js';
 import type { Awkward } from '../awkward.js';
-import { invalid } from '../errors.js';
-import { checkColumnName, checkDistinct } from '../names.js';
-import { liveRow } from '../rows/expiry.js';
-import { decodeStoredRow } from '../rows/row.js';
-import type { TableChanges } from '../storage/database.js';
-import { type Bytes, positionOfEntry, type Store, storedKey } from '../storage/store.js';
+import { checkColumnName, checkCount, checkDistinct } from '../checks.js';
+import { invalid, ServiceError } from '../errors.js';
+import { decodeStoredRow, liveRow } from '../rows/row.js';
+import { type Bytes, type Changes, positionOfEntry, type Store, storedKey } from '../storage/store.js';
 import type { SearchIndex, Table } from '../storage/table.js';
-import { Document } from './document.js';
-import { Field } from './fields.js';
+import { Document, Field } from './fields.js';
 
 const MAX_FIELDS = 1000;
 // Counted and not timed, so that a seed gives the same answers on a slow machine.
@@ -32,9 +29,7 @@ export class OpenIndex {
   constructor(readonly record: SearchIndex) {
     this.schema = decodeSearchMessage('IndexSchema', Buffer.from(record.schema, 'base64'));
     const { fieldSchemas = [] } = this.schema;
-    if (fieldSchemas.length < 1 || fieldSchemas.length > MAX_FIELDS) {
-      throw invalid(`The number of fields must be in range: [1, ${MAX_FIELDS}].`);
-    }
+    checkCount('fields', fieldSchemas.length, 1, MAX_FIELDS);
     const names = fieldSchemas.map(({ fieldName }) => fieldName);
     for (const name of names) checkColumnName(name);
     checkDistinct(names, 'field');
@@ -66,7 +61,7 @@ export class OpenIndex {
     return this.callsLoading-- > 0;
   }
 
-  noteWrites({ table, changes }: TableChanges, awkward: Awkward | undefined): void {
+  noteWrites(table: Table, changes: Changes, awkward: Awkward | undefined): void {
     if (!this.reading) return;
     if (this.stale.size === 0) this.callsBehind = awkward?.upTo(MOST_CALLS_BEHIND) ?? 0;
     const start = storedKey(table.id);
@@ -91,7 +86,7 @@ export class OpenIndex {
   }
 
   private async read(table: Table, store: Store): Promise<void> {
-    for await (const chunk of store.scan(table.id, { start: TABLE_START, end: TABLE_END })) {
+    for await (const chunk of store.scan(table.id)) {
       for (const entry of chunk) this.takeIn(positionOfEntry(entry), entry[1], table);
     }
   }
@@ -100,5 +95,26 @@ export class OpenIndex {
     const row = stored && liveRow(decodeStoredRow(stored), table);
     if (row) this.byPosition.set(position, new Document(position, stored, row, this.fields));
     else this.byPosition.delete(position);
+  }
+}
+
+/** The search indexes that have been used since the server started. */
+export class OpenIndexes {
+  private readonly opened = new WeakMap<SearchIndex, OpenIndex>();
+
+  open(record: SearchIndex): OpenIndex {
+    const index = this.opened.get(record) ?? new OpenIndex(record);
+    this.opened.set(record, index);
+    return index;
+  }
+
+  named({ searchIndexes = [] }: Table, name: string): OpenIndex {
+    const record = searchIndexes.find((index) => index.name === name);
+    if (record) return this.open(record);
+    throw new ServiceError('OTSObjectNotExist', `search index [${name}] does not exist`);
+  }
+
+  noteWrites(table: Table, changes: Changes, awkward: Awkward | undefined): void {
+    for (const record of table.searchIndexes ?? []) this.opened.get(record)?.noteWrites(table, changes, awkward);
   }
 }

@@ -1,8 +1,8 @@
 import type { Position } from '../../protocol/key-order.js';
 import type { Sorter } from '../../protocol/search.js';
 import { compareValues, type Value } from '../../protocol/values.js';
-import { invalid, unsupported } from '../errors.js';
-import type { Document } from './document.js';
+import { invalid, parseOrRefuse, unsupported } from '../errors.js';
+import type { Document } from './fields.js';
 import type { OpenIndex } from './open-index.js';
 
 export interface Match {
@@ -31,16 +31,12 @@ export class Order {
   }
 
   static ofToken(token: Buffer, index: OpenIndex): { order: Order; after: Place } {
-    try {
+    return parseOrRefuse(() => {
       const [sorters, texts] = JSON.parse(token.toString()) as [Sorter[], (string | null)[]];
       const order = new Order(sorters, index);
-      return {
-        order,
-        after: order.steps.map(({ parse }, at) => (texts[at] === null ? undefined : parse(`${texts[at]}`))),
-      };
-    } catch {
-      throw invalid('invalid token, parse failed');
-    }
+      const after = order.steps.map(({ parse }, at) => (texts[at] === null ? undefined : parse(`${texts[at]}`)));
+      return { order, after };
+    }, 'invalid token, parse failed');
   }
 
   tokenAt(place: Place): Buffer {

@@ -7,9 +7,9 @@ import {
 import type { BoolQuery, GeoDistanceQuery, MatchQuery, RangeQuery } from '../../protocol/messages.js';
 import type { Opened, Query } from '../../protocol/search.js';
 import { compareValues, type Value } from '../../protocol/values.js';
+import { checkCount } from '../checks.js';
 import { invalid, unsupported } from '../errors.js';
-import type { Document } from './document.js';
-import { type Field, type Point, parsePoint } from './fields.js';
+import { type Document, type Field, type Point, parsePoint } from './fields.js';
 import type { OpenIndex } from './open-index.js';
 
 /** A document's score, or undefined if it does not match. */
@@ -101,9 +101,7 @@ export class QueryCompiler {
   }
 
   private terms(field: Field, given: readonly Value[]): Scorer {
-    if (given.length < 1 || given.length > MAX_SEARCH_TERMS) {
-      throw invalid(`The number of terms must be in range: [1, ${MAX_SEARCH_TERMS}].`);
-    }
+    checkCount('terms', given.length, 1, MAX_SEARCH_TERMS);
     const wanted = new Set(given.map((value) => field.literal(value)));
     return someTerm(field, (term) => wanted.has(term));
   }

@@ -40,9 +40,7 @@ export async function openDataFolder(folder: string): Promise<Store> {
     if (cause.code === 'LEVEL_LOCKED') throw inUse(folder);
     throw new Error(
       `Cannot open the data in ${folder}: ${cause.message}. Free some space if the disk is full, restore the data, or choose another folder.`,
-      {
-        cause,
-      },
+      { cause },
     );
   }
   level.once('closed', () => openFolders.delete(path));

@@ -1,5 +1,5 @@
 import type { MemoryLevel } from 'memory-level';
-import type { Position } from '../../protocol/key-order.js';
+import { type Position, TABLE_END, TABLE_START } from '../../protocol/key-order.js';
 import { ServiceError } from '../errors.js';
 
 /** Bytes, one per character. Strings compare faster than Buffers, and hold on to no larger allocation. */
@@ -24,6 +24,7 @@ export type StoreView = Pick<Store, 'get' | 'scan'>;
 
 const ID_BYTES = 4;
 const CHUNK_ROWS = 500;
+const ALL_ROWS: Scan = { start: TABLE_START, end: TABLE_END };
 export const MAX_KEYSPACE_ID = 2 ** 32 - 1;
 
 /** A keyspace's id, big-endian, then a position in it. */
@@ -65,7 +66,8 @@ export class Store {
   }
 
   /** Yields a range in chunks, as it stood when the first was asked for. */
-  async *scan(id: number, { start, end, backward, expectedRows = CHUNK_ROWS }: Scan): AsyncGenerator<Entry[]> {
+  async *scan(id: number, scan: Scan = ALL_ROWS): AsyncGenerator<Entry[]> {
+    const { start, end, backward, expectedRows = CHUNK_ROWS } = scan;
     const [from, to] = [storedKey(id, start), storedKey(id, end)];
     const range = backward ? { lte: from, gt: to, reverse: true } : { gte: from, lt: to };
     const iterator = this.level.iterator(range);

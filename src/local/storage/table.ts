@@ -80,3 +80,8 @@ export function hasStream(table: Table): table is StreamingTable {
 export function hasAutoIncrement({ primaryKey }: Table): boolean {
   return primaryKey.some(({ option }) => option);
 }
+
+/** The stored records hold times in milliseconds, and the protocol sends most times in microseconds. */
+export function toMicroseconds(ms: number): bigint {
+  return BigInt(ms) * 1000n;
+}

@@ -1,8 +1,21 @@
 import { AFTER, type Position } from '../../protocol/key-order.js';
 import type { ActionType } from '../../protocol/messages.js';
+import type { Awkward } from '../awkward.js';
 import { type Bytes, type Entry, positionOfEntry, type Store, storedKey } from '../storage/store.js';
-import type { StreamingTable, Table } from '../storage/table.js';
-import { firstShard, type Shard } from './shards.js';
+import { hasStream, type StreamingTable, type Table } from '../storage/table.js';
+import { firstShard, resharded, type Shard } from './shards.js';
+
+// A stream lies in its table's keyspace, behind every row.
+const RECORDS = `${AFTER}r`;
+const SHARDS = `${AFTER}s`;
+const LAST_TRIMMED = `${AFTER}t`;
+const ACTION_TYPES: readonly ActionType[] = ['PUT_ROW', 'UPDATE_ROW', 'DELETE_ROW'];
+const TIME_BYTES = 8;
+const ROW_INDEX_BYTES = 4;
+const HOUR_MS = 3_600_000;
+const TIME_KEY = storedKey(0, 'stream-time');
+const TRIM_INTERVAL_MS = 60_000;
+const RESHARDING_CHANCE = 0.1;
 
 /** One write, as its stream shows it. */
 export interface LoggedWrite {
@@ -16,15 +29,6 @@ export interface Place {
   readonly timeUs: number;
   readonly rowIndex: number;
 }
-
-// A stream lies in its table's keyspace, behind every row.
-const RECORDS = `${AFTER}r`;
-const SHARDS = `${AFTER}s`;
-const LAST_TRIMMED = `${AFTER}t`;
-const ACTION_TYPES: readonly ActionType[] = ['PUT_ROW', 'UPDATE_ROW', 'DELETE_ROW'];
-const TIME_BYTES = 8;
-const ROW_INDEX_BYTES = 4;
-const HOUR_MS = 3_600_000;
 
 /** What the store holds of one table's stream. Its shards are views of this one log. Use it within `exclusively`. */
 export class StreamLog {
@@ -94,4 +98,38 @@ function positionOfPlace({ timeUs, rowIndex }: Place): Position {
   const bytes = Buffer.allocUnsafe(TIME_BYTES + ROW_INDEX_BYTES);
   bytes.writeUInt32BE(rowIndex, bytes.writeBigUInt64BE(BigInt(timeUs)));
   return RECORDS + bytes.toString('latin1');
+}
+
+/** Dates the records of every stream. Use it within `exclusively`. */
+export class StreamWriter {
+  /** No record is later than this. */
+  lastTimeUs: number;
+  /** By table id. */
+  private readonly trimmedAtMs = new Map<number, number>();
+
+  constructor(private readonly store: Store) {
+    this.lastTimeUs = Number(store.get(TIME_KEY) ?? 0);
+  }
+
+  /** Rises even if the clock is set back, since a record behind a reader's place would never be read. */
+  nextTimeUs(): number {
+    this.lastTimeUs = Math.max(Date.now() * 1000, this.lastTimeUs + 1);
+    return this.lastTimeUs;
+  }
+
+  /** What a commit adds to its table's stream, to be stored in one batch with the rows. */
+  async entriesOf(table: Table, loggedWrites: readonly LoggedWrite[], awkward: Awkward | undefined): Promise<Entry[]> {
+    if (!hasStream(table) || loggedWrites.length === 0) return [];
+    const log = new StreamLog(table, this.store);
+    if (Math.abs(Date.now() - (this.trimmedAtMs.get(table.id) ?? 0)) >= TRIM_INTERVAL_MS) {
+      this.trimmedAtMs.set(table.id, Date.now());
+      await log.trim();
+    }
+    const timeUs = this.nextTimeUs();
+    return [
+      [TIME_KEY, String(timeUs)],
+      ...(awkward?.chance(RESHARDING_CHANCE) ? [log.shardsEntry(resharded(log.shards(), timeUs, awkward))] : []),
+      ...loggedWrites.map((write, at) => log.recordEntry({ timeUs, rowIndex: at + 1 }, write)),
+    ];
+  }
 }

@@ -1,51 +1,53 @@
 import { rowPosition } from '../../protocol/key-order.js';
 import type { Condition, PutRowResponse } from '../../protocol/messages.js';
-import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
+import { encodeRows, type PlainCell } from '../../protocol/plain-buffer.js';
+import { HEADER_BYTES, OPERATION_BYTES } from '../../protocol/plain-buffer-format.js';
 import { ABSENT } from '../../protocol/plain-buffer-reader.js';
-import { AUTO_INCREMENT, type KeyValue } from '../../protocol/values.js';
-import type { Call } from '../call.js';
+import { AUTO_INCREMENT, type KeyValue, type RawText, type WireValue } from '../../protocol/values.js';
 import { invalid, ServiceError } from '../errors.js';
-import type { TableChanges } from '../storage/database.js';
-import { Overlay } from '../storage/overlay.js';
-import { type Bytes, type Changes, type StoreView, storedKey } from '../storage/store.js';
-import type { Table } from '../storage/table.js';
-import type { LoggedWrite } from '../streams/log.js';
-import { toLoggedWrite } from '../streams/logged-write.js';
-import { applyCells } from './apply-cells.js';
-import { consumedFor } from './capacity.js';
-import { liveRow } from './expiry.js';
-import { indexEntryOf, indexedAttributes } from './index-rows.js';
-import { partitionOf } from './keys.js';
+import { indexEntryOf } from '../rows/index-rows.js';
 import {
-  decodeStoredRow,
+  consumedFor,
   encodeStoredRows,
+  getStoredRow,
+  liveRow,
   newestVersions,
+  type StoredCell,
   type StoredColumn,
   type StoredRow,
   sizeOfColumns,
-} from './row.js';
-import { checkRowChange, generatesKey, isConditional, isIncrement, type RowChange } from './row-change.js';
-import { RowFilter } from './row-filter.js';
+  type WireCell,
+} from '../rows/row.js';
+import {
+  applyCells,
+  checkRowChange,
+  generatesKey,
+  isConditional,
+  isIncrement,
+  type RowChange,
+} from '../rows/row-change.js';
+import { RowFilter } from '../rows/row-filter.js';
+import { partitionOf } from '../rows/value-checks.js';
+import { type Bytes, storedKey } from '../storage/store.js';
+import type { Table } from '../storage/table.js';
+import type { LoggedWrite } from '../streams/log.js';
+import type { Call } from './database.js';
+import { PendingWrites } from './pending-writes.js';
 
 /** Works out what one call's writes to one table change in the store. Use it within `exclusively`. */
-export class RowWriter implements TableChanges {
-  readonly changes: Changes = new Map();
-  readonly loggedWrites: LoggedWrite[] = [];
-  /** Of the writes that were applied, as a transaction's limit counts it. */
-  dataSize = 0;
-  private readonly view: StoreView;
+export class RowWriter extends PendingWrites {
   private readonly now = BigInt(Date.now());
   /** The last write so far to each stored key. */
   private readonly written = new Map<Bytes, RowChange>();
   private readonly indexed: ReadonlySet<string>;
 
   constructor(
-    readonly table: Table,
+    table: Table,
     private readonly call: Call,
   ) {
+    super(table, call.transaction ?? call.database.store);
     call.transaction?.checkSource({ table, index: undefined, keyspace: table });
     call.awkward?.checkLoaded(table.id);
-    this.view = new Overlay(call.transaction?.view ?? call.database.store, this.changes);
     this.indexed = indexedAttributes(table);
   }
 
@@ -60,8 +62,8 @@ export class RowWriter implements TableChanges {
     this.checkTransactions(request);
 
     const needsOldRow = isConditional(request.condition) || request.type === 'UPDATE' || table.indexes.length > 0;
-    const stored = needsOldRow ? this.read(at) : undefined;
-    const live = stored && liveRow(stored, table);
+    const stored = needsOldRow ? getStoredRow(this, at) : undefined;
+    const live = liveRow(stored, table);
     this.checkCondition(request.condition, live);
     const change =
       live && request.type === 'UPDATE' && table.options.updateFullRow ? ofFullRow(request, live) : request;
@@ -107,11 +109,6 @@ export class RowWriter implements TableChanges {
     }
   }
 
-  private read(at: Bytes): StoredRow | undefined {
-    const stored = this.view.get(at);
-    return stored === undefined ? undefined : decodeStoredRow(stored);
-  }
-
   private checkCondition({ rowExistence, columnCondition }: Condition, row: StoredRow | undefined): void {
     const filter = columnCondition?.length ? new RowFilter(columnCondition, this.call) : undefined;
     if (filter?.columnPage) throw invalid('ColumnPaginationFilter cannot be a condition.');
@@ -154,6 +151,12 @@ export class RowWriter implements TableChanges {
   }
 }
 
+/** The attributes that a table's indexes hold, in their keys or beside them. */
+function indexedAttributes({ definedColumns, indexes }: Table): ReadonlySet<string> {
+  const used = indexes.flatMap(({ primaryKey, columns }) => [...primaryKey.map(({ name }) => name), ...columns]);
+  return new Set(used.filter((name) => definedColumns.some((column) => column.name === name)));
+}
+
 /** The update that also puts each column that it does not name, so that the whole row expires together. */
 function ofFullRow(change: RowChange, old: StoredRow): RowChange {
   const named = new Set(change.cells.map(({ name }) => name));
@@ -180,4 +183,28 @@ function notRepeatable(feature: string): ServiceError {
 
 function failed(message: string): ServiceError {
   return new ServiceError('OTSConditionCheckFail', message);
+}
+
+/** A put shows the whole new `row`, an update only the cells that it changed, and a delete only the key. */
+function toLoggedWrite(
+  change: RowChange,
+  key: readonly StoredColumn[],
+  row: StoredRow | undefined,
+  now: bigint,
+): LoggedWrite {
+  const newCells = row?.cells ?? [];
+  const cells = change.type === 'UPDATE' ? change.cells.map((cell) => changedCell(cell, newCells, now)) : newCells;
+  return {
+    actionType: `${change.type}_ROW`,
+    row: encodeRows([{ key, cells, deleted: change.type === 'DELETE' }]),
+  };
+}
+
+function changedCell(cell: WireCell, newCells: readonly StoredCell[], now: bigint): PlainCell<WireValue | RawText> {
+  const { name, value, timestamp, operation } = cell;
+  if (operation === OPERATION_BYTES.DELETE_ALL_VERSIONS) return { name, operation: 'DELETE_ALL_VERSIONS' };
+  if (operation === OPERATION_BYTES.DELETE_ONE_VERSION) return { name, timestamp, operation: 'DELETE_ONE_VERSION' };
+  // An increment shows as a put of the sum.
+  if (isIncrement(cell)) return newCells.find((sum) => sum.name === name) as StoredCell;
+  return { name, value, timestamp: timestamp ?? now };
 }

@@ -1,9 +1,9 @@
-import { type Position, splitPosition, TABLE_END, TABLE_START, valueOfPart } from '../../protocol/key-order.js';
+import { type Position, splitPosition, valueOfPart } from '../../protocol/key-order.js';
 import type { ComputeSplitPointsBySizeRequest, ComputeSplitPointsBySizeResponse } from '../../protocol/messages.js';
 import { encodeKey } from '../../protocol/plain-buffer.js';
-import type { Call } from '../call.js';
+import type { Call } from '../database/database.js';
 import { invalid } from '../errors.js';
-import { consumedFor } from '../rows/capacity.js';
+import { consumedFor } from '../rows/row.js';
 import { positionOfEntry, type Store } from '../storage/store.js';
 
 const DEFAULT_UNIT_BYTES = 100n * 1024n * 1024n;
@@ -34,7 +34,7 @@ async function partitionKeysEvery(splitBytes: number, id: number, store: Store):
   const points: Position[] = [];
   let partition: Position | undefined;
   let bytes = 0;
-  for await (const chunk of store.scan(id, { start: TABLE_START, end: TABLE_END })) {
+  for await (const chunk of store.scan(id)) {
     for (const entry of chunk) {
       const position = positionOfEntry(entry);
       if (partition === undefined || !position.startsWith(partition)) {

@@ -1,32 +1,44 @@
+import type { Operation, RequestOf, ResponseOf } from '../../protocol/messages.js';
 import type { Awkward } from '../awkward.js';
+import { checkTableName } from '../checks.js';
 import { invalid, ServiceError } from '../errors.js';
-import { checkTableName } from '../names.js';
-import { OpenIndexes } from '../search/open-indexes.js';
-import { type LoggedWrite, StreamLog } from '../streams/log.js';
-import { StreamWriter } from '../streams/stream-writer.js';
-import { OpenTransactions } from '../transactions/open-transactions.js';
-import { type Changes, MAX_KEYSPACE_ID, type Store, storedKey } from './store.js';
-import type { Keyspace, Source, Table } from './table.js';
+import type { RegexBudget } from '../rows/row-filter.js';
+import { OpenIndexes } from '../search/open-index.js';
+import { type Changes, MAX_KEYSPACE_ID, type Store, storedKey } from '../storage/store.js';
+import { type Keyspace, type Source, type Table, toMicroseconds } from '../storage/table.js';
+import { StreamLog, StreamWriter } from '../streams/log.js';
+import type { PendingWrites } from './pending-writes.js';
+import { OpenTransactions, type Transaction } from './transactions.js';
 
 const MAX_KEYSPACES = 64;
 // Keyspace 0 holds the database's own records.
 const TABLES_KEY = storedKey(0, 'tables');
 const AUTO_INCREMENT_KEY = storedKey(0, 'auto-increment');
 
-/** What writes to one table change in the store, index entries included. */
-export interface TableChanges {
-  readonly table: Table;
-  readonly changes: Changes;
-  /** Empty unless the table's stream is on. */
-  readonly loggedWrites: readonly LoggedWrite[];
+/** What an operation works with while it answers one request. */
+export interface Call {
+  readonly database: Database;
+  /** Present only in awkward mode. */
+  readonly awkward: Awkward | undefined;
+  readonly regexBudget: RegexBudget;
+  /** The one that the request names. */
+  transaction?: Transaction;
+  /** Rows read so far, whether or not they were returned. */
+  scannedRows: number;
 }
+
+/** The function that answers each operation of the protocol. */
+export type Operations = {
+  readonly [O in Operation]: (request: RequestOf<O>, call: Call) => ResponseOf<O> | Promise<ResponseOf<O>>;
+};
 
 /** The tables of one local Tablestore, over the store that holds their rows. */
 export class Database {
   readonly transactions: OpenTransactions;
   readonly streams: StreamWriter;
   readonly searchIndexes: OpenIndexes = new OpenIndexes();
-  private tableList: readonly Table[] = [];
+  /** Only `save` changes this list. */
+  tables: readonly Table[] = [];
   private sources = new Map<string, Source>();
   private lastId = 0;
   private lastAutoIncrement: bigint;
@@ -54,10 +66,6 @@ export class Database {
     return database;
   }
 
-  get tables(): readonly Table[] {
-    return this.tableList;
-  }
-
   source(name: string): Source {
     const source = this.sources.get(name);
     if (source) return source;
@@ -81,10 +89,12 @@ export class Database {
   }
 
   /** The one way by which rows reach the store: in one batch with their stream records. Call it within `exclusively`. */
-  async commit(pending: readonly TableChanges[], awkward: Awkward | undefined): Promise<void> {
-    const logged = await Promise.all(pending.map((each) => this.streams.entriesOf(each, awkward)));
+  async commit(pending: readonly PendingWrites[], awkward: Awkward | undefined): Promise<void> {
+    const logged = await Promise.all(
+      pending.map(({ table, loggedWrites }) => this.streams.entriesOf(table, loggedWrites, awkward)),
+    );
     await this.store.write([...pending.flatMap(({ changes }) => [...changes]), ...logged.flat()]);
-    for (const written of pending) this.searchIndexes.noteWrites(written, awkward);
+    for (const { table, changes } of pending) this.searchIndexes.noteWrites(table, changes, awkward);
   }
 
   newKeyspaceId(): number {
@@ -106,7 +116,7 @@ export class Database {
     return this.exclusively(async () => {
       const former = this.table(name);
       const changed = await change(former);
-      await this.save(this.tableList.map((table) => (table === former ? changed : table)));
+      await this.save(this.tables.map((table) => (table === former ? changed : table)));
       if (former.stream && !changed.stream) await StreamLog.clear(former, this.store);
       return changed;
     });
@@ -125,7 +135,7 @@ export class Database {
 
   /** Like the service's, values look like a clock in microseconds. They rise even if the clock is set back. */
   nextAutoIncrement(changes: Changes): bigint {
-    const clock = BigInt(Date.now()) * 1000n;
+    const clock = toMicroseconds(Date.now());
     this.lastAutoIncrement = clock > this.lastAutoIncrement ? clock : this.lastAutoIncrement + 1n;
     changes.set(AUTO_INCREMENT_KEY, String(this.lastAutoIncrement));
     return this.lastAutoIncrement;
@@ -140,7 +150,7 @@ export class Database {
   }
 
   private adopt(tables: readonly Table[]): void {
-    this.tableList = tables;
+    this.tables = tables;
     this.sources = new Map();
     for (const table of tables) {
       this.sources.set(table.name, { table, index: undefined, keyspace: table });

@@ -1,11 +1,58 @@
+import { randomUUID } from 'node:crypto';
 import type { Position } from '../../protocol/key-order.js';
+import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_MS } from '../../protocol/limits.js';
 import { invalid, ServiceError } from '../errors.js';
-import { partitionText } from '../rows/keys.js';
+import { partitionText } from '../rows/value-checks.js';
 import { type Bytes, type StoreView, storedKey } from '../storage/store.js';
-import type { Table } from '../storage/table.js';
-import { Transaction } from './transaction.js';
+import type { Source, Table } from '../storage/table.js';
+import { PendingWrites } from './pending-writes.js';
 
 const TRANSACTION_ID = /^[0-9a-f-]{36}$/;
+
+/** The writes to one partition key value of one table, held in memory until they are committed. */
+export class Transaction extends PendingWrites {
+  readonly id: string = randomUUID();
+  readonly expiresAtMs: number = Date.now() + MAX_TRANSACTION_MS;
+  /** Whether one of its requests is being answered. */
+  isBusy = false;
+
+  constructor(
+    table: Table,
+    readonly partition: Position,
+    store: StoreView,
+  ) {
+    super(table, store);
+  }
+
+  /** A local index is in reach, since it is partitioned as its table is. */
+  checkSource({ table, index, keyspace }: Source): void {
+    if (table.id === this.table.id && index?.type !== 'IT_GLOBAL_INDEX') return;
+    throw invalid(`A transaction on table: '${this.table.name}' can't reach '${keyspace.name}'.`);
+  }
+
+  /** Takes a key or a bound. */
+  checkScope(position: Position): void {
+    if (position.startsWith(this.partition)) return;
+    throw new ServiceError(
+      'OTSDataOutOfRange',
+      `Data out of scope of transaction. Transaction PartKey:${partitionText(this.partition)}. Data PartKey:${partitionText(position)}`,
+    );
+  }
+
+  checkRoomFor(dataSize: number): void {
+    if (this.dataSize + dataSize <= MAX_TRANSACTION_BYTES) return;
+    throw new ServiceError(
+      'OTSOutOfTransactionDataSizeLimit',
+      `The total data size of the transaction exceeds the limit, limit size: ${MAX_TRANSACTION_BYTES}, data size: ${this.dataSize + dataSize}.`,
+    );
+  }
+
+  add({ changes, loggedWrites, dataSize }: PendingWrites): void {
+    for (const [key, value] of changes) this.changes.set(key, value);
+    this.loggedWrites.push(...loggedWrites);
+    this.dataSize += dataSize;
+  }
+}
 
 /** The transactions under way, each with the lock on its partition key value. */
 export class OpenTransactions {

@@ -1,9 +1,8 @@
-import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS } from '../protocol/limits.js';
-import type { DefinedColumnType, IndexMeta, PrimaryKeySchema, PrimaryKeyType } from '../protocol/messages.js';
-import { invalid } from './errors.js';
-import { checkColumnName, checkDistinct, checkTableName } from './names.js';
-import { checkKeyColumnCount } from './rows/keys.js';
-import { type Index, NEVER_EXPIRES, type Table } from './storage/table.js';
+import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS } from '../../protocol/limits.js';
+import type { DefinedColumnType, IndexMeta, PrimaryKeySchema, PrimaryKeyType } from '../../protocol/messages.js';
+import { checkColumnName, checkCount, checkDistinct, checkTableName } from '../checks.js';
+import { invalid } from '../errors.js';
+import { type Index, NEVER_EXPIRES, type Table } from '../storage/table.js';
 
 const MAX_INDEXES = 5;
 const MAX_INDEX_COLUMNS = 32;
@@ -26,7 +25,7 @@ export function checkedTable(table: Table): Table {
   checkSearchIndexes(table);
   if (table.indexes.length === 0) return table;
   const { maxVersions, timeToLive, allowUpdate, updateFullRow } = table.options;
-  if (table.indexes.length > MAX_INDEXES) throw invalid(`The number of indexes must be in range: [0, ${MAX_INDEXES}].`);
+  checkCount('indexes', table.indexes.length, 0, MAX_INDEXES);
   if (maxVersions !== 1) throw invalid('A table with an index must have max versions 1.');
   if (timeToLive !== NEVER_EXPIRES && allowUpdate && !updateFullRow) {
     throw invalid('A table with an index and a TTL must have allow_update set to false, or update_full_row to true.');
@@ -49,10 +48,8 @@ function checkSearchIndexes({ searchIndexes = [], options }: Table): void {
 }
 
 function checkColumns({ primaryKey, definedColumns }: Table): void {
-  checkKeyColumnCount(primaryKey.length);
-  if (definedColumns.length > MAX_DEFINED_COLUMNS) {
-    throw invalid(`The number of defined columns must be in range: [0, ${MAX_DEFINED_COLUMNS}].`);
-  }
+  checkCount('primary key columns', primaryKey.length, 1, MAX_KEY_COLUMNS);
+  checkCount('defined columns', definedColumns.length, 0, MAX_DEFINED_COLUMNS);
   const names = namesOf([...primaryKey, ...definedColumns]);
   for (const name of names) checkColumnName(name);
   checkDistinct(namesOf(primaryKey), 'primary key');

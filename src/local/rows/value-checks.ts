@@ -1,23 +1,20 @@
 import { type Position, partOf, rowPosition, splitPosition, valueOfPart } from '../../protocol/key-order.js';
-import { MAX_KEY_COLUMNS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
+import { MAX_CELL_VALUE_BYTES, MAX_KEY_COLUMNS, MAX_KEY_VALUE_BYTES, MAX_TIMESTAMP } from '../../protocol/limits.js';
 import type { PrimaryKeySchema } from '../../protocol/messages.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import { AUTO_INCREMENT, INF_MAX, INF_MIN, type KeyValue, RawText, type ValueType } from '../../protocol/values.js';
+import { checkCount } from '../checks.js';
 import { invalid, ServiceError } from '../errors.js';
 import type { Keyspace } from '../storage/table.js';
-import { decodeWireRow, sizeOfCellValue, typeOfCellValue, type WireCell } from './row.js';
+import { type CellValue, decodeWireRow, sizeOfCellValue, typeOfCellValue, type WireCell } from './row.js';
 
 /** A bound may hold INF values, and the key of a write may ask for auto-increment. */
 type KeyUse = 'bound' | 'write' | 'lookup';
 
 const variantName = (type: ValueType): string => (type === 'BINARY' ? 'VT_BLOB' : `VT_${type}`);
 
-export function checkKeyColumnCount(count: number, most: number = MAX_KEY_COLUMNS): void {
-  if (count < 1 || count > most) throw invalid(`The number of primary key columns must be in range: [1, ${most}].`);
-}
-
 export function checkKey(key: readonly WireCell[], { primaryKey }: Keyspace, use: KeyUse): void {
-  checkKeyColumnCount(key.length, Math.max(MAX_KEY_COLUMNS, primaryKey.length));
+  checkCount('primary key columns', key.length, 1, Math.max(MAX_KEY_COLUMNS, primaryKey.length));
   if (key.length !== primaryKey.length) throw mismatch('size', key.length, primaryKey.length);
   for (const [at, column] of key.entries()) {
     const schema = primaryKey[at] as PrimaryKeySchema;
@@ -67,4 +64,22 @@ export function partitionText(position: Position): string {
 
 function mismatch(what: string, input: string | number, meta: string | number): ServiceError {
   return new ServiceError('OTSInvalidPK', `Validate PK ${what} fail. Input: ${input}, Meta: ${meta}.`);
+}
+
+export function checkAttributeValue(name: string, value: WireCell['value']): asserts value is CellValue {
+  if (value === undefined) throw invalid(`The attribute column: '${name}' has no value.`);
+  if (typeof value === 'symbol') throw invalid(`VT_${value.description} is an invalid type for the attribute column.`);
+  if (typeof value === 'number' && !Number.isFinite(value)) {
+    throw invalid(`${Number.isNaN(value) ? 'NaN' : 'Infinity'} can't be set to double value.`);
+  }
+  const size = sizeOfCellValue(value);
+  if (size > MAX_CELL_VALUE_BYTES) {
+    throw invalid(
+      `The length of attribute column: '${name}' exceeds the MaxLength:${MAX_CELL_VALUE_BYTES} with CurrentLength:${size}.`,
+    );
+  }
+}
+
+export function checkTimestamp(timestamp: bigint): void {
+  if (timestamp < 0n || timestamp > MAX_TIMESTAMP) throw invalid('Timestamp must be in range [0, INT64_MAX/1000).');
 }

@@ -1,33 +1,48 @@
+import { MAX_VERSIONS } from '../../protocol/limits.js';
+import type { TimeRange } from '../../protocol/messages.js';
 import { compareText } from '../../protocol/values.js';
-import { takesLiberty } from '../awkward.js';
-import type { Call } from '../call.js';
+import { type Awkward, takesLiberty } from '../awkward.js';
+import { checkColumnName } from '../checks.js';
 import { invalid } from '../errors.js';
-import { checkColumnName } from '../names.js';
+import { outlivesItsRow } from '../rows/index-rows.js';
+import {
+  compareCells,
+  decodeStoredRow,
+  liveRow,
+  newestVersions,
+  type StoredCell,
+  type StoredRow,
+  sizeOfRow,
+} from '../rows/row.js';
+import { RowFilter } from '../rows/row-filter.js';
+import { checkTimestamp } from '../rows/value-checks.js';
 import type { Bytes, StoreView } from '../storage/store.js';
 import { NEVER_EXPIRES, type Source } from '../storage/table.js';
-import { liveRow } from './expiry.js';
-import { outlivesItsRow } from './index-rows.js';
-import { decodeStoredRow, type StoredCell, type StoredRow, sizeOfColumns } from './row.js';
-import { RowFilter } from './row-filter.js';
-import { restOfRow } from './row-parts.js';
-import { chooseVersions, type VersionChoice, type VersionOptions } from './version-choice.js';
+import type { Call } from './database.js';
 
 const MAX_COLUMNS_TO_GET = 1024;
+// A token names the last cell sent, not a count, so a write between two calls cannot make a cell repeat.
+const TOKEN = /^(\d{1,19}):(.+)$/s;
 
 /** The fields that GetRow, BatchGetRow and GetRange share. */
-export interface ReadOptions extends VersionOptions {
+interface ReadOptions {
+  timeRange?: TimeRange;
+  maxVersions?: number;
   columnsToGet?: readonly string[];
   startColumn?: string;
   endColumn?: string;
   filter?: Buffer;
 }
 
-export interface Selected {
+interface Selected {
   /** Absent if the row has expired, fails the filter or has none of the columns. */
   row: StoredRow | undefined;
   /** The key and the cells read, which are paid for whether or not the row is returned. */
   bytesRead: number;
 }
+
+type VersionChoice = (cells: readonly StoredCell[]) => readonly StoredCell[];
+type ColumnPage = NonNullable<RowFilter['columnPage']>;
 
 /** Turns stored rows into what a read asked for. */
 export class Selection {
@@ -46,7 +61,7 @@ export class Selection {
     private readonly call: Call,
   ) {
     call.transaction?.checkSource(source);
-    this.store = call.transaction?.view ?? call.database.store;
+    this.store = call.transaction ?? call.database.store;
     const { columnsToGet = [], filter } = options;
     if (columnsToGet.length > MAX_COLUMNS_TO_GET) {
       throw invalid(
@@ -80,7 +95,7 @@ export class Selection {
     const fetched = live.cells.filter(({ name }) => this.fetches(name));
     const versions = this.versions(fetched);
     const cells = this.filter?.columnPage ? pageOfColumns(versions, this.filter.columnPage) : versions;
-    const bytesRead = sizeOfColumns(key) + sizeOfColumns(cells);
+    const bytesRead = sizeOfRow({ key, cells });
     if (token?.length) return { row: restOfRow({ key, cells }, token), bytesRead };
     const isReturned =
       (cells.length > 0 || this.keepsRowsWithoutCells) &&
@@ -110,13 +125,72 @@ export class Selection {
   }
 }
 
-function pageOfColumns(
-  cells: readonly StoredCell[],
-  { offset, limit }: { offset: number; limit: number },
-): StoredCell[] {
+function pageOfColumns(cells: readonly StoredCell[], { offset, limit }: ColumnPage): StoredCell[] {
   let column = -1;
   return cells.filter((cell, at) => {
     if (cell.name !== cells[at - 1]?.name) column++;
     return column >= offset && column < offset + limit;
   });
+}
+
+export function hasVersionCondition({ timeRange, maxVersions }: ReadOptions): boolean {
+  return timeRange !== undefined || maxVersions !== undefined;
+}
+
+/** The newest `maxVersions` of each column among those in the time range. */
+function chooseVersions(options: ReadOptions): VersionChoice {
+  const { timeRange, maxVersions = MAX_VERSIONS } = options;
+  if (!hasVersionCondition(options)) throw invalid('No version condition is specified.');
+  if (maxVersions <= 0) throw invalid('The max versions must be greater than 0.');
+  if (!timeRange) return (cells) => newestVersions(cells, maxVersions);
+  if (timeRange.specificTime !== undefined && options.maxVersions !== undefined) {
+    throw invalid('Specific tiemstamp and max versions cannot be given at the same time.');
+  }
+  const [start, end] = boundsOf(timeRange);
+  const isInRange = ({ timestamp }: StoredCell): boolean => timestamp >= start && timestamp < end;
+  return (cells) => newestVersions(cells.filter(isInRange), maxVersions);
+}
+
+function boundsOf({ startTime, endTime, specificTime }: TimeRange): [start: bigint, end: bigint] {
+  if (specificTime !== undefined) {
+    if (startTime !== undefined || endTime !== undefined) {
+      throw invalid('Specific timestamp and time range cannot be given at the same time.');
+    }
+    checkTimestamp(specificTime);
+    return [specificTime, specificTime + 1n];
+  }
+  if (startTime === undefined || endTime === undefined) {
+    throw invalid('Start and end time must be given at the same time.');
+  }
+  checkTimestamp(startTime);
+  if (startTime >= endTime) throw invalid('Start time must be less than end time.');
+  // The end is not held to the largest timestamp: the SDKs spell "no end" as the largest int64.
+  return [startTime, endTime];
+}
+
+interface RowPart {
+  row: StoredRow;
+  /** Present if the reader must come back for more of the row. */
+  nextToken: Buffer | undefined;
+}
+
+/** What is left of a row behind a token. */
+function restOfRow(row: StoredRow, token: Buffer): StoredRow {
+  const [, timestamp, name] = TOKEN.exec(token.toString()) ?? [];
+  if (!timestamp || !name) throw invalid('Invalid token. Send the next_token of the previous answer.');
+  const lastSent = { name, timestamp: BigInt(timestamp) };
+  return { key: row.key, cells: row.cells.filter((cell) => compareCells(cell, lastSent) > 0) };
+}
+
+/** In awkward mode, sometimes cuts a row short. A part has at least one cell, so reading on always gets further. */
+export function firstPartOfRow(row: StoredRow, awkward: Awkward | undefined): RowPart {
+  if (row.cells.length < 2 || !awkward?.chance(0.35)) return { row, nextToken: undefined };
+  const cells = row.cells.slice(0, awkward.upTo(row.cells.length - 1));
+  const { name, timestamp } = cells.at(-1) as StoredCell;
+  return { row: { key: row.key, cells }, nextToken: Buffer.from(`${timestamp}:${name}`) };
+}
+
+/** The API promises no order of cells, so awkward mode sometimes sends them back to front. */
+export function inSendingOrder(rows: readonly StoredRow[], awkward: Awkward | undefined): readonly StoredRow[] {
+  return takesLiberty(awkward) ? rows.map(({ key, cells }) => ({ key, cells: cells.toReversed() })) : rows;
 }

@@ -17,3 +17,8 @@ export function checkDistinct(names: readonly string[], kind: string): void {
     seen.add(name);
   }
 }
+
+/** Checks that a request has an allowed number of something. `things` completes "The number of …". */
+export function checkCount(things: string, count: number, min: number, max: number): void {
+  if (count < min || count > max) throw invalid(`The number of ${things} must be in range: [${min}, ${max}].`);
+}

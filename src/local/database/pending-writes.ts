@@ -1,12 +1,24 @@
-import { type Bytes, type Changes, type Entry, type Scan, type StoreView, storedKey } from './store.js';
+import { type Bytes, type Changes, type Entry, type Scan, type StoreView, storedKey } from '../storage/store.js';
+import type { Table } from '../storage/table.js';
+import type { LoggedWrite } from '../streams/log.js';
 
 type Change = readonly [key: Bytes, value: Bytes | undefined];
 
-/** A store as it would be with some changes that have not been written. */
-export class Overlay implements StoreView {
+/**
+ * Writes to one table that have not reached the store yet. Reading through this object shows the store as it would be
+ * after the writes.
+ */
+export class PendingWrites implements StoreView {
+  /** The changed rows and index entries. */
+  readonly changes: Changes = new Map();
+  /** The writes' stream records. Empty unless the table's stream is on. */
+  readonly loggedWrites: LoggedWrite[] = [];
+  /** The size of the writes in bytes, as the limit on a transaction counts it. */
+  dataSize = 0;
+
   constructor(
+    readonly table: Table,
     private readonly base: StoreView,
-    private readonly changes: Changes,
   ) {}
 
   get(key: Bytes): Bytes | undefined {
