@@ -1,11 +1,16 @@
 import { ServiceError } from './errors.js';
 
-const MOST_REFUSALS_WHILE_LOADING = 2;
+const MAX_REFUSALS_WHILE_LOADING = 2;
 
-/** The seeded dice of awkward mode, in which the server takes the liberties that the service is not known to forgo. */
+/**
+ * The seeded random choices of awkward mode. In that mode the server gives unusual answers that the service's
+ * documentation allows, such as empty pages, so that tests find the clients that cannot handle them.
+ */
 export class Awkward {
   private state: number;
-  /** By table id. Counted and not timed, so that a seed gives the same answers on a slow machine. */
+  /**
+   * By table id. Loading is measured in calls and not in time, so that a seed gives the same answers on a slow machine.
+   */
   private readonly refusalsLeft = new Map<number, number>();
 
   constructor(seed: number) {
@@ -16,23 +21,23 @@ export class Awkward {
     return this.next() < probability;
   }
 
-  /** From 1 to `most`. */
-  upTo(most: number): number {
-    return 1 + Math.floor(this.next() * most);
+  /** A random integer from 1 to `max`, inclusive. */
+  upTo(max: number): number {
+    return 1 + Math.floor(this.next() * max);
   }
 
   pick<Choice>(choices: readonly Choice[]): Choice | undefined {
     return choices[this.upTo(choices.length) - 1];
   }
 
-  /** An empty token or continuation means the same as none. */
-  noBytes(): Buffer | undefined {
+  /** Sometimes returns zero bytes, which the service may send in place of an absent token or continuation key. */
+  maybeEmptyBytes(): Buffer | undefined {
     return this.chance(0.1) ? Buffer.alloc(0) : undefined;
   }
 
   /** The service takes up to a minute to load a new table. */
   startLoading(tableId: number): void {
-    this.refusalsLeft.set(tableId, this.upTo(MOST_REFUSALS_WHILE_LOADING));
+    this.refusalsLeft.set(tableId, this.upTo(MAX_REFUSALS_WHILE_LOADING));
   }
 
   /** Refuses the first reads and writes of a new table's rows. */
@@ -46,7 +51,7 @@ export class Awkward {
       : new ServiceError('OTSPartitionUnavailable', 'The partition is not available.');
   }
 
-  // A counter through an integer hash, so that neighbouring seeds give unrelated runs.
+  // Hashes a counter, so that seeds that are close together give unrelated sequences.
   private next(): number {
     this.state = (this.state + 0x9e3779b9) | 0;
     let bits = Math.imul(this.state ^ (this.state >>> 16), 0x85ebca6b);
@@ -55,7 +60,9 @@ export class Awkward {
   }
 }
 
-/** Whether this call takes the less likely side of an open point. Never outside awkward mode. */
-export function takesLiberty(awkward: Awkward | undefined): boolean {
+/**
+ * Where the service may behave in two ways, decides whether to use the unusual way. Always false outside awkward mode.
+ */
+export function choosesUnusual(awkward: Awkward | undefined): boolean {
   return awkward?.chance(0.5) ?? false;
 }

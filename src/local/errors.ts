@@ -21,7 +21,7 @@ const STATUSES = {
   OTSPartitionUnavailable: 503,
 } as const;
 
-/** A refusal that goes on the wire. Where the service's own wording is known, the message keeps it, typos included. */
+/** An error that is sent to the client. Where the service's wording is known, the message copies it, typos included. */
 export class ServiceError extends Error {
   override readonly name: string = 'ServiceError';
   readonly status: number;
@@ -43,9 +43,11 @@ export function invalid(message: string): ServiceError {
   return new ServiceError('OTSParameterInvalid', message);
 }
 
-/** For what the service does and the local Tablestore does not. `what` completes "Unsupported …". */
+/** The error for a feature of the service that the local Tablestore lacks. `what` completes "Unsupported …". */
 export function unsupported(what: string): ServiceError {
-  return invalid(`Unsupported ${what}. The local Tablestore serves only a part of the service: see its docs.`);
+  return invalid(
+    `Unsupported ${what}. The local Tablestore implements only a part of Tablestore. See docs/local.md in this package.`,
+  );
 }
 
 /** Runs a parser on bytes from a request. If the parser throws, the request is refused with `message`. */

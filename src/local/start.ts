@@ -4,18 +4,18 @@ import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
 import type { ClientOptions } from '../client/options.js';
 import { Awkward } from './awkward.js';
 import { Database } from './database/database.js';
-import { type AccessKey, DEFAULT_ACCESS_KEY, isPublicKnowledge } from './http/authenticate.js';
+import { type AccessKey, DEFAULT_ACCESS_KEY, hasDefaultSecret } from './http/authenticate.js';
 import { createHandler, type LocalCall, type Service } from './http/handler.js';
 import { Store } from './storage/store.js';
 
 export interface LocalTablestoreOptions {
   /** Default 0: any free port. */
   port?: number;
-  /** Default 127.0.0.1. Any host but loopback needs an `accessKey`. */
+  /** Default 127.0.0.1. A host other than a loopback address needs an `accessKey`. */
   host?: string;
   /** The folder that keeps the tables. Default: none, so they live in memory. */
   data?: string;
-  /** A seed. With it, the server takes every liberty that the service may take. */
+  /** A seed that turns on awkward mode, in which the server gives unusual but valid answers, such as empty pages. */
   awkward?: number;
   /** Default: `local` as both id and secret. */
   accessKey?: AccessKey;
@@ -36,7 +36,7 @@ export interface LocalTablestore {
 
 const LOOPBACK = '127.0.0.1';
 const WILDCARDS = ['0.0.0.0', '::'];
-// Longer than clients keep an idle socket, so that none sends a write into one that is closing.
+// Longer than clients keep an idle socket open, so that no client sends a write on a socket that the server is closing.
 const KEEP_ALIVE_MS = 10 * 60 * 1000;
 
 /** Starts an HTTP server that speaks Tablestore's wire protocol. */
@@ -78,7 +78,7 @@ function checkAccess(host: string, accessKey: AccessKey): void {
   if (!accessKey.accessKeyId || !accessKey.accessKeySecret)
     throw new Error('An AccessKey needs both an id and a secret.');
   const isLoopback = host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
-  if (isLoopback || !isPublicKnowledge(accessKey)) return;
+  if (isLoopback || !hasDefaultSecret(accessKey)) return;
   throw new Error(
     `Other machines can reach the host ${JSON.stringify(host)}, so the local Tablestore needs an AccessKey of its own. Give it one (--access-key-id and --access-key-secret, or the accessKey option), or listen on ${LOOPBACK}.`,
   );

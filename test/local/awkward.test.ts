@@ -50,12 +50,12 @@ describe('awkward mode', () => {
     }
   });
 
-  it('takes each liberty with pages and rows', async () => {
+  it('gives every kind of unusual page and row', async () => {
     const { client, calls, pages } = await startAwkward(7);
     for (let round = 0; round < 4; round++) await readEveryWay(client);
     const realKeys = new Set(ROWS.map(({ key }) => positionOf([key.p, key.n])));
     const seen = new Set();
-    const note = (liberty, happened) => happened && seen.add(liberty);
+    const note = (kind, happened) => happened && seen.add(kind);
     for (const { request, response, scannedRows } of pages()) {
       const rows = decodeRows(response.rows);
       const [next] = decodeRows(response.nextStartPrimaryKey ?? Buffer.alloc(0));

@@ -17,7 +17,7 @@ export const KEY = [
 ];
 export const IGNORE = { rowExistence: 'IGNORE' };
 
-/** A typed client and a wire-level `call`, neither of which retries, for the length of one test. */
+/** Connects a typed client and a protocol-level `call` until the test ends. Neither retries. */
 export function connect(clientOptions) {
   const options = { ...clientOptions, maxAttempts: 1 };
   const client = new TablestoreClient(options);
@@ -39,7 +39,7 @@ export async function startWithTable(definition, options) {
   return started;
 }
 
-/** Creates a table that takes transactions, keyed by KEY unless `meta` says otherwise. */
+/** Creates a table that allows transactions, keyed by KEY unless `meta` says otherwise. */
 export const createTransactional = (call, meta, fields) =>
   call('CreateTable', {
     tableMeta: { tableName: 't', primaryKey: KEY, ...meta },
@@ -48,7 +48,7 @@ export const createTransactional = (call, meta, fields) =>
     ...fields,
   });
 
-/** Starts a transaction on `t`, and gives a `call` that sends its id. */
+/** Starts a transaction on `t`, and returns a `call` that sends the transaction's id. */
 export async function begin(call, p = 'a') {
   const { transactionId } = await call('StartLocalTransaction', { tableName: 't', key: encodeKey([KEY[0]], [p]) });
   return (operation, request) => call(operation, { ...request, transactionId });
@@ -60,7 +60,7 @@ export async function temporaryFolder() {
   return folder;
 }
 
-/** Runs the built `local` command. `output` resolves once it has greeted or exited. */
+/** Runs the built `local` command. `output` resolves once the command has printed something or exited. */
 export function runCommand(flags, env = {}) {
   const main = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
   const child = spawn(process.execPath, [main, 'local', ...flags], { env });
@@ -110,7 +110,7 @@ export const wholeRange = (fields) => ({
   ...fields,
 });
 
-/** Each row as its key's values, then `name=value` for each cell. */
+/** Formats each row as its key's values, then `name=value` for each cell. */
 export const sketch = (plainBuffer) =>
   decodeRows(plainBuffer ?? Buffer.alloc(0)).map(({ key, cells }) =>
     [...key.map(({ value }) => String(value)), ...cells.map(({ name, value }) => `${name}=${value}`)].join(' '),
@@ -122,7 +122,7 @@ export async function allRows(client, table, options) {
   return rows;
 }
 
-/** The records of a stream that has one shard, from `time` or its oldest. */
+/** Reads a stream that has one shard, from `time` or else from its oldest record. */
 export async function wholeShard(client, table, time = undefined) {
   const [{ id }] = await client.listStreams(table);
   const { shards } = await client.describeStream(id);

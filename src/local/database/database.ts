@@ -15,13 +15,13 @@ const MAX_KEYSPACES = 64;
 const TABLES_KEY = storedKey(0, 'tables');
 const AUTO_INCREMENT_KEY = storedKey(0, 'auto-increment');
 
-/** What an operation works with while it answers one request. */
+/** The context of one request, which is passed to its operation. */
 export interface Call {
   readonly database: Database;
   /** Present only in awkward mode. */
   readonly awkward: Awkward | undefined;
   readonly regexBudget: RegexBudget;
-  /** The one that the request names. */
+  /** The transaction that the request names, if any. */
   transaction?: Transaction;
   /** Rows read so far, whether or not they were returned. */
   scannedRows: number;
@@ -32,7 +32,7 @@ export type Operations = {
   readonly [O in Operation]: (request: RequestOf<O>, call: Call) => ResponseOf<O> | Promise<ResponseOf<O>>;
 };
 
-/** The tables of one local Tablestore, over the store that holds their rows. */
+/** The tables of one local Tablestore, with the store that holds their rows. */
 export class Database {
   readonly transactions: OpenTransactions;
   readonly streams: StreamWriter;
@@ -50,13 +50,14 @@ export class Database {
   ) {
     this.transactions = new OpenTransactions(store);
     this.streams = new StreamWriter(store);
-    this.adopt(JSON.parse(Buffer.from(store.get(TABLES_KEY) ?? '[]', 'latin1').toString()));
+    this.setTables(JSON.parse(Buffer.from(store.get(TABLES_KEY) ?? '[]', 'latin1').toString()));
     this.lastAutoIncrement = BigInt(store.get(AUTO_INCREMENT_KEY) ?? 0);
   }
 
   static async open(store: Store, onTablesChange?: () => void): Promise<Database> {
     const database = new Database(store, onTablesChange);
-    // A kill can interrupt the clearing of a dropped keyspace or stream, or the filling of a new index.
+    // A crash can interrupt the clearing of a dropped keyspace or stream, or the filling of a new index. So everything
+    // that no table refers to is cleared here.
     for (const id of database.ids().sort((a, b) => a - b)) {
       await store.clear(database.lastId + 1, id);
       database.lastId = id;
@@ -73,7 +74,7 @@ export class Database {
     throw new ServiceError('OTSObjectNotExist', 'Requested table does not exist.');
   }
 
-  /** A table that is to be changed, which an index cannot be. */
+  /** Looks up a table in order to change it. The name of an index is refused, because an index cannot be written. */
   table(name: string): Table {
     const { table, index } = this.source(name);
     if (index) throw invalid("Can't write index table directly");
@@ -83,18 +84,21 @@ export class Database {
   /** Runs changes one at a time, so that what `work` reads still holds when it writes. Reads do not wait. */
   exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.lastWork.then(work);
-    // The failure goes to the caller through `result`; the queue only needs to know that the work is over.
+    // The failure goes to the caller through `result`. The queue only needs to know that the work is over.
     this.lastWork = result.catch(() => undefined);
     return result;
   }
 
-  /** The one way by which rows reach the store: in one batch with their stream records. Call it within `exclusively`. */
+  /**
+   * Stores rows and their stream records in one atomic batch. Every write of a row ends here. Call it inside
+   * `exclusively`.
+   */
   async commit(pending: readonly PendingWrites[], awkward: Awkward | undefined): Promise<void> {
     const logged = await Promise.all(
       pending.map(({ table, loggedWrites }) => this.streams.entriesOf(table, loggedWrites, awkward)),
     );
     await this.store.write([...pending.flatMap(({ changes }) => [...changes]), ...logged.flat()]);
-    for (const { table, changes } of pending) this.searchIndexes.noteWrites(table, changes, awkward);
+    for (const { table, changes } of pending) this.searchIndexes.markStale(table, changes, awkward);
   }
 
   newKeyspaceId(): number {
@@ -111,7 +115,7 @@ export class Database {
     }
   }
 
-  /** Replaces a table's record by what `change` makes of it. */
+  /** Replaces a table's record with the result of `change`. */
   alter(name: string, change: (table: Table) => Table | Promise<Table>): Promise<Table> {
     return this.exclusively(async () => {
       const former = this.table(name);
@@ -122,18 +126,22 @@ export class Database {
     });
   }
 
-  /** Stores the list of tables, then clears the keyspaces that are no longer in it. Call it within `exclusively`. */
+  /**
+   * Stores the list of tables, then clears the keyspaces of removed tables and indexes. Call it inside `exclusively`.
+   */
   async save(tables: readonly Table[]): Promise<void> {
     await this.store.write([[TABLES_KEY, Buffer.from(JSON.stringify(tables)).toString('latin1')]]);
     const formerIds = this.ids();
-    this.adopt(tables);
-    this.transactions.keepOnlyThoseOf(tables);
+    this.setTables(tables);
+    this.transactions.abortForChangedTables(tables);
     this.onTablesChange?.();
     const ids = this.ids();
     for (const id of formerIds) if (!ids.includes(id)) await this.store.clear(id, id + 1);
   }
 
-  /** Like the service's, values look like a clock in microseconds. They rise even if the clock is set back. */
+  /**
+   * As on the service, a generated value looks like a time in microseconds. Values rise even if the clock is set back.
+   */
   nextAutoIncrement(changes: Changes): bigint {
     const clock = toMicroseconds(Date.now());
     this.lastAutoIncrement = clock > this.lastAutoIncrement ? clock : this.lastAutoIncrement + 1n;
@@ -149,7 +157,7 @@ export class Database {
     return Array.from(this.sources.values(), ({ keyspace }) => keyspace.id);
   }
 
-  private adopt(tables: readonly Table[]): void {
+  private setTables(tables: readonly Table[]): void {
     this.tables = tables;
     this.sources = new Map();
     for (const table of tables) {

@@ -34,7 +34,7 @@ import type { LoggedWrite } from '../streams/log.js';
 import type { Call } from './database.js';
 import { PendingWrites } from './pending-writes.js';
 
-/** Works out what one call's writes to one table change in the store. Use it within `exclusively`. */
+/** Checks one call's writes to one table, and collects the changes to store. Use it inside `Database.exclusively`. */
 export class RowWriter extends PendingWrites {
   private readonly now = BigInt(Date.now());
   /** The last write so far to each stored key. */
@@ -51,24 +51,24 @@ export class RowWriter extends PendingWrites {
     this.indexed = indexedAttributes(table);
   }
 
-  /** A write that is refused changes no row. */
+  /** Adds one row's write to the pending changes. A write that is refused changes no row. */
   apply(request: RowChange): PutRowResponse {
     const { table } = this;
     checkRowChange(request, table, this.now);
-    const key = this.concreteKey(request);
+    const key = this.keyWithGeneratedValue(request);
     const encodedKey = key === request.key ? request.encoded : encodeStoredRows([{ key, cells: [] }]);
-    const at = storedKey(table.id, rowPosition(encodedKey, HEADER_BYTES));
-    this.checkRepeat(at, request);
+    const rowKey = storedKey(table.id, rowPosition(encodedKey, HEADER_BYTES));
+    this.checkRepeat(rowKey, request);
     this.checkTransactions(request);
 
     const needsOldRow = isConditional(request.condition) || request.type === 'UPDATE' || table.indexes.length > 0;
-    const stored = needsOldRow ? getStoredRow(this, at) : undefined;
+    const stored = needsOldRow ? getStoredRow(this, rowKey) : undefined;
     const live = liveRow(stored, table);
     this.checkCondition(request.condition, live);
     const change =
-      live && request.type === 'UPDATE' && table.options.updateFullRow ? ofFullRow(request, live) : request;
+      live && request.type === 'UPDATE' && table.options.updateFullRow ? withOtherColumns(request, live) : request;
     const row = this.changedRow(change, key, live);
-    this.stage(at, stored, row);
+    this.stage(rowKey, stored, row);
     if (table.stream) this.loggedWrites.push(toLoggedWrite(change, key, row, this.now));
     this.dataSize += request.dataSize;
     return {
@@ -77,7 +77,7 @@ export class RowWriter extends PendingWrites {
     };
   }
 
-  private concreteKey(change: RowChange): readonly StoredColumn[] {
+  private keyWithGeneratedValue(change: RowChange): readonly StoredColumn[] {
     // The key has been checked, so its only possible placeholder is AUTO_INCREMENT.
     if (!generatesKey(change)) return change.key as readonly StoredColumn[];
     const next = this.call.database.nextAutoIncrement(this.changes);
@@ -87,9 +87,9 @@ export class RowWriter extends PendingWrites {
     }));
   }
 
-  private checkRepeat(at: Bytes, change: RowChange): void {
-    const earlier = this.written.get(at);
-    this.written.set(at, change);
+  private checkRepeat(rowKey: Bytes, change: RowChange): void {
+    const earlier = this.written.get(rowKey);
+    this.written.set(rowKey, change);
     if (!earlier) return;
     for (const { condition, cells } of [earlier, change]) {
       if (condition.rowExistence !== 'IGNORE') throw notRepeatable('row exist expectation check');
@@ -112,10 +112,10 @@ export class RowWriter extends PendingWrites {
   private checkCondition({ rowExistence, columnCondition }: Condition, row: StoredRow | undefined): void {
     const filter = columnCondition?.length ? new RowFilter(columnCondition, this.call) : undefined;
     if (filter?.columnPage) throw invalid('ColumnPaginationFilter cannot be a condition.');
-    if (rowExistence === 'EXPECT_EXIST' && !row) throw failed('Row does not exist which is expected existent');
-    if (rowExistence === 'EXPECT_NOT_EXIST' && row) throw failed('Row exists which is expected nonexistent');
+    if (rowExistence === 'EXPECT_EXIST' && !row) throw conditionFailed('Row does not exist which is expected existent');
+    if (rowExistence === 'EXPECT_NOT_EXIST' && row) throw conditionFailed('Row exists which is expected nonexistent');
     if (filter && !filter.guard(() => filter.passes(row ?? { key: [], cells: [] }))) {
-      throw failed('Condition check failed.');
+      throw conditionFailed('Condition check failed.');
     }
   }
 
@@ -131,8 +131,8 @@ export class RowWriter extends PendingWrites {
     return { key, cells: newestVersions(cells, this.table.options.maxVersions) };
   }
 
-  private stage(at: Bytes, old: StoredRow | undefined, row: StoredRow | undefined): void {
-    this.changes.set(at, row && encodeStoredRows([row]).toString('latin1'));
+  private stage(rowKey: Bytes, old: StoredRow | undefined, row: StoredRow | undefined): void {
+    this.changes.set(rowKey, row && encodeStoredRows([row]).toString('latin1'));
     for (const index of this.table.indexes) {
       const oldEntry = old && indexEntryOf(index, old);
       if (oldEntry) this.changes.set(oldEntry[0], undefined);
@@ -151,14 +151,14 @@ export class RowWriter extends PendingWrites {
   }
 }
 
-/** The attributes that a table's indexes hold, in their keys or beside them. */
+/** The attributes that a table's indexes hold, as key columns or as attributes. */
 function indexedAttributes({ definedColumns, indexes }: Table): ReadonlySet<string> {
   const used = indexes.flatMap(({ primaryKey, columns }) => [...primaryKey.map(({ name }) => name), ...columns]);
   return new Set(used.filter((name) => definedColumns.some((column) => column.name === name)));
 }
 
-/** The update that also puts each column that it does not name, so that the whole row expires together. */
-function ofFullRow(change: RowChange, old: StoredRow): RowChange {
+/** Extends an update to rewrite the row's other columns too, so that the whole row expires at the same time. */
+function withOtherColumns(change: RowChange, old: StoredRow): RowChange {
   const named = new Set(change.cells.map(({ name }) => name));
   const others = newestVersions(old.cells, 1)
     .filter(({ name }) => !named.has(name))
@@ -181,11 +181,14 @@ function notRepeatable(feature: string): ServiceError {
   return invalid(`Repeated rows do not support ${feature} in BatchModify.`);
 }
 
-function failed(message: string): ServiceError {
+function conditionFailed(message: string): ServiceError {
   return new ServiceError('OTSConditionCheckFail', message);
 }
 
-/** A put shows the whole new `row`, an update only the cells that it changed, and a delete only the key. */
+/**
+ * Builds a write's stream record. A put has the whole new row, an update only the changed cells, and a delete only the
+ * key.
+ */
 function toLoggedWrite(
   change: RowChange,
   key: readonly StoredColumn[],
@@ -204,7 +207,7 @@ function changedCell(cell: WireCell, newCells: readonly StoredCell[], now: bigin
   const { name, value, timestamp, operation } = cell;
   if (operation === OPERATION_BYTES.DELETE_ALL_VERSIONS) return { name, operation: 'DELETE_ALL_VERSIONS' };
   if (operation === OPERATION_BYTES.DELETE_ONE_VERSION) return { name, timestamp, operation: 'DELETE_ONE_VERSION' };
-  // An increment shows as a put of the sum.
+  // In a stream, an increment appears as a put of the new value.
   if (isIncrement(cell)) return newCells.find((sum) => sum.name === name) as StoredCell;
   return { name, value, timestamp: timestamp ?? now };
 }

@@ -1,10 +1,10 @@
 import { MAX_VERSIONS } from '../../protocol/limits.js';
 import type { TimeRange } from '../../protocol/messages.js';
 import { compareText } from '../../protocol/values.js';
-import { type Awkward, takesLiberty } from '../awkward.js';
+import { type Awkward, choosesUnusual } from '../awkward.js';
 import { checkColumnName } from '../checks.js';
 import { invalid } from '../errors.js';
-import { outlivesItsRow } from '../rows/index-rows.js';
+import { hasExpiredInTable } from '../rows/index-rows.js';
 import {
   compareCells,
   decodeStoredRow,
@@ -21,7 +21,7 @@ import { NEVER_EXPIRES, type Source } from '../storage/table.js';
 import type { Call } from './database.js';
 
 const MAX_COLUMNS_TO_GET = 1024;
-// A token names the last cell sent, not a count, so a write between two calls cannot make a cell repeat.
+// A token names the last cell sent. With a count of cells, a write between two calls could make a cell repeat.
 const TOKEN = /^(\d{1,19}):(.+)$/s;
 
 /** The fields that GetRow, BatchGetRow and GetRange share. */
@@ -37,17 +37,17 @@ interface ReadOptions {
 interface Selected {
   /** Absent if the row has expired, fails the filter or has none of the columns. */
   row: StoredRow | undefined;
-  /** The key and the cells read, which are paid for whether or not the row is returned. */
+  /** The size of the key and the cells that were read. They cost capacity units even if the row is not returned. */
   bytesRead: number;
 }
 
 type VersionChoice = (cells: readonly StoredCell[]) => readonly StoredCell[];
 type ColumnPage = NonNullable<RowFilter['columnPage']>;
 
-/** Turns stored rows into what a read asked for. */
+/** Applies a read's columns, versions and filter to stored rows. */
 export class Selection {
   readonly filter: RowFilter | undefined;
-  /** Where the rows come from: in a transaction, with its own writes. */
+  /** The store to read from. In a transaction, it includes the transaction's own writes. */
   readonly store: StoreView;
   private readonly versions: VersionChoice;
   private readonly columns: ReadonlySet<string> | undefined;
@@ -75,18 +75,21 @@ export class Selection {
     this.filter = filter?.length ? new RowFilter(filter, call) : undefined;
     this.keepsRowsWithoutCells = columns
       ? source.keyspace.primaryKey.some(({ name }) => columns.has(name))
-      : !((options.startColumn || options.endColumn) && takesLiberty(call.awkward));
-    this.nameRange = columns && takesLiberty(call.awkward) ? {} : options;
-    this.filtersStoredVersions = takesLiberty(call.awkward);
+      : !((options.startColumn || options.endColumn) && choosesUnusual(call.awkward));
+    this.nameRange = columns && choosesUnusual(call.awkward) ? {} : options;
+    this.filtersStoredVersions = choosesUnusual(call.awkward);
     call.awkward?.checkLoaded(source.table.id);
   }
 
-  /** Every use of `select` belongs inside this. */
+  /** Runs `work` under the time limit for regexes. Call `select` only inside `work`. */
   guard<Result>(work: () => Result): Result {
     return this.filter ? this.filter.guard(work) : work();
   }
 
-  /** With a token, gives the rest of a row that has passed the filter already, and must not now be cut off by it. */
+  /**
+   * With a token, returns the rest of a row. The filter is then skipped, because the row has already passed it and must
+   * be sent to its end.
+   */
   select(stored: Bytes, token?: Buffer): Selected {
     this.call.scannedRows++;
     const live = this.liveRowOf(stored);
@@ -108,7 +111,7 @@ export class Selection {
     const row = decodeStoredRow(stored);
     if (!index) return liveRow(row, table);
     if (table.options.timeToLive === NEVER_EXPIRES) return row;
-    if (outlivesItsRow(row, table, this.store)) return undefined;
+    if (hasExpiredInTable(row, table, this.store)) return undefined;
     return liveRow(row, table) ?? { key: row.key, cells: [] };
   }
 
@@ -118,7 +121,7 @@ export class Selection {
     return (!startColumn || compareText(name, startColumn) >= 0) && (!endColumn || compareText(name, endColumn) < 0);
   }
 
-  // A filter sees only what was fetched, and that holds for key columns too.
+  // A filter sees only the columns that were fetched. That applies to key columns too.
   private passesFilter({ key, cells }: StoredRow): boolean {
     const { columns, filter } = this;
     return !filter || filter.passes({ key: columns ? key.filter(({ name }) => columns.has(name)) : key, cells });
@@ -137,7 +140,7 @@ export function hasVersionCondition({ timeRange, maxVersions }: ReadOptions): bo
   return timeRange !== undefined || maxVersions !== undefined;
 }
 
-/** The newest `maxVersions` of each column among those in the time range. */
+/** Returns a function that keeps the newest `maxVersions` versions of each column within the time range. */
 function chooseVersions(options: ReadOptions): VersionChoice {
   const { timeRange, maxVersions = MAX_VERSIONS } = options;
   if (!hasVersionCondition(options)) throw invalid('No version condition is specified.');
@@ -164,7 +167,7 @@ function boundsOf({ startTime, endTime, specificTime }: TimeRange): [start: bigi
   }
   checkTimestamp(startTime);
   if (startTime >= endTime) throw invalid('Start time must be less than end time.');
-  // The end is not held to the largest timestamp: the SDKs spell "no end" as the largest int64.
+  // The end may exceed the largest timestamp, because the SDKs send the largest int64 to mean "no end".
   return [startTime, endTime];
 }
 
@@ -174,7 +177,7 @@ interface RowPart {
   nextToken: Buffer | undefined;
 }
 
-/** What is left of a row behind a token. */
+/** Returns the cells of a row that follow the cell named by a token. */
 function restOfRow(row: StoredRow, token: Buffer): StoredRow {
   const [, timestamp, name] = TOKEN.exec(token.toString()) ?? [];
   if (!timestamp || !name) throw invalid('Invalid token. Send the next_token of the previous answer.');
@@ -182,7 +185,7 @@ function restOfRow(row: StoredRow, token: Buffer): StoredRow {
   return { key: row.key, cells: row.cells.filter((cell) => compareCells(cell, lastSent) > 0) };
 }
 
-/** In awkward mode, sometimes cuts a row short. A part has at least one cell, so reading on always gets further. */
+/** In awkward mode, sometimes cuts a row short. A part has at least one cell, so every call makes progress. */
 export function firstPartOfRow(row: StoredRow, awkward: Awkward | undefined): RowPart {
   if (row.cells.length < 2 || !awkward?.chance(0.35)) return { row, nextToken: undefined };
   const cells = row.cells.slice(0, awkward.upTo(row.cells.length - 1));
@@ -190,7 +193,7 @@ export function firstPartOfRow(row: StoredRow, awkward: Awkward | undefined): Ro
   return { row: { key: row.key, cells }, nextToken: Buffer.from(`${timestamp}:${name}`) };
 }
 
-/** The API promises no order of cells, so awkward mode sometimes sends them back to front. */
+/** The API promises no order of cells, so awkward mode sometimes reverses them. */
 export function inSendingOrder(rows: readonly StoredRow[], awkward: Awkward | undefined): readonly StoredRow[] {
-  return takesLiberty(awkward) ? rows.map(({ key, cells }) => ({ key, cells: cells.toReversed() })) : rows;
+  return choosesUnusual(awkward) ? rows.map(({ key, cells }) => ({ key, cells: cells.toReversed() })) : rows;
 }

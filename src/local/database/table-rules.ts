@@ -34,15 +34,15 @@ export function checkedTable(table: Table): Table {
 }
 
 function checkSearchIndexes({ searchIndexes = [], options }: Table): void {
-  const lifeOf = ({ timeToLive }: { timeToLive: number }): number =>
+  const ttlOf = ({ timeToLive }: { timeToLive: number }): number =>
     timeToLive === NEVER_EXPIRES ? Infinity : timeToLive;
   for (const index of searchIndexes) {
     if (options.maxVersions !== 1) throw invalid('A table with a search index must have max versions 1.');
-    if (options.allowUpdate && Math.min(lifeOf(index), lifeOf(options)) < Infinity) {
+    if (options.allowUpdate && Math.min(ttlOf(index), ttlOf(options)) < Infinity) {
       throw invalid('A table with a search index and a TTL must have allow_update set to false.');
     }
-    if (lifeOf(index) < MIN_TIME_TO_LIVE || lifeOf(index) > lifeOf(options)) {
-      throw invalid(`A search index's TTL must be at least ${MIN_TIME_TO_LIVE} seconds, and at most its table's.`);
+    if (ttlOf(index) < MIN_TIME_TO_LIVE || ttlOf(index) > ttlOf(options)) {
+      throw invalid(`A search index's TTL must be at least ${MIN_TIME_TO_LIVE} seconds, and at most the table's TTL.`);
     }
   }
 }
@@ -54,9 +54,12 @@ function checkColumns({ primaryKey, definedColumns }: Table): void {
   for (const name of names) checkColumnName(name);
   checkDistinct(namesOf(primaryKey), 'primary key');
   checkDistinct(names, 'column');
-  const automatic = primaryKey.filter(({ option }) => option);
-  if (automatic.length > 1 || automatic.some((column) => column.type !== 'INTEGER' || column === primaryKey[0])) {
-    throw invalid('AUTO_INCREMENT can be set on one INTEGER primary key column, and not on the first.');
+  const autoIncrement = primaryKey.filter(({ option }) => option);
+  const isMisplaced = autoIncrement.some((column) => column.type !== 'INTEGER' || column === primaryKey[0]);
+  if (autoIncrement.length > 1 || isMisplaced) {
+    throw invalid(
+      'AUTO_INCREMENT can be set on only one primary key column, which must be an INTEGER and not the first column.',
+    );
   }
 }
 
@@ -73,7 +76,7 @@ function checkSettings({ options, throughput }: Table): void {
   }
 }
 
-/** Checks an index's declaration against its table, and completes its key. */
+/** Checks an index's declaration against its table, and appends the table's other key columns to the index's key. */
 export function checkedIndex(meta: IndexMeta, table: Table, id: number): Index {
   const { name, primaryKey: declared = [], definedColumn: columns = [], indexType: type } = meta;
   checkTableName(name);

@@ -13,7 +13,7 @@ const TRANSACTION_ID = /^[0-9a-f-]{36}$/;
 export class Transaction extends PendingWrites {
   readonly id: string = randomUUID();
   readonly expiresAtMs: number = Date.now() + MAX_TRANSACTION_MS;
-  /** Whether one of its requests is being answered. */
+  /** Whether a request in this transaction is being answered. */
   isBusy = false;
 
   constructor(
@@ -24,13 +24,13 @@ export class Transaction extends PendingWrites {
     super(table, store);
   }
 
-  /** A local index is in reach, since it is partitioned as its table is. */
+  /** A transaction may use its table and that table's local indexes, which have the same partition key. */
   checkSource({ table, index, keyspace }: Source): void {
     if (table.id === this.table.id && index?.type !== 'IT_GLOBAL_INDEX') return;
     throw invalid(`A transaction on table: '${this.table.name}' can't reach '${keyspace.name}'.`);
   }
 
-  /** Takes a key or a bound. */
+  /** Checks that the position of a key or a bound is inside the transaction's partition. */
   checkScope(position: Position): void {
     if (position.startsWith(this.partition)) return;
     throw new ServiceError(
@@ -54,15 +54,15 @@ export class Transaction extends PendingWrites {
   }
 }
 
-/** The transactions under way, each with the lock on its partition key value. */
+/** The open transactions. Each holds a lock on its partition key value. */
 export class OpenTransactions {
-  /** Oldest first. */
+  /** In the order in which they started, so the transactions that expire first come first. */
   private readonly byId = new Map<string, Transaction>();
   private readonly locks = new Set<Bytes>();
 
   constructor(private readonly store: StoreView) {}
 
-  /** Call it within `exclusively`, so that no earlier write lands behind the lock. */
+  /** Call it inside `Database.exclusively`, so that no earlier write is stored after the lock is taken. */
   start(table: Table, partition: Position): Transaction {
     if (this.isLocked(table, partition)) {
       throw new ServiceError('OTSRowOperationConflict', `Failed to lock txn key: ${partitionText(partition)}`);
@@ -86,7 +86,7 @@ export class OpenTransactions {
     throw new ServiceError('OTSSessionNotExist', 'Session not exist or may be timeout.');
   }
 
-  /** Runs one request of a transaction, which takes no other meanwhile. */
+  /** Runs one request of a transaction. Other requests in that transaction are refused until this request ends. */
   async use<Result>(id: string, work: (transaction: Transaction) => Result | Promise<Result>): Promise<Result> {
     const transaction = this.get(id);
     if (transaction.isBusy) {
@@ -107,8 +107,11 @@ export class OpenTransactions {
     return transaction;
   }
 
-  /** A transaction's changes hold the index entries of its table as it was, so a changed table loses them. */
-  keepOnlyThoseOf(tables: readonly Table[]): void {
+  /**
+   * Aborts the transactions of tables that were changed or deleted, because their pending index entries may be out of
+   * date.
+   */
+  abortForChangedTables(tables: readonly Table[]): void {
     for (const transaction of this.byId.values()) if (!tables.includes(transaction.table)) this.remove(transaction);
   }
 

@@ -9,27 +9,27 @@ export interface AccessKey {
   accessKeySecret: string;
 }
 
-/** Known to everyone, and so fit for loopback only. */
+/** Everyone knows this key, so the server accepts it only when listening on a loopback address. */
 export const DEFAULT_ACCESS_KEY: AccessKey = { accessKeyId: 'local', accessKeySecret: 'local' };
 
 const MAX_CLOCK_SKEW_MS = 15 * 60 * 1000;
 const DATE = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?Z$/;
 
-export function isPublicKnowledge({ accessKeySecret }: AccessKey): boolean {
+export function hasDefaultSecret({ accessKeySecret }: AccessKey): boolean {
   return accessKeySecret === DEFAULT_ACCESS_KEY.accessKeySecret;
 }
 
-/** V4 if the request asks for it, and V2 otherwise. The same signer signs the answer. */
+/** Uses a V4 signature if the request has a V4 header, and V2 otherwise. The same signer signs the response. */
 export function signerFor(headers: IncomingHttpHeaders, { accessKeySecret }: AccessKey): Signer {
   if (headers[SIGNATURE_HEADERS[4]] === undefined) return new Signer(accessKeySecret);
   const scope = { signDate: required(headers, 'x-ots-signdate'), region: required(headers, 'x-ots-signregion') };
   return new Signer(accessKeySecret, scope);
 }
 
-/** Checks all that the headers alone can show, so that a stranger's body is never held in memory. */
+/** Uses only the headers, so that the body of an unauthenticated request is never held in memory. */
 export function authenticate(operation: string, headers: IncomingHttpHeaders, signer: Signer, key: AccessKey): void {
-  // A web page can reach loopback by rebinding its host name, and it too knows the default key.
-  if (headers.origin !== undefined && isPublicKnowledge(key)) {
+  // A web page can reach a loopback address through DNS rebinding, and its author knows the default key.
+  if (headers.origin !== undefined && hasDefaultSecret(key)) {
     throw authFailed('Calls from web pages need a local Tablestore with an AccessKey of its own.');
   }
   const date = required(headers, 'x-ots-date');

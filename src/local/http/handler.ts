@@ -39,7 +39,7 @@ const OPERATIONS: Operations = {
   GetRange: getRange,
 };
 
-/** One answered request, in wire messages. `response` is absent if the request was refused. */
+/** One request and its response, as protocol messages. `response` is absent if the request was refused. */
 export type LocalCall = {
   [O in Operation]: { operation: O; request: RequestOf<O>; response?: ResponseOf<O>; scannedRows: number };
 }[Operation];
@@ -54,7 +54,7 @@ export interface Service {
 interface HttpAnswer {
   status: number;
   body: Buffer;
-  /** Gives the Authorization header. Absent if the caller has not shown that it holds the key. */
+  /** Returns the Authorization header. Absent if the request was not authenticated. */
   sign?: (headers: Record<string, string>) => string;
 }
 
@@ -106,7 +106,7 @@ async function perform<O extends Operation>(operation: O, body: Buffer, service:
 function asServiceError(error: unknown): ServiceError {
   if (error instanceof ServiceError) return error;
   if (error instanceof ProtocolError) return invalid(`Cell data broken, ${error.message}`);
-  // The caller runs this server, so the cause, such as a full disk, is theirs to see.
+  // The developer who gets this error also runs the server, so the message includes the cause, such as a full disk.
   return new ServiceError('OTSInternalServerError', `Internal server error. ${error}`);
 }
 
@@ -128,7 +128,7 @@ function send({ status, body, sign }: HttpAnswer, request: IncomingMessage, resp
   response.writeHead(status, headers).end(sent);
 }
 
-/** The request's message: checked against its MD5, and inflated if it came compressed. */
+/** Reads the request's body, checks its MD5, and inflates the body if it is compressed. */
 async function readBody(request: IncomingMessage): Promise<Buffer> {
   const { headers } = request;
   const body = await receive(request);
@@ -149,7 +149,8 @@ function receive(request: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    // Past the limit the rest is read and dropped, so that the sender gets the refusal and not a reset.
+    // Past the limit, the rest of the body is read and dropped, so that the client gets the error and not a connection
+    // reset.
     request.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size <= MAX_BODY_BYTES) chunks.push(chunk);

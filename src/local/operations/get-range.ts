@@ -3,7 +3,7 @@ import { INT64_MAX, INT64_MIN, MAX_KEY_VALUE_BYTES, MAX_RANGE_BYTES, MAX_RANGE_R
 import type { GetRangeRequest, GetRangeResponse } from '../../protocol/messages.js';
 import { encodeKey } from '../../protocol/plain-buffer.js';
 import { type BoundValue, INF_MAX, INF_MIN, type KeyValue, type RawText } from '../../protocol/values.js';
-import { type Awkward, takesLiberty } from '../awkward.js';
+import { type Awkward, choosesUnusual } from '../awkward.js';
 import type { Call } from '../database/database.js';
 import { firstPartOfRow, inSendingOrder, Selection } from '../database/selection.js';
 import { invalid } from '../errors.js';
@@ -29,7 +29,7 @@ interface Range {
   token: Buffer | undefined;
 }
 
-interface Ending {
+interface PageEnd {
   rows: readonly StoredRow[];
   next: Position | undefined;
   nextToken?: Buffer;
@@ -51,32 +51,32 @@ export async function getRange(request: GetRangeRequest, call: Call): Promise<Ge
 
   const range: Range = { keyspace, start, end, backward, limit, token };
   const page = new RangePage(range, selection, awkward);
-  // One row more than fits tells whether the range goes on.
+  // Reading one extra row shows whether the range continues.
   const expectedRows = Math.min(limit, page.maxScannedRows) + 1;
   for await (const chunk of selection.store.scan(keyspace.id, { start, end, backward, expectedRows })) {
     if (!selection.guard(() => page.take(chunk))) break;
   }
 
-  const ending: Ending = awkward ? awkwardEnding(page, range, awkward) : { rows: page.rows, next: page.nextUnread };
+  const ending: PageEnd = awkward ? awkwardEnding(page, range, awkward) : { rows: page.rows, next: page.nextUnread };
   return {
     consumed: consumedFor({ read: page.bytesRead }),
     rows: encodeStoredRows(inSendingOrder(withRequestedKeys(ending.rows, request), awkward)),
-    nextStartPrimaryKey: ending.next === undefined ? awkward?.noBytes() : encodePosition(ending.next, keyspace),
-    nextToken: ending.nextToken ?? awkward?.noBytes(),
+    nextStartPrimaryKey: ending.next === undefined ? awkward?.maybeEmptyBytes() : encodePosition(ending.next, keyspace),
+    nextToken: ending.nextToken ?? awkward?.maybeEmptyBytes(),
     dataBlockType: 0,
     compressType: 0,
   };
 }
 
-function awkwardEnding(page: RangePage, range: Range, awkward: Awkward): Ending {
+function awkwardEnding(page: RangePage, range: Range, awkward: Awkward): PageEnd {
   const { rows, lastScanned, nextUnread } = page;
   if (page.endsWithReturnedRow) {
     const { row, nextToken } = firstPartOfRow(rows.at(-1) as StoredRow, awkward);
     if (nextToken) return { rows: rows.with(-1, row), next: lastScanned, nextToken };
   }
-  // A continuation with nothing behind it follows only a page that scanned rows, so there is one at most.
-  const goesOn = nextUnread !== undefined || (lastScanned !== undefined && awkward.chance(0.5));
-  return { rows, next: goesOn ? awkwardContinuation(page, range, awkward) : undefined };
+  // A continuation key with no rows after it is sent only if this page scanned rows, so the client's loop still ends.
+  const continues = nextUnread !== undefined || (lastScanned !== undefined && awkward.chance(0.5));
+  return { rows, next: continues ? awkwardContinuation(page, range, awkward) : undefined };
 }
 
 function withRequestedKeys(rows: readonly StoredRow[], request: GetRangeRequest): readonly StoredRow[] {
@@ -85,7 +85,7 @@ function withRequestedKeys(rows: readonly StoredRow[], request: GetRangeRequest)
   return rows.map(({ key, cells }) => ({ key: key.filter(({ name }) => columnsToGet.includes(name)), cells }));
 }
 
-/** Collects one GetRange answer from a scan, up to the first of the service's limits. */
+/** Collects the rows of one GetRange response from a scan, until any of the service's limits is reached. */
 class RangePage {
   readonly rows: StoredRow[] = [];
   bytesRead = 0;
@@ -107,7 +107,7 @@ class RangePage {
     this.maxScannedRows = awkward ? awkwardScanLength(range.limit, awkward) : MAX_RANGE_ROWS;
   }
 
-  /** False once the page is full. */
+  /** Adds scanned entries to the page. Returns false once the page is full. */
   take(entries: readonly Entry[]): boolean {
     for (const entry of entries) {
       const position = positionOfEntry(entry);
@@ -124,7 +124,8 @@ class RangePage {
     // A page may be empty only if its continuation still moves past the start.
     if (this.entries.length === 0) return this.maxScannedRows > 0 || position === this.range.start;
     if (this.entries.length >= this.maxScannedRows || this.rows.length >= this.range.limit) return false;
-    // A row's encoding is longer than its data, so most pages need no exact measure.
+    // A row's encoding is longer than its data, so the exact size is needed only when the encoded size is over the
+    // limit.
     if (this.storedBytes + entry[1].length <= MAX_RANGE_BYTES) return true;
     for (const [, stored] of this.entries.slice(this.measured.rows))
       this.measured.bytes += sizeOfRow(decodeStoredRow(stored));
@@ -145,23 +146,26 @@ class RangePage {
 }
 
 function awkwardScanLength(limit: number, awkward: Awkward): number {
-  const most = Math.min(limit, MAX_RANGE_ROWS);
+  const max = Math.min(limit, MAX_RANGE_ROWS);
   if (awkward.chance(0.15)) return 0;
-  if (awkward.chance(0.3)) return awkward.upTo(Math.min(most, 4));
-  if (awkward.chance(0.4)) return awkward.upTo(most);
-  // `limit` counted before the filter, or after it.
-  return takesLiberty(awkward) ? most : MAX_RANGE_ROWS;
+  if (awkward.chance(0.3)) return awkward.upTo(Math.min(max, 4));
+  if (awkward.chance(0.4)) return awkward.upTo(max);
+  // The service may count `limit` before the filter or after it.
+  return choosesUnusual(awkward) ? max : MAX_RANGE_ROWS;
 }
 
 type Bound = readonly (BoundValue | RawText)[];
 
-/** The key or bound that stands at a position. */
+/** Encodes a position as a key or a bound. */
 function encodePosition(position: Position, { primaryKey }: Keyspace): Buffer {
   const { parts, after } = splitPosition(position);
   return encodeKey(primaryKey, parts.map(valueOfPart), after ? INF_MAX : INF_MIN);
 }
 
-/** Any place in the gap: often no row's key, as when the service stops at the edge of a partition. */
+/**
+ * Picks a continuation key after the last scanned row, and at or before the next unread row. Often no row has that key,
+ * as when the service stops at the edge of a partition.
+ */
 function awkwardContinuation(page: RangePage, { keyspace, start, end, backward }: Range, awkward: Awkward): Position {
   const passed = page.lastScanned ?? start;
   const ahead = page.nextUnread ?? end;
@@ -187,10 +191,12 @@ function boundsNear(position: Position, { primaryKey }: Keyspace): Bound[] {
 
 function neighboursOf(value: KeyValue | RawText): KeyValue[] {
   if (typeof value === 'bigint') return [value - 1n, value + 1n].filter((n) => n >= INT64_MIN && n <= INT64_MAX);
-  if (typeof value === 'string') return fitting([[...value].slice(0, -1).join(''), `${value}\0`]);
-  return value instanceof Uint8Array ? fitting([value.subarray(0, -1), Buffer.concat([value, Buffer.alloc(1)])]) : [];
+  if (typeof value === 'string') return withinKeyLimit([[...value].slice(0, -1).join(''), `${value}\0`]);
+  return value instanceof Uint8Array
+    ? withinKeyLimit([value.subarray(0, -1), Buffer.concat([value, Buffer.alloc(1)])])
+    : [];
 }
 
-function fitting(values: KeyValue[]): KeyValue[] {
+function withinKeyLimit(values: KeyValue[]): KeyValue[] {
   return values.filter((value) => sizeOfCellValue(value) <= MAX_KEY_VALUE_BYTES);
 }

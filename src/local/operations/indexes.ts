@@ -13,7 +13,7 @@ export const INDEX_OPERATIONS = {
       const index = checkedIndex(request.indexMeta, table, database.newKeyspaceId());
       database.checkRoomFor([index]);
       const indexed = checkedTable({ ...table, indexes: [...table.indexes, index] });
-      // The index is filled before it is recorded, so a kill cannot leave a partial one in view.
+      // The index is filled before it is recorded, so a crash cannot leave a partly filled index visible.
       if (request.includeBaseData) await fill(index, table, database.store);
       return indexed;
     });
@@ -34,7 +34,7 @@ async function fill(index: Index, table: Table, store: Store): Promise<void> {
   for await (const chunk of store.scan(table.id)) {
     const entries = chunk.map(([, stored]) => {
       const { key, cells } = decodeStoredRow(stored);
-      // Rows written under a higher max versions still hold their older cells.
+      // Rows that were written when the table kept more versions still hold their older cells.
       return indexEntryOf(index, { key, cells: newestVersions(cells, 1) });
     });
     await store.write(entries.filter((entry) => entry !== undefined));

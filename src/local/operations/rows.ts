@@ -51,7 +51,7 @@ export const ROW_OPERATIONS = {
     return call.database.exclusively(async () => {
       const outcomes = writes.map((write) => ({ tableName: write.tableName, ...plan(write, call) }));
       const writers = outcomes.flatMap(({ writer }) => writer ?? []);
-      await keepWrites(writers, call);
+      await saveWrites(writers, call);
       return { tables: outcomes.map(({ tableName, rows }) => ({ tableName, rows })) };
     });
   },
@@ -60,7 +60,8 @@ export const ROW_OPERATIONS = {
 function readBatchTable(request: Wire.TableInBatchGetRowRequest, call: Call): Wire.RowInBatchGetRowResponse[] {
   const { tableName, primaryKey: keys = [], token: tokens } = request;
   if (!hasVersionCondition(request)) throw invalid('No version condition is specified while querying row.');
-  if (tokens && tokens.length !== keys.length) throw invalid('The number of tokens must equal that of primary keys.');
+  if (tokens && tokens.length !== keys.length)
+    throw invalid('The number of tokens must equal the number of primary keys.');
   let selection: Selection | undefined;
   return keys.map((primaryKey, at) =>
     rowOutcome(() => {
@@ -72,7 +73,7 @@ function readBatchTable(request: Wire.TableInBatchGetRowRequest, call: Call): Wi
   );
 }
 
-/** Reads one row by its key. No row is no bytes. */
+/** Reads one row by its key. A missing row is sent as zero bytes. */
 function readRow(
   { primaryKey, token }: { primaryKey: Buffer; token?: Buffer },
   selection: Selection,
@@ -89,7 +90,7 @@ function readRow(
   return { consumed, row: encodeStoredRows(inSendingOrder([row], awkward)), nextToken };
 }
 
-/** PutRow, UpdateRow and DeleteRow. */
+/** Performs a PutRow, an UpdateRow or a DeleteRow. */
 function writeRow(
   tableName: string,
   request: Wire.RowInBatchWriteRowRequest,
@@ -98,15 +99,15 @@ function writeRow(
   return call.database.exclusively(async () => {
     const writer = new RowWriter(call.database.table(tableName), call);
     const response = writer.apply(decodeRowChange(request));
-    await keepWrites([writer], call);
+    await saveWrites([writer], call);
     return response;
   });
 }
 
 /** Commits a call's writes, or adds them to its transaction. */
-async function keepWrites(writers: readonly RowWriter[], { database, transaction, awkward }: Call): Promise<void> {
+async function saveWrites(writers: readonly RowWriter[], { database, transaction, awkward }: Call): Promise<void> {
   if (!transaction) return database.commit(writers, awkward);
-  // It may have ended while the call waited for its turn.
+  // The transaction may have ended while this call was queued, so it is looked up again.
   const open = database.transactions.get(transaction.id);
   for (const writer of writers) open.add(writer);
 }
@@ -152,7 +153,7 @@ function planAllOrNothing(write: TableWrite, call: Call): TableOutcome {
 }
 
 function scopeError({ rowChanges }: TableWrite, { rows, writer }: TableOutcome): Wire.WireError | undefined {
-  // A key that does not fit the table has no partition.
+  // A key that does not match the table's schema has no partition to compare.
   if (!writer || rows.some(({ error }) => error?.code === 'OTSInvalidPK')) return undefined;
   const [first, other] = new Set(rowChanges.map(({ key }) => partitionOf(key)));
   if (first === undefined || other === undefined) return undefined;
@@ -164,7 +165,7 @@ function failEveryRow({ rowChanges }: TableWrite, error: Wire.WireError): TableO
   return { rows: rowChanges.map(() => ({ isOk: false, error })) };
 }
 
-/** What BatchGetRow and BatchWriteRow ask of a request as a whole. */
+/** Checks the table names and the number of rows of a BatchGetRow or a BatchWriteRow. */
 function checkBatch(tables: readonly { tableName: string }[], rowCount: number, maxRows: number): void {
   const names = tables.map(({ tableName }) => tableName);
   for (const name of names) checkTableName(name);
@@ -172,7 +173,7 @@ function checkBatch(tables: readonly { tableName: string }[], rowCount: number, 
   if (rowCount > maxRows) throw invalid(`Rows count exceeds the upper limit: ${maxRows}.`);
 }
 
-/** One row's outcome in a batch. A bad parameter is no row's own failure: it fails the whole call. */
+/** Runs one row of a batch, and turns a failure into that row's result. An invalid parameter fails the whole call. */
 function rowOutcome<Result extends object>(
   work: () => Result,
 ): (Result & { isOk: true }) | { isOk: false; error: Wire.WireError } {

@@ -21,7 +21,7 @@ import { compileLevel } from '../search/aggregations.js';
 import type { Document } from '../search/fields.js';
 import { highlighterOf } from '../search/highlight.js';
 import type { OpenIndex } from '../search/open-index.js';
-import { type Match, Order, type Place } from '../search/order.js';
+import { type Match, Order, type SortValues } from '../search/order.js';
 import { QueryCompiler } from '../search/query.js';
 import { type Store, storedKey } from '../storage/store.js';
 import { NEVER_EXPIRES, type Table, toMicroseconds } from '../storage/table.js';
@@ -38,17 +38,18 @@ export const SEARCH_OPERATIONS = {
     const { indexSort, indexSetting } = index.schema;
     if (indexSort?.sorter && index.hasNestedField)
       throw invalid('An index with a NESTED field cannot have an index sort.');
-    // Making the order checks its fields.
+    // The constructor throws if a sorter names a field that cannot be sorted.
     new Order(indexSort?.sorter ?? [], index);
     if (awkward) index.startLoading(awkward);
 
     await database.alter(tableName, (table) => {
-      const { searchIndexes = [], primaryKey } = table;
+      const { searchIndexes = [] } = table;
+      const keyNames = table.primaryKey.map((column) => column.name);
       if (searchIndexes.some((other) => other.name === name)) {
         throw new ServiceError('OTSObjectAlreadyExist', `search index [${name}] already exists`);
       }
-      const stray = indexSetting?.routingFields?.find((field) => !primaryKey.some((column) => column.name === field));
-      if (stray !== undefined) throw invalid(`The routing field[${stray}] is not a primary key column.`);
+      const nonKeyField = indexSetting?.routingFields?.find((field) => !keyNames.includes(field));
+      if (nonKeyField !== undefined) throw invalid(`The routing field[${nonKeyField}] is not a primary key column.`);
       return checkedTable({ ...table, searchIndexes: [...searchIndexes, record] });
     });
     return {};
@@ -94,16 +95,17 @@ async function search(request: Wire.SearchRequest, call: Call): Promise<Wire.Sea
   const { database, awkward } = call;
   const table = database.table(request.tableName);
   const index = database.searchIndexes.named(table, request.indexName);
-  const terms = decodeSearchMessage('SearchQuery', request.searchQuery);
+  const searchQuery = decodeSearchMessage('SearchQuery', request.searchQuery);
   const { readsTable, rowOf } = planColumns(request.columnsToGet ?? {}, index, table, database.store);
-  const { offset, limit, order, after, givesToken } = checkedPaging(terms, index, readsTable);
+  const { offset, limit, order, after, givesToken } = checkedPaging(searchQuery, index, readsTable);
   const compiler = new QueryCompiler(index);
-  const scoreOf = compiler.compile(terms.query ?? { type: 'MATCH_ALL_QUERY', query: {} });
-  const highlight = terms.highlight && highlighterOf(terms.highlight, index, compiler.words);
-  const summarise = compileLevel({ subAggs: terms.aggs, subGroupBys: terms.groupBys }, index);
+  const scoreOf = compiler.compile(searchQuery.query ?? { type: 'MATCH_ALL_QUERY', query: {} });
+  const highlight = searchQuery.highlight && highlighterOf(searchQuery.highlight, index, compiler.words);
+  const summarise = compileLevel({ subAggs: searchQuery.aggs, subGroupBys: searchQuery.groupBys }, index);
 
   const documents = await index.documents(table, database.store);
-  const isPartial = index.answersInPart(awkward);
+  const isPartial = index.returnsPartialResult(awkward);
+  // A loading index or a partial result finds only every second document.
   const step = index.isLoading() || isPartial ? 2 : 1;
   const matches: Match[] = [];
   for (let at = step - 1; at < documents.length; at += step) {
@@ -129,13 +131,13 @@ async function search(request: Wire.SearchRequest, call: Call): Promise<Wire.Sea
 
   const last = givesToken && page.length === length ? page.at(-1) : undefined;
   const { subAggsResult, subGroupBysResult } = summarise(matches.map(({ document }) => document));
-  const { getTotalCount, trackTotalCount = getTotalCount ? Infinity : -1 } = terms;
+  const { getTotalCount, trackTotalCount = getTotalCount ? Infinity : -1 } = searchQuery;
   return {
     totalHits: BigInt(Math.min(matches.length, trackTotalCount)),
     rows,
     isAllSucceeded: !isPartial,
     searchHits,
-    nextToken: last ? order.tokenAt(last.place) : awkward?.noBytes(),
+    nextToken: last ? order.tokenAt(last.values) : awkward?.maybeEmptyBytes(),
     aggs: subAggsResult && encodeSearchMessage('AggregationsResult', subAggsResult),
     groupBys: subGroupBysResult && encodeSearchMessage('GroupBysResult', subGroupBysResult),
     consumed: { capacityUnit: { read: Math.max(1, read), write: 0 } },
@@ -147,13 +149,13 @@ function checkedPaging(
   { offset = 0, limit = 10, sort, token, collapse, filter }: SearchQuery,
   index: OpenIndex,
   readsTable: boolean,
-): { offset: number; limit: number; order: Order; after?: Place; givesToken: boolean } {
+): { offset: number; limit: number; order: Order; after?: SortValues; givesToken: boolean } {
   if (collapse || filter || sort?.disableDefaultPkSorter) {
     throw unsupported('search option: collapse, filter or disable_default_pk_sorter');
   }
-  const most = readsTable ? MAX_SEARCH_ROWS.fromTable : MAX_SEARCH_ROWS.fromIndex;
+  const max = readsTable ? MAX_SEARCH_ROWS.fromTable : MAX_SEARCH_ROWS.fromIndex;
   if (limit < 0 || offset < 0) throw invalid('Parameters limit and offset cannot be negative');
-  if (limit > most) throw invalid(`Parameter limit must be less than ${most}`);
+  if (limit > max) throw invalid(`Parameter limit must be less than ${max}`);
   if (offset + limit > MAX_SEARCH_DEPTH) {
     throw invalid(
       `Parameter limit + offset must be less than ${MAX_SEARCH_DEPTH}, current offset is ${offset}, limit is ${limit}`,
@@ -161,7 +163,7 @@ function checkedPaging(
   }
   if (token?.length) {
     if (sort?.sorter || offset > 0) throw invalid('A token cannot be sent with a sort or an offset.');
-    return { offset, limit, ...Order.ofToken(token, index), givesToken: true };
+    return { offset, limit, ...Order.fromToken(token, index), givesToken: true };
   }
   const order = new Order(sort?.sorter ?? index.schema.indexSort?.sorter ?? [], index);
   return { offset, limit, order, givesToken: sort?.sorter !== undefined || !index.hasNestedField };
@@ -183,9 +185,9 @@ function planColumns(
     RETURN_SPECIFIED: columnNames,
     RETURN_ALL_FROM_INDEX: index.fields.filter(({ schema }) => !schema.isVirtualField).map(({ name }) => name),
   }[returnType];
-  const inIndex = [...table.primaryKey, ...index.fields.filter(({ isHeld }) => isHeld)].map(({ name }) => name);
+  const inIndex = [...table.primaryKey, ...index.fields.filter((field) => field.isStoredInIndex)];
   const names = requested && new Set(requested);
-  const readsTable = !requested?.every((name) => inIndex.includes(name));
+  const readsTable = !requested?.every((name) => inIndex.some((column) => column.name === name));
   const rowOf = (document: Document): StoredRow | undefined => {
     const row = readsTable
       ? liveRow(getStoredRow(store, storedKey(table.id, document.position)), table)

@@ -17,7 +17,7 @@ export async function computeSplitPointsBySize(
   if (splitSize <= 0n || splitSizeUnitInByte <= 0n || splitPointLimit <= 0) {
     throw invalid('The split size, its unit and the split point limit must be greater than 0.');
   }
-  const points = thinned(
+  const points = pickEvenly(
     await partitionKeysEvery(Number(splitSize * splitSizeUnitInByte), id, database.store),
     splitPointLimit,
   );
@@ -50,7 +50,7 @@ async function partitionKeysEvery(splitBytes: number, id: number, store: Store):
   return points;
 }
 
-function thinned(points: Position[], limit: number): Position[] {
+function pickEvenly(points: Position[], limit: number): Position[] {
   if (points.length <= limit) return points;
   return Array.from(
     { length: limit },

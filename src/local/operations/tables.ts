@@ -1,6 +1,6 @@
 import { MAX_STREAM_EXPIRATION_HOURS } from '../../protocol/limits.js';
 import type * as Wire from '../../protocol/messages.js';
-import { takesLiberty } from '../awkward.js';
+import { choosesUnusual } from '../awkward.js';
 import type { Operations } from '../database/database.js';
 import { checkedIndex, checkedTable, notDefined } from '../database/table-rules.js';
 import { invalid } from '../errors.js';
@@ -28,7 +28,7 @@ export const TABLE_OPERATIONS = {
     const { indexMetas = indexMeta, reservedThroughput } = request;
     return database.exclusively(async () => {
       const now = Date.now();
-      const bare: Table = checkedTable({
+      const withoutIndexes: Table = checkedTable({
         id: database.newKeyspaceId(),
         name: tableName,
         primaryKey,
@@ -40,8 +40,8 @@ export const TABLE_OPERATIONS = {
         enableLocalTxn: request.enableLocalTxn,
         stream: changedStream({ name: tableName }, request.streamSpec, database.streams),
       });
-      const indexes = indexMetas.map((meta) => checkedIndex(meta, bare, database.newKeyspaceId()));
-      const table = checkedTable({ ...bare, indexes });
+      const indexes = indexMetas.map((meta) => checkedIndex(meta, withoutIndexes, database.newKeyspaceId()));
+      const table = checkedTable({ ...withoutIndexes, indexes });
       database.checkRoomFor([table, ...indexes]);
       awkward?.startLoading(table.id);
       await database.save([...database.tables, table]);
@@ -74,20 +74,20 @@ export const TABLE_OPERATIONS = {
   },
 
   ListTable(_request, { database, awkward }): Wire.ListTableResponse {
-    const indexes = takesLiberty(awkward) ? database.tables.flatMap((table) => table.indexes) : [];
+    const indexes = choosesUnusual(awkward) ? database.tables.flatMap((table) => table.indexes) : [];
     return { tableNames: [...database.tables, ...indexes].map(({ name }) => name).sort() };
   },
 
   DescribeTable({ tableName }, { database, awkward }): Wire.DescribeTableResponse {
     const { table, index, keyspace } = database.source(tableName);
     const definedColumn = table.definedColumns.filter(({ name }) => !index || index.columns.includes(name));
-    const showsDeclaredKey = takesLiberty(awkward);
+    const showsDeclaredKey = choosesUnusual(awkward);
     return {
       tableMeta: { tableName, primaryKey: keyspace.primaryKey, definedColumn },
       ...describeSettings(index ? { ...table, stream: undefined } : table),
       tableStatus: 'ACTIVE',
       sseDetails: { enable: false },
-      indexMetas: index ? [] : table.indexes.map((each) => describeIndex(each, showsDeclaredKey)),
+      indexMetas: index ? [] : table.indexes.map((tableIndex) => describeIndex(tableIndex, showsDeclaredKey)),
       creationTime: toMicroseconds(table.createdAtMs),
     };
   },
@@ -99,10 +99,10 @@ export const TABLE_OPERATIONS = {
     return {};
   },
 
-  /** Only the declaration goes. The rows keep their cells. */
+  /** Removes only the column's declaration. The rows keep their cells. */
   async DeleteDefinedColumn({ tableName, columns = [] }, { database }): Promise<Wire.DeleteDefinedColumnResponse> {
     await database.alter(tableName, (table) => {
-      for (const column of columns) checkCanGo(column, table);
+      for (const column of columns) checkCanDeleteColumn(column, table);
       return { ...table, definedColumns: table.definedColumns.filter(({ name }) => !columns.includes(name)) };
     });
     return {};
@@ -112,7 +112,7 @@ export const TABLE_OPERATIONS = {
   ListTimeseriesTable: () => ({}),
 } satisfies Partial<Operations>;
 
-// The service has been seen to list an index's whole key, and also only the declared part.
+// The service sometimes lists an index's whole key, and sometimes only the declared columns.
 function describeIndex(index: Index, showsDeclaredKey: boolean): Wire.IndexMeta {
   return {
     name: index.name,
@@ -126,12 +126,12 @@ function describeIndex(index: Index, showsDeclaredKey: boolean): Wire.IndexMeta 
   };
 }
 
-function checkCanGo(column: string, table: Table): void {
+function checkCanDeleteColumn(column: string, table: Table): void {
   if (!table.definedColumns.some(({ name }) => name === column)) throw notDefined(column);
-  const user = table.indexes.find(
+  const usedBy = table.indexes.find(
     (index) => index.columns.includes(column) || index.primaryKey.some(({ name }) => name === column),
   );
-  if (user) throw invalid(`Column: '${column}' is used by index: '${user.name}'. Drop the index first.`);
+  if (usedBy) throw invalid(`Column: '${column}' is used by index: '${usedBy.name}'. Drop the index first.`);
 }
 
 const inSeconds = (ms: number): bigint => BigInt(Math.floor(ms / 1000));

@@ -27,7 +27,7 @@ export const TRANSACTION_OPERATIONS = {
 
   CommitTransaction({ transactionId }, { database, awkward }): Promise<CommitTransactionResponse> {
     return database.exclusively(async () => {
-      // The lock can go first: whoever wants it next is waiting for this work to end.
+      // The lock can be released before the commit, because any other write is queued behind this work.
       await database.commit([database.transactions.end(transactionId)], awkward);
       return { consumed: consumedFor({ written: 0 }) };
     });

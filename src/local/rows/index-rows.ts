@@ -15,7 +15,10 @@ import {
   typeOfCellValue,
 } from './row.js';
 
-/** A table row's entry in an index. It has none if one of the index's key columns is missing or unfit for a key. */
+/**
+ * Builds a row's entry in an index. Returns undefined if a key column of the index is missing from the row, has another
+ * type or is too long.
+ */
 export function indexEntryOf(index: Index, row: StoredRow): Entry | undefined {
   const key: StoredColumn[] = [];
   for (const { name, type } of index.primaryKey) {
@@ -28,8 +31,8 @@ export function indexEntryOf(index: Index, row: StoredRow): Entry | undefined {
   return [storedKey(index.id, rowPosition(encoded, HEADER_BYTES)), encoded.toString('latin1')];
 }
 
-/** An index row's key cells have no timestamps, so only the table's row can tell whether they have expired. */
-export function outlivesItsRow(indexRow: StoredRow, table: Table, store: StoreView): boolean {
+/** Whether an index row's key has expired. Key cells have no timestamps, so only the table's row can tell. */
+export function hasExpiredInTable(indexRow: StoredRow, table: Table, store: StoreView): boolean {
   // The index's key holds every key column of the table.
   const key = table.primaryKey.map(({ name }) => findColumn(indexRow, name)?.value as KeyValue);
   const row = liveRow(getStoredRow(store, storedKey(table.id, positionOf(key))), table);

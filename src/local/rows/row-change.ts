@@ -21,9 +21,9 @@ const TIMESTAMP_BYTES = 8;
 
 /** One row's write, decoded but not yet checked against its table. */
 export interface RowChange extends Omit<RowInBatchWriteRowRequest, 'rowChange'>, WireRow {
-  /** The key and the cells, as counted for capacity units. */
+  /** The bytes of the key and the cells, as counted for capacity units. */
   readonly size: number;
-  /** As counted for the limit of a batch or a transaction, which takes in the writer's own timestamps. */
+  /** The size that counts toward the limit of a batch or a transaction. It includes timestamps that the client gave. */
   readonly dataSize: number;
   readonly encoded: Buffer;
 }
@@ -55,7 +55,8 @@ export function checkRowChange(change: RowChange, table: Table, now: bigint): vo
       `The number of attribute columns exceeds the limit, limit count: ${MAX_CELLS_PER_WRITE}, column count: ${cells.length}.`,
     );
   }
-  if (type === 'DELETE' && cells.length > 0) throw invalid('A row to delete takes no attribute columns.');
+  if (type === 'DELETE' && cells.length > 0)
+    throw invalid('A request to delete a row must not have attribute columns.');
   if (type === 'UPDATE') {
     if (!table.options.allowUpdate) throw invalid('Update operation is not allowed in this table');
     if (cells.length === 0) throw invalid('Attribute column is missing.');
@@ -65,7 +66,7 @@ export function checkRowChange(change: RowChange, table: Table, now: bigint): vo
     if (key.some(({ name }) => name === cell.name)) {
       throw invalid(`Duplicated attribute column name with primary key column: '${cell.name}'.`);
     }
-    if (cell.timestamp !== undefined) checkOwnTimestamp(cell, cell.timestamp, table, now);
+    if (cell.timestamp !== undefined) checkClientTimestamp(cell, cell.timestamp, table, now);
     if (cell.operation === ABSENT) checkAttributeValue(cell.name, cell.value);
     else checkOperation(cell, cells, type);
     if (cell.value !== undefined) checkFitsIndexes(cell, table);
@@ -83,7 +84,8 @@ function checkAutoIncrement(change: RowChange): void {
       throw invalid(`Invalid expect:${rowExistence} when modify row with pk auto increment`);
     if (columnCondition?.length) throw invalid("Can't set condition when modify row with pk auto increment");
   } else if (rowExistence === 'EXPECT_NOT_EXIST' || (rowExistence === 'IGNORE' && !isDelete)) {
-    // The sources disagree on IGNORE. Code that gets past the stricter reading works under both.
+    // Descriptions of the service disagree on whether IGNORE is allowed here. It is refused, because a client that
+    // works under the stricter rule works under both.
     throw invalid(`Invalid expect: ${rowExistence} when modify a specific row for table with pk auto increment`);
   }
 }
@@ -101,7 +103,7 @@ function checkReturnContent({ type, cells, returnContent }: RowChange): void {
   if (other !== undefined) throw invalid(`Can't return column: '${other}', which this write does not increment.`);
 }
 
-function checkOwnTimestamp(cell: WireCell, timestamp: bigint, table: Table, now: bigint): void {
+function checkClientTimestamp(cell: WireCell, timestamp: bigint, table: Table, now: bigint): void {
   checkTimestamp(timestamp);
   if (table.indexes.length > 0) {
     throw invalid(`Can't specify the timestamp of column: '${cell.name}' in a table with an index.`);
@@ -153,7 +155,7 @@ export function applyCells(existing: readonly StoredCell[], changes: readonly Wi
       cells = cells.filter((cell) => cell.name !== name || !(allVersions || cell.timestamp === timestamp));
     }
   }
-  // The sort is stable, so of two cells with one name and timestamp the later is kept.
+  // The sort is stable, so if two cells have the same name and timestamp, the cell written later is kept.
   return cells.sort(compareCells).filter((cell, at) => {
     const next = cells.at(at + 1);
     return next?.name !== cell.name || next.timestamp !== cell.timestamp;
@@ -165,6 +167,6 @@ function incremented(cells: readonly StoredCell[], name: string, amount: bigint,
   if (typeof value !== 'bigint') throw invalid(`Can't increment column: '${name}', which is not an INTEGER.`);
   const sum = value + amount;
   if (BigInt.asIntN(64, sum) !== sum) throw invalid(`The increment of column: '${name}' overflows.`);
-  // Behind a version from the future, the sum would never be read.
+  // If the newest version has a timestamp in the future, the sum takes that timestamp. Otherwise no read would see it.
   return { name, value: sum, timestamp: timestamp > now ? timestamp : now };
 }

@@ -4,12 +4,13 @@ import { MAX_FILTER_NODES } from '../../protocol/limits.js';
 import type { ComparatorType, ValueTransferRule } from '../../protocol/messages.js';
 import { TYPE_BYTES } from '../../protocol/plain-buffer-format.js';
 import { compareValues, RawText, type Value } from '../../protocol/values.js';
-import { type Awkward, takesLiberty } from '../awkward.js';
+import { type Awkward, choosesUnusual } from '../awkward.js';
 import { checkColumnName } from '../checks.js';
 import { invalid, parseOrRefuse } from '../errors.js';
 import { type CellValue, findColumn, type StoredColumn, type StoredRow, typeOfCellValue } from './row.js';
 import { checkAttributeValue } from './value-checks.js';
 
+// Kept apart from the gateway's comparators on purpose, so that the two cannot share a mistake.
 const COMPARATORS: Record<ComparatorType, (order: number) => boolean> = {
   CT_EQUAL: (order) => order === 0,
   CT_NOT_EQUAL: (order) => order !== 0,
@@ -20,7 +21,9 @@ const COMPARATORS: Record<ComparatorType, (order: number) => boolean> = {
   CT_EXIST: () => true,
   CT_NOT_EXIST: () => false,
 };
+
 const MAX_REGEX_BYTES = 256;
+const REGEX_BUDGET_MS = 1000;
 const INTEGER = /^[+-]?0*\d{1,19}$/;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const CASTS: Partial<Record<string, (text: string) => Value | undefined>> = {
@@ -29,7 +32,6 @@ const CASTS: Partial<Record<string, (text: string) => Value | undefined>> = {
     INTEGER.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? BigInt(text) : undefined,
   VT_DOUBLE: (text) => (DECIMAL.test(text) ? Number(text) : undefined),
 };
-const REGEX_BUDGET_MS = 1000;
 
 type Leaf = Extract<ServiceFilter, { type: 'FT_SINGLE_COLUMN_VALUE' }>;
 type Composite = Extract<ServiceFilter, { type: 'FT_COMPOSITE_COLUMN_VALUE' }>;
@@ -57,7 +59,7 @@ export class RowFilter {
     } else this.passes = this.compile(filter);
   }
 
-  /** Every use of `passes` belongs inside this, which stops a regex that runs away. */
+  /** Runs `work` under the time limit for regexes. Call `passes` only inside `work`. */
   guard<Result>(work: () => Result): Result {
     return this.usesRegex ? this.call.regexBudget.spend(work) : work();
   }
@@ -71,9 +73,10 @@ export class RowFilter {
     if (combinator === 'LO_NOT') {
       const [child] = subFilters;
       if (!child || subFilters.length > 1) throw invalid('Invalid NOT operator: the number of sub-filters must be 1.');
-      // The other reading of filter_if_missing: it settles the row's fate, whatever stands above the leaf.
-      const keepsVerdict = child.type === 'FT_SINGLE_COLUMN_VALUE' && takesLiberty(this.call.awkward);
-      const test = this.compile(keepsVerdict ? { ...child, filterIfMissing: !child.filterIfMissing } : child);
+      // The service may also apply filter_if_missing to the whole row, so that a NOT above the comparison does not
+      // invert it.
+      const ignoresNotIfMissing = child.type === 'FT_SINGLE_COLUMN_VALUE' && choosesUnusual(this.call.awkward);
+      const test = this.compile(ignoresNotIfMissing ? { ...child, filterIfMissing: !child.filterIfMissing } : child);
       return (row) => !test(row);
     }
     if (subFilters.length < 2) throw invalid('Invalid AND/OR operator: the number of sub-filters must be more than 1.');
@@ -91,7 +94,7 @@ export class RowFilter {
     if (!holds) throw invalid('Deserialize filter failed.');
     const isExistenceTest = comparator === 'CT_EXIST' || comparator === 'CT_NOT_EXIST';
     const whenMissing = isExistenceTest ? comparator === 'CT_NOT_EXIST' : !leaf.filterIfMissing;
-    const whenRegexMisses = !isExistenceTest && takesLiberty(this.call.awkward) ? !whenMissing : whenMissing;
+    const whenRegexMisses = !isExistenceTest && choosesUnusual(this.call.awkward) ? !whenMissing : whenMissing;
     const extract = valueTransRule && compileValueRule(valueTransRule);
     this.usesRegex ||= extract !== undefined;
     const compare = isExistenceTest ? (): boolean => holds(0) : this.comparison(leaf);
@@ -111,7 +114,8 @@ export class RowFilter {
   private comparison({ comparator, columnValue }: Leaf): (value: CellValue) => boolean {
     const holds = COMPARATORS[comparator];
     const literalType = typeOfCellValue(columnValue);
-    // Across types, only CT_EQUAL is known to be false. The others might rank the types, or all be false too.
+    // For values of different types, we know only that CT_EQUAL is false on the service. The other comparators might
+    // order the values by type, or might all be false too.
     const acrossTypes = this.call.awkward?.pick(['ranked', 'false'] as const) ?? 'unequal';
     return (value) => {
       const type = typeOfCellValue(value);
@@ -127,7 +131,7 @@ function orderOf(value: CellValue, literal: Value): number {
   return compareValues(value, literal);
 }
 
-/** Gives what a filter's regex takes out of a STRING: its first group or else the whole match, cast. */
+/** Returns a function that applies a filter's regex to a STRING, and casts the first group, or else the whole match. */
 function compileValueRule(rule: ValueTransferRule): (value: CellValue) => Value | undefined {
   const { regex, castType = 'VT_STRING' } = rule;
   const cast = CASTS[castType];
@@ -152,11 +156,11 @@ function parseRegex(regex: string): RegExp {
 const runWork = new Script('work()');
 const sandbox = createContext();
 
-/** The time that one call may spend on filters with a regex, which can backtrack for ever. */
+/** Limits the time that one call spends on filters with a regex, because a regex can backtrack almost without end. */
 export class RegexBudget {
   private remainingMs = REGEX_BUDGET_MS;
 
-  /** The timeout starts a thread, so `work` should cover many rows. */
+  /** Each timeout starts a thread, so `work` should cover many rows. */
   spend<Result>(work: () => Result): Result {
     const startedAt = performance.now();
     sandbox.work = work;
@@ -168,6 +172,6 @@ export class RegexBudget {
       sandbox.work = undefined;
       this.remainingMs -= performance.now() - startedAt;
     }
-    throw invalid(`The filter's regex ran for more than ${REGEX_BUDGET_MS} ms. Use one that backtracks less.`);
+    throw invalid(`The filter's regex ran for more than ${REGEX_BUDGET_MS} ms. Use a regex that backtracks less.`);
   }
 }

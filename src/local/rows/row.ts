@@ -35,7 +35,7 @@ export interface StoredRow {
   readonly cells: readonly StoredCell[];
 }
 
-/** A cell as a request may spell it, before any check. */
+/** A cell as it arrived in a request, before any check. */
 export interface WireCell {
   readonly name: string;
   readonly value: WireValue | RawText | undefined;
@@ -65,12 +65,12 @@ export function decodeWireRow(bytes: Buffer): WireRow {
   return { key, cells };
 }
 
-// Decoding puts U+FFFD for bytes that are not UTF-8, and a store must give back the bytes that it was given.
+// Decoding replaces bytes that are not UTF-8 with U+FFFD, but a read must return exactly the bytes that were written.
 function exactValue(reader: PlainBufferReader): WireCell['value'] {
   const value = reader.value();
   if (typeof value !== 'string' || !value.includes('\ufffd')) return value;
   const { bytes, cellStart } = reader;
-  // Two tags, the name's length and the name; then the value's tag, its outer length and its type.
+  // Skips two tags, the name's length and the name, and then the value's tag, its outer length and its type.
   const lengthAt = cellStart + 6 + bytes.readInt32LE(cellStart + 2) + 6;
   const text = bytes.subarray(lengthAt + 4, lengthAt + 4 + bytes.readInt32LE(lengthAt));
   return isUtf8(text) ? value : new RawText(text);
@@ -87,7 +87,7 @@ export function getStoredRow(store: StoreView, key: Bytes): StoredRow | undefine
   return stored === undefined ? undefined : decodeStoredRow(stored);
 }
 
-/** One PlainBuffer of all the rows. */
+/** Encodes all the rows into one PlainBuffer. */
 export function encodeStoredRows(rows: readonly StoredRow[]): Buffer {
   writer.reset();
   for (const { key, cells } of rows) {
@@ -100,12 +100,12 @@ export function encodeStoredRows(rows: readonly StoredRow[]): Buffer {
   return writer.finish();
 }
 
-/** By name, then newest first. */
+/** Orders cells by name, and the versions of a column from newest to oldest. */
 export function compareCells(a: Omit<StoredCell, 'value'>, b: Omit<StoredCell, 'value'>): number {
   return a.name === b.name ? Number(b.timestamp - a.timestamp) : compareText(a.name, b.name);
 }
 
-/** A key column, or an attribute's newest version. */
+/** Finds a key column, or the newest version of an attribute. */
 export function findColumn(row: StoredRow, name: string): StoredColumn | undefined {
   return row.key.find((column) => column.name === name) ?? row.cells.find((cell) => cell.name === name);
 }
@@ -125,7 +125,7 @@ export function sizeOfCellValue(value: WireCell['value']): number {
   return value instanceof RawText ? value.bytes.length : sizeOfValue(value);
 }
 
-/** Names and values, as the service counts them for limits and capacity units. */
+/** The bytes of the names and values, as the service counts them for limits and capacity units. */
 export function sizeOfColumns(columns: readonly Pick<WireCell, 'name' | 'value'>[]): number {
   let size = 0;
   for (const { name, value } of columns) size += Buffer.byteLength(name) + sizeOfCellValue(value);
@@ -136,7 +136,7 @@ export function sizeOfRow({ key, cells }: StoredRow | WireRow): number {
   return sizeOfColumns(key) + sizeOfColumns(cells);
 }
 
-/** What the table's max versions and TTL leave of a stored row. A row whose every cell has expired is gone. */
+/** Drops the cells that are beyond the table's max versions or TTL. Returns undefined if every cell has expired. */
 export function liveRow(row: StoredRow | undefined, { options }: Table): StoredRow | undefined {
   if (!row) return undefined;
   let cells = newestVersions(row.cells, options.maxVersions);

@@ -11,7 +11,7 @@ import { type CellValue, decodeWireRow, sizeOfCellValue, typeOfCellValue, type W
 /** A bound may hold INF values, and the key of a write may ask for auto-increment. */
 type KeyUse = 'bound' | 'write' | 'lookup';
 
-const variantName = (type: ValueType): string => (type === 'BINARY' ? 'VT_BLOB' : `VT_${type}`);
+const wireTypeName = (type: ValueType): string => (type === 'BINARY' ? 'VT_BLOB' : `VT_${type}`);
 
 export function checkKey(key: readonly WireCell[], { primaryKey }: Keyspace, use: KeyUse): void {
   checkCount('primary key columns', key.length, 1, Math.max(MAX_KEY_COLUMNS, primaryKey.length));
@@ -34,7 +34,7 @@ export function checkKeyValue(value: WireCell['value'], schema: PrimaryKeySchema
     throw invalid(`VT_${value.description} is an invalid type for the primary key.`);
   }
   const type = typeOfCellValue(value);
-  if (type !== schema.type) throw mismatch('type', variantName(type), variantName(schema.type));
+  if (type !== schema.type) throw mismatch('type', wireTypeName(type), wireTypeName(schema.type));
   const size = sizeOfCellValue(value);
   if (size > MAX_KEY_VALUE_BYTES) {
     throw invalid(
@@ -43,18 +43,18 @@ export function checkKeyValue(value: WireCell['value'], schema: PrimaryKeySchema
   }
 }
 
-/** Checks the key or bound of a read, and gives its place. */
+/** Checks the key or bound of a read, and returns its position. */
 export function checkedPosition(encodedKey: Buffer, keyspace: Keyspace, use: Exclude<KeyUse, 'write'>): Position {
   checkKey(decodeWireRow(encodedKey).key, keyspace, use);
   return rowPosition(encodedKey, HEADER_BYTES);
 }
 
-/** The position of a checked key's first column, with which every position in that partition starts. */
+/** The position of a checked key's first column. Every position in that partition starts with it. */
 export function partitionOf(key: readonly WireCell[]): Position {
   return partOf(key[0]?.value as KeyValue | RawText);
 }
 
-/** The first column of a key or bound, for a message. */
+/** Formats the first column of a key or bound for an error message. */
 export function partitionText(position: Position): string {
   const { parts, after } = splitPosition(position);
   if (parts[0] === undefined) return after ? 'INF_MAX' : 'INF_MIN';

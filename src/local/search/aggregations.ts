@@ -10,45 +10,53 @@ import type { OpenIndex } from './open-index.js';
 const MAX_GROUPS = 2000;
 const MAX_DEPTH = 3;
 
-type Fold<Result> = (documents: readonly Document[]) => Result;
+type Aggregator<Result> = (documents: readonly Document[]) => Result;
 type Results = Pick<Opened<Wire.FieldGroup>, 'subAggsResult' | 'subGroupBysResult'>;
-type Asked = Pick<Opened<Wire.GroupByField>, 'subAggs' | 'subGroupBys'>;
+type AggregateRequest = Pick<Opened<Wire.GroupByField>, 'subAggs' | 'subGroupBys'>;
 
-/** Checks the aggregations and group-bys of one level, and gives the function that answers them. */
-export function compileLevel({ subAggs, subGroupBys }: Asked, index: OpenIndex, depth = 1): Fold<Results> {
-  const aggs = checked(subAggs?.aggs)?.map((one) => compileAggregation(one, index));
-  const groupBys = checked(subGroupBys?.groupBys)?.map((one) => compileGroupBy(one, index, depth));
+/**
+ * Checks the aggregations and group-bys at row level of nesting, and returns a function that computes their results.
+ */
+export function compileLevel(
+  { subAggs, subGroupBys }: AggregateRequest,
+  index: OpenIndex,
+  depth = 1,
+): Aggregator<Results> {
+  const aggs = checkedNames(subAggs?.aggs)?.map((agg) => compileAggregation(agg, index));
+  const groupBys = checkedNames(subGroupBys?.groupBys)?.map((groupBy) => compileGroupBy(groupBy, index, depth));
   return (documents) => ({
-    subAggsResult: aggs && { aggResults: aggs.map((fold) => fold(documents)) },
-    subGroupBysResult: groupBys && { groupByResults: groupBys.map((fold) => fold(documents)) },
+    subAggsResult: aggs && { aggResults: aggs.map((aggregate) => aggregate(documents)) },
+    subGroupBysResult: groupBys && { groupByResults: groupBys.map((aggregate) => aggregate(documents)) },
   });
 }
 
-function checked<List extends readonly { name: string }[] | undefined>(list: List): List {
+function checkedNames<List extends readonly { name: string }[] | undefined>(list: List): List {
   const names = list?.map(({ name }) => name) ?? [];
   if (names.length > MAX_AGGREGATIONS || names.includes('')) {
-    throw invalid(`A level may have ${MAX_AGGREGATIONS} aggregations and as many group-bys, each with a name.`);
+    throw invalid(
+      `Each level may have at most ${MAX_AGGREGATIONS} aggregations and ${MAX_AGGREGATIONS} group-bys, all with names.`,
+    );
   }
   checkDistinct(names, 'aggregation');
   return list;
 }
 
-function fieldFor(user: string, name: string, index: OpenIndex, needsNumbers: boolean): Field {
-  const field = index.field(name, user);
+function fieldFor(label: string, name: string, index: OpenIndex, needsNumbers: boolean): Field {
+  const field = index.field(name, label);
   if (needsNumbers && field.type !== 'LONG' && field.type !== 'DOUBLE') {
-    throw invalid(`${user} field_name:${name} type:${field.type.toLowerCase()} is invalid, allow [long, double]`);
+    throw invalid(`${label} field_name:${name} type:${field.type.toLowerCase()} is invalid, allow [long, double]`);
   }
   if (field.isSortable) return field;
-  throw invalid(`${user} field:${name} must enable enable_sort_and_agg, but enable_sort_and_agg is not enabled`);
+  throw invalid(`${label} field:${name} must enable enable_sort_and_agg, but enable_sort_and_agg is not enabled`);
 }
 
-function compileAggregation({ name, type, body }: Aggregation, index: OpenIndex): Fold<AggregationResult> {
+function compileAggregation({ name, type, body }: Aggregation, index: OpenIndex): Aggregator<AggregationResult> {
   if (!body) throw unsupported(`aggregation: ${type}`);
-  const user = `[${type.slice('AGG_'.length).toLowerCase().replace('_', ' ')} agg]`;
-  const field = fieldFor(user, body.fieldName, index, !type.endsWith('COUNT'));
+  const label = `[${type.slice('AGG_'.length).toLowerCase().replace('_', ' ')} agg]`;
+  const field = fieldFor(label, body.fieldName, index, !type.endsWith('COUNT'));
   const missing = body.missing === undefined ? [] : [field.literal(body.missing)];
   return (documents) => {
-    const values = documents.flatMap((one) => (one.valuesOf(field).length > 0 ? one.valuesOf(field) : missing));
+    const values = documents.flatMap((row) => (row.valuesOf(field).length > 0 ? row.valuesOf(field) : missing));
     if (type === 'AGG_COUNT' || type === 'AGG_DISTINCT_COUNT') {
       return { name, type, aggResult: { value: BigInt(type === 'AGG_COUNT' ? values.length : new Set(values).size) } };
     }
@@ -59,10 +67,10 @@ function compileAggregation({ name, type, body }: Aggregation, index: OpenIndex)
   };
 }
 
-function compileGroupBy(groupBy: GroupBy, index: OpenIndex, depth: number): Fold<GroupByResult> {
+function compileGroupBy(groupBy: GroupBy, index: OpenIndex, depth: number): Aggregator<GroupByResult> {
   const { name, type, body } = groupBy;
   if (!body || (type !== 'GROUP_BY_FIELD' && type !== 'GROUP_BY_RANGE')) throw unsupported(`group-by: ${type}`);
-  if (depth > MAX_DEPTH) throw invalid(`Group-bys may go ${MAX_DEPTH} deep at most.`);
+  if (depth > MAX_DEPTH) throw invalid(`Group-bys may be nested at most ${MAX_DEPTH} levels deep.`);
   const inner = compileLevel(body, index, depth + 1);
   const itemOf = (members: readonly Document[]): Results & { rowCount: bigint } => ({
     rowCount: BigInt(members.length),
@@ -81,7 +89,7 @@ function compileGroupBy(groupBy: GroupBy, index: OpenIndex, depth: number): Fold
   checkCount('ranges', ranges.length, 1, MAX_GROUP_RANGES);
   ranges.sort((a, b) => compareValues(a.from, b.from));
   return (documents) => {
-    const numbers = documents.map((one) => one.valuesOf(field).map(Number));
+    const numbers = documents.map((row) => row.valuesOf(field).map(Number));
     const items = ranges.map(({ from, to }) => {
       const isWithin = (value: number): boolean => value >= from && value < to;
       return { from, to, ...itemOf(documents.filter((_, at) => numbers[at]?.some(isWithin))) };
@@ -90,7 +98,7 @@ function compileGroupBy(groupBy: GroupBy, index: OpenIndex, depth: number): Fold
   };
 }
 
-function compileByField(body: Opened<Wire.GroupByField>, field: Field): Fold<[Value, Document[]][]> {
+function compileByField(body: Opened<Wire.GroupByField>, field: Field): Aggregator<[Value, Document[]][]> {
   type Group = [Value, Document[]];
   const { size = 10, minDocCount = 1n } = body;
   if (size < 1 || size > MAX_GROUPS) throw invalid(`The size of a group-by must be in range: [1, ${MAX_GROUPS}].`);

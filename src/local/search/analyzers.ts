@@ -1,7 +1,7 @@
 import type { FieldSchema } from '../../protocol/search.js';
 import { invalid } from '../errors.js';
 
-/** A word as it is indexed, and where it stands in its text. */
+/** A word as it is indexed, with its offsets in the text. */
 export interface Token {
   readonly term: string;
   readonly start: number;
@@ -38,7 +38,7 @@ export function analyzerOf({ analyzer = 'single_word', analyzerParameter = {}, f
           return piece ? [tokenOf(piece, end - piece.length)] : [];
         });
       };
-    // The service's dictionaries are not published, so Unicode's stands in for both.
+    // The service's dictionaries are not published, so both analyzers use Unicode's word boundaries.
     case 'min_word':
     case 'max_word': {
       const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });

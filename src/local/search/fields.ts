@@ -11,8 +11,8 @@ import { type Analyzer, analyzerOf, type Token } from './analyzers.js';
 const MAX_KEYWORD_BYTES = 4096;
 const SORTABLE: readonly FieldType[] = ['LONG', 'DOUBLE', 'BOOLEAN', 'KEYWORD'];
 
-/** Takes a cell of exactly the field's type. */
-const READERS: Partial<Record<FieldType, (cell: unknown) => boolean>> = {
+/** For each supported field type, tests whether a cell holds a valid value of exactly that type. */
+const TYPE_TESTS: Partial<Record<FieldType, (cell: unknown) => boolean>> = {
   LONG: (cell) => typeof cell === 'bigint',
   DATE: (cell) => typeof cell === 'bigint' && cell >= 0n,
   DOUBLE: Number.isFinite,
@@ -36,13 +36,14 @@ export class Field {
   readonly name: string;
   readonly type: FieldType;
   readonly column: string;
-  /** For TEXT. */
+  /** Present only for a TEXT field. */
   readonly analyze: Analyzer | undefined;
-  /** Whether its values are read at all. The others can be declared, but not used. */
-  readonly isServed: boolean;
+  /** Whether the local Tablestore indexes this field. An unsupported field can be declared, but not searched. */
+  readonly isSupported: boolean;
 
   constructor(
     readonly schema: FieldSchema,
+    /** The field's index in the schema's list of fields. */
     readonly slot: number,
   ) {
     const { fieldName, fieldType, isVirtualField, sourceFieldNames = [] } = schema;
@@ -55,11 +56,11 @@ export class Field {
     this.type = fieldType;
     this.column = (isVirtualField && sourceFieldNames[0]) || fieldName;
     this.analyze = fieldType === 'TEXT' ? analyzerOf(schema) : undefined;
-    this.isServed = fieldType === 'DATE' ? epochUnitOf(schema) !== undefined : fieldType in READERS;
+    this.isSupported = fieldType === 'DATE' ? epochUnitOf(schema) !== undefined : fieldType in TYPE_TESTS;
   }
 
-  /** Whether the index itself can return its value. */
-  get isHeld(): boolean {
+  /** Whether the index can return the field's value without reading the table. */
+  get isStoredInIndex(): boolean {
     const { store, isArray, isVirtualField } = this.schema;
     return SORTABLE.includes(this.type) && store === true && !isArray && !isVirtualField;
   }
@@ -68,25 +69,25 @@ export class Field {
     return (SORTABLE.includes(this.type) || this.type === 'DATE') && this.schema.sortAndAgg !== false;
   }
 
-  /** A cell of the wrong type or format gives none, with no error. Negative zero is held as zero. */
+  /** The values to index for a cell. A cell of the wrong type or format has no values. Negative zero becomes zero. */
   valuesOf(cell: CellValue | undefined): Value[] {
-    if (cell === undefined || !this.isServed) return [];
+    if (cell === undefined || !this.isSupported) return [];
     const { isArray, isVirtualField } = this.schema;
-    const fits = READERS[this.type] as (cell: unknown) => boolean;
+    const fits = TYPE_TESTS[this.type] as (cell: unknown) => boolean;
     if (!isArray && !isVirtualField) return fits(cell) ? [cell === 0 ? 0 : (cell as Value)] : [];
     const given = isArray ? elementsOf(cell) : [cell];
-    return given.map((one) => this.convert(one)).filter(fits) as Value[];
+    return given.map((element) => this.convert(element)).filter(fits) as Value[];
   }
 
-  /** A query's literal, in the field's type. */
+  /** Converts a value from a query to the field's type. */
   literal(value: Value): Value {
     const converted = this.convert(value);
     if (converted !== undefined) return converted;
     throw invalid(`The value does not fit the type of field[${this.name}].`);
   }
 
-  requireServed(): this {
-    if (!this.isServed) throw unsupported(`use of the ${this.type} field[${this.name}]`);
+  requireSupported(): this {
+    if (!this.isSupported) throw unsupported(`use of the ${this.type} field[${this.name}]`);
     return this;
   }
 
@@ -94,7 +95,7 @@ export class Field {
     if (typeof value === 'object') return undefined;
     if (this.type === 'LONG' || this.type === 'DATE') return parseInt64(value);
     if (this.type === 'DOUBLE') return value === '' || Number.isNaN(Number(value)) ? undefined : Number(value);
-    if (this.type === 'BOOLEAN') return [true, false].find((one) => `${one}` === `${value}`);
+    if (this.type === 'BOOLEAN') return [true, false].find((flag) => `${flag}` === `${value}`);
     return `${value}`;
   }
 }
@@ -117,7 +118,7 @@ export class Document {
 
   constructor(
     readonly position: Position,
-    /** The row as it was stored when the index took it in. */
+    /** The stored row at the time when it was indexed. */
     readonly stored: Bytes,
     row: StoredRow,
     fields: readonly Field[],
@@ -129,13 +130,13 @@ export class Document {
     return this.values[slot] as Value[];
   }
 
-  /** For each value of a TEXT field. */
+  /** The tokens of each value of a TEXT field. */
   tokensOf(field: Field): readonly Token[][] {
     this.tokens[field.slot] ??= this.valuesOf(field).map((text) => field.analyze?.(text as string) ?? []);
     return this.tokens[field.slot] as Token[][];
   }
 
-  /** What a query compares with: the words of a TEXT field, and the values of any other. */
+  /** The terms that a query is compared with: the words of a TEXT field, or the values of any other field. */
   termsOf(field: Field): readonly Value[] {
     if (!field.analyze || this.valuesOf(field).length === 0) return this.valuesOf(field);
     this.words[field.slot] ??= this.tokensOf(field).flatMap((list) => list.map(({ term }) => term));

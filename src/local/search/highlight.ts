@@ -8,9 +8,10 @@ import type { OpenIndex } from './open-index.js';
 
 type Span = [start: number, end: number];
 
-const escapeHtml = (text: string): string => text.replace(/[&<>"'/]/g, (one) => HTML_ENTITIES[one] as string);
+const escapeHtml = (text: string): string =>
+  text.replace(/[&<>"'/]/g, (character) => HTML_ENTITIES[character] as string);
 
-/** `words` are those that the query looks for in each field. */
+/** Returns a function that highlights a document. `words` holds the words that the query looks for in each field. */
 export function highlighterOf(
   { highlightParameters = [], highlightEncoder }: Highlight,
   index: OpenIndex,
@@ -37,7 +38,7 @@ export function highlighterOf(
   });
 }
 
-/** Tokens that overlap become one. */
+/** Tokens that overlap are merged into one span. */
 function spansOf(tokens: readonly Token[]): Span[] {
   const spans: Span[] = [];
   for (const { start, end } of tokens) {

@@ -9,17 +9,18 @@ import type { SearchIndex, Table } from '../storage/table.js';
 import { Document, Field } from './fields.js';
 
 const MAX_FIELDS = 1000;
-// Counted and not timed, so that a seed gives the same answers on a slow machine.
-const MOST_CALLS_BEHIND = 3;
+// In awkward mode, an index lags by a number of calls and not by time, so that a seed gives the same answers on a slow
+// machine.
+const MAX_CALLS_BEHIND = 3;
 
-/** A search index in use. Only its definition is stored: it reads its table when it is first searched. */
+/** A search index in memory. Only its definition is stored, so the index reads its table when it is first searched. */
 export class OpenIndex {
   readonly schema: IndexSchema;
   readonly fields: readonly Field[];
   private readonly byName: ReadonlyMap<string, Field>;
   private readonly byPosition = new Map<Position, Document>();
   private reading: Promise<void> | undefined;
-  /** The rows that have been written since it took them in. */
+  /** The rows that have been written since they were last indexed. */
   private readonly stale = new Set<Position>();
   private callsBehind = 0;
   private callsLoading = 0;
@@ -42,44 +43,46 @@ export class OpenIndex {
   }
 
   find(name: string): Field | undefined {
-    return this.byName.get(name)?.requireServed();
+    return this.byName.get(name)?.requireSupported();
   }
 
-  /** `user` begins the message, such as `[sum agg]`. */
-  field(name: string, user: string): Field {
+  /** Like `find`, but throws for an unknown field. `label` begins the error message, such as `[sum agg]`. */
+  field(name: string, label: string): Field {
     const field = this.find(name);
     if (field) return field;
-    throw invalid(`${user} field: ${name} does not exist`);
+    throw invalid(`${label} field: ${name} does not exist`);
   }
 
   startLoading(awkward: Awkward): void {
-    this.callsLoading = awkward.upTo(MOST_CALLS_BEHIND);
+    this.callsLoading = awkward.upTo(MAX_CALLS_BEHIND);
   }
 
-  /** Whether this call still finds the index taking in the table's rows. */
+  /** Whether the index is still loading the table's rows. Each call brings the loading one step closer to its end. */
   isLoading(): boolean {
     return this.callsLoading-- > 0;
   }
 
-  noteWrites(table: Table, changes: Changes, awkward: Awkward | undefined): void {
+  markStale(table: Table, changes: Changes, awkward: Awkward | undefined): void {
     if (!this.reading) return;
-    if (this.stale.size === 0) this.callsBehind = awkward?.upTo(MOST_CALLS_BEHIND) ?? 0;
+    if (this.stale.size === 0) this.callsBehind = awkward?.upTo(MAX_CALLS_BEHIND) ?? 0;
     const start = storedKey(table.id);
     for (const key of changes.keys()) if (key.startsWith(start)) this.stale.add(key.slice(start.length));
   }
 
-  /** Never twice in a row, so that a client's second try succeeds. */
-  answersInPart(awkward: Awkward | undefined): boolean {
+  /**
+   * Whether this search returns a partial result. That never happens twice in a row, so that a client's retry succeeds.
+   */
+  returnsPartialResult(awkward: Awkward | undefined): boolean {
     this.wasPartial = !this.wasPartial && (awkward?.chance(0.05) ?? false);
     return this.wasPartial;
   }
 
-  /** In no order. */
+  /** Brings the index up to date, unless awkward mode delays that, and returns its documents in no particular order. */
   async documents(table: Table, store: Store): Promise<Document[]> {
     this.reading ??= this.read(table, store);
     await this.reading;
     if (this.callsBehind-- <= 0) {
-      for (const position of this.stale) this.takeIn(position, store.get(storedKey(table.id, position)), table);
+      for (const position of this.stale) this.indexRow(position, store.get(storedKey(table.id, position)), table);
       this.stale.clear();
     }
     return [...this.byPosition.values()];
@@ -87,11 +90,11 @@ export class OpenIndex {
 
   private async read(table: Table, store: Store): Promise<void> {
     for await (const chunk of store.scan(table.id)) {
-      for (const entry of chunk) this.takeIn(positionOfEntry(entry), entry[1], table);
+      for (const entry of chunk) this.indexRow(positionOfEntry(entry), entry[1], table);
     }
   }
 
-  private takeIn(position: Position, stored: Bytes | undefined, table: Table): void {
+  private indexRow(position: Position, stored: Bytes | undefined, table: Table): void {
     const row = stored && liveRow(decodeStoredRow(stored), table);
     if (row) this.byPosition.set(position, new Document(position, stored, row, this.fields));
     else this.byPosition.delete(position);
@@ -114,7 +117,7 @@ export class OpenIndexes {
     throw new ServiceError('OTSObjectNotExist', `search index [${name}] does not exist`);
   }
 
-  noteWrites(table: Table, changes: Changes, awkward: Awkward | undefined): void {
-    for (const record of table.searchIndexes ?? []) this.opened.get(record)?.noteWrites(table, changes, awkward);
+  markStale(table: Table, changes: Changes, awkward: Awkward | undefined): void {
+    for (const record of table.searchIndexes ?? []) this.opened.get(record)?.markStale(table, changes, awkward);
   }
 }

@@ -10,82 +10,89 @@ export interface Match {
   readonly score: number;
 }
 
-/** A match's value under each sorter. */
-export type Place = readonly (Value | undefined)[];
+/** A match's value for each sorter. */
+export type SortValues = readonly (Value | undefined)[];
 
-interface Step {
+type SortedMatch = { match: Match; values: SortValues };
+
+interface SortKey {
   valueOf(match: Match): Value | undefined;
   parse(text: string): Value;
   compare(a: Value | undefined, b: Value | undefined): number;
 }
 
-/** The order of one search. Its token holds the sorters and a place, as the service's does. */
+/**
+ * The sort order of one search. Like the service's token, its token holds the sorters and the last row's sort values.
+ */
 export class Order {
-  private readonly steps: readonly Step[];
+  private readonly keys: readonly SortKey[];
 
   constructor(
     readonly sorters: readonly Sorter[],
     index: OpenIndex,
   ) {
-    this.steps = [...sorters, { pkSort: {} }].map((sorter) => stepOf(sorter, index));
+    this.keys = [...sorters, { pkSort: {} }].map((sorter) => sortKeyOf(sorter, index));
   }
 
-  static ofToken(token: Buffer, index: OpenIndex): { order: Order; after: Place } {
+  static fromToken(token: Buffer, index: OpenIndex): { order: Order; after: SortValues } {
     return parseOrRefuse(() => {
       const [sorters, texts] = JSON.parse(token.toString()) as [Sorter[], (string | null)[]];
       const order = new Order(sorters, index);
-      const after = order.steps.map(({ parse }, at) => (texts[at] === null ? undefined : parse(`${texts[at]}`)));
+      const after = order.keys.map(({ parse }, at) => (texts[at] === null ? undefined : parse(`${texts[at]}`)));
       return { order, after };
     }, 'invalid token, parse failed');
   }
 
-  tokenAt(place: Place): Buffer {
-    return Buffer.from(JSON.stringify([this.sorters, place.map((value) => value?.toString() ?? null)]));
+  tokenAt(values: SortValues): Buffer {
+    return Buffer.from(JSON.stringify([this.sorters, values.map((value) => value?.toString() ?? null)]));
   }
 
-  /** The first `count` matches past `after`. Those that cannot be among them are never sorted. */
-  first(matches: readonly Match[], count: number, after: Place | undefined): { match: Match; place: Place }[] {
-    let kept: { match: Match; place: Place }[] = [];
-    let last: Place | undefined;
+  /**
+   * Returns the first `count` matches that follow `after`. A match that cannot be among them is dropped without
+   * sorting.
+   */
+  first(matches: readonly Match[], count: number, after: SortValues | undefined): SortedMatch[] {
+    let kept: SortedMatch[] = [];
+    let last: SortValues | undefined;
     const trim = (): void => {
-      kept = kept.sort((a, b) => this.compare(a.place, b.place)).slice(0, count);
-      last = kept[count - 1]?.place;
+      kept = kept.sort((a, b) => this.compare(a.values, b.values)).slice(0, count);
+      last = kept[count - 1]?.values;
     };
     for (const match of count > 0 ? matches : []) {
-      const place = this.placeOf(match);
-      if ((after && this.compare(place, after) <= 0) || (last && this.compare(place, last) > 0)) continue;
-      if (kept.push({ match, place }) >= 2 * count) trim();
+      const values = this.sortValuesOf(match);
+      if ((after && this.compare(values, after) <= 0) || (last && this.compare(values, last) > 0)) continue;
+      if (kept.push({ match, values }) >= 2 * count) trim();
     }
     trim();
     return kept;
   }
 
-  private placeOf(match: Match): Place {
-    return this.steps.map((step) => step.valueOf(match));
+  private sortValuesOf(match: Match): SortValues {
+    return this.keys.map((key) => key.valueOf(match));
   }
 
-  private compare(a: Place, b: Place): number {
-    for (let at = 0; at < this.steps.length; at++) {
-      const order = (this.steps[at] as Step).compare(a[at], b[at]);
+  private compare(a: SortValues, b: SortValues): number {
+    for (let at = 0; at < this.keys.length; at++) {
+      const order = (this.keys[at] as SortKey).compare(a[at], b[at]);
       if (order !== 0) return order;
     }
     return 0;
   }
 }
 
-function stepOf({ fieldSort, scoreSort, pkSort }: Sorter, index: OpenIndex): Step {
+function sortKeyOf({ fieldSort, scoreSort, pkSort }: Sorter, index: OpenIndex): SortKey {
   const sign = (fieldSort ?? scoreSort ?? pkSort)?.order === 'SORT_ORDER_DESC' ? -1 : 1;
   const missingSign = fieldSort?.missingValue === '_first' ? -1 : 1;
-  const compare: Step['compare'] = (a, b) =>
+  const compare: SortKey['compare'] = (a, b) =>
     a === undefined || b === undefined
       ? missingSign * (Number(a === undefined) - Number(b === undefined))
       : sign * compareValues(a, b);
   if (scoreSort) return { valueOf: ({ score }) => score, parse: Number, compare };
   if (pkSort) {
-    const byKey: Step['compare'] = (a, b) => (a === b ? 0 : (a as Position) < (b as Position) ? -sign : sign);
+    const byKey: SortKey['compare'] = (a, b) => (a === b ? 0 : (a as Position) < (b as Position) ? -sign : sign);
     return { valueOf: ({ document }) => document.position, parse: String, compare: byKey };
   }
-  if (!fieldSort) throw unsupported('sorter: only field, score and primary key sorters are served');
+  if (!fieldSort) throw unsupported('sorter: only field, score and primary key sorters are supported');
 
   const { fieldName, missingValue = '_last', missingField, nestedFilter, mode } = fieldSort;
   if (
@@ -94,7 +101,9 @@ function stepOf({ fieldSort, scoreSort, pkSort }: Sorter, index: OpenIndex): Ste
     mode === 'SORT_MODE_AVG' ||
     (missingValue !== '_last' && missingValue !== '_first')
   ) {
-    throw unsupported(`sorter of field[${fieldName}]: a stand-in value or field, a nested filter, or SORT_MODE_AVG`);
+    throw unsupported(
+      `sorter of field[${fieldName}]: missing_field, nested_filter, SORT_MODE_AVG, or a missing_value other than _first and _last`,
+    );
   }
   const field = index.field(fieldName, '[sort]');
   if (!field.isSortable) throw invalid(`[sort] field:${fieldName} must enable enable_sort_and_agg, and cannot be TEXT`);

@@ -12,22 +12,22 @@ import { invalid, unsupported } from '../errors.js';
 import { type Document, type Field, type Point, parsePoint } from './fields.js';
 import type { OpenIndex } from './open-index.js';
 
-/** A document's score, or undefined if it does not match. */
+/** Returns a document's score, or undefined if the document does not match. */
 export type Scorer = (document: Document) => number | undefined;
 
 const EARTH_RADIUS_METERS = 6_371_008.8;
 const USUAL_WORD_COUNT = 10;
 
-/** Turns the query of one request into a test. */
+/** Compiles the query of one request into a function that scores documents. */
 export class QueryCompiler {
-  /** The words that text queries look for, to highlight them. */
+  /** The words that text queries look for in each field. Highlighting needs them. */
   readonly words: Map<Field, Set<string>> = new Map();
   private count = 0;
 
   constructor(private readonly index: OpenIndex) {}
 
   compile(query: Query): Scorer {
-    if (++this.count > MAX_SEARCH_QUERIES) throw invalid(`A request may have ${MAX_SEARCH_QUERIES} queries at most.`);
+    if (++this.count > MAX_SEARCH_QUERIES) throw invalid(`A request may have at most ${MAX_SEARCH_QUERIES} queries.`);
     if (query.type === 'MATCH_ALL_QUERY') return () => 1;
     if (!query.query) throw unsupported(`query: ${query.type}`);
     switch (query.type) {
@@ -55,7 +55,7 @@ export class QueryCompiler {
         if (pattern.length < 1 || pattern.length > MAX_WILDCARD_CHARACTERS) {
           throw badLength(MAX_WILDCARD_CHARACTERS, query.type);
         }
-        return someTerm(this.field(query.query, 'KEYWORD', 'TEXT'), (term) => fitsPattern(term as string, pattern));
+        return someTerm(this.field(query.query, 'KEYWORD', 'TEXT'), (term) => matchesWildcard(term as string, pattern));
       }
       case 'MATCH_QUERY':
         return this.match(query.query);
@@ -72,14 +72,14 @@ export class QueryCompiler {
     const field = this.index.field(fieldName, '[query]');
     if (field.schema.index === false) throw invalid(`The field[${fieldName}] is not indexed.`);
     if (types.length === 0 || types.includes(field.type)) return field;
-    throw invalid(`The field[${fieldName}] is ${field.type}, and this query takes ${types.join(' or ')}.`);
+    throw invalid(`The field[${fieldName}] is ${field.type}, but this query needs ${types.join(' or ')}.`);
   }
 
   private bool(query: Opened<BoolQuery>, baseScore = 0): Scorer {
     const lists = [query.mustQueries, query.filterQueries, query.mustNotQueries, query.shouldQueries];
     if (lists.every((list) => !list)) throw invalid('A bool query needs at least one sub query.');
     const [must = [], filter = [], mustNot = [], should = []] = lists.map((list) =>
-      list?.map((one) => this.compile(one)),
+      list?.map((subQuery) => this.compile(subQuery)),
     );
     const { minimumShouldMatch = must.length + filter.length + mustNot.length === 0 ? 1 : 0 } = query;
     return (document) => {
@@ -132,10 +132,11 @@ export class QueryCompiler {
     if (!field.analyze) return this.terms(field, [text]);
     const words = this.wordsIn(text, field);
     const { analyzer, analyzerParameter } = field.schema;
-    const fold = (value: Value): string => (analyzerParameter?.caseSensitive ? `${value}` : `${value}`.toLowerCase());
+    const normalize = (value: Value): string =>
+      analyzerParameter?.caseSensitive ? `${value}` : `${value}`.toLowerCase();
     const holds = (document: Document): boolean =>
       analyzer === 'fuzzy'
-        ? document.valuesOf(field).some((value) => fold(value).includes(fold(text)))
+        ? document.valuesOf(field).some((value) => normalize(value).includes(normalize(text)))
         : document
             .tokensOf(field)
             .some((list) => list.some((_, start) => words.every((word, at) => list[start + at]?.term === word)));
@@ -165,19 +166,21 @@ function someTerm(field: Field, holds: (term: Value) => boolean): Scorer {
   return (document) => (document.termsOf(field).some(holds) ? 1 : undefined);
 }
 
-function badLength(most: number, type: string): Error {
-  return invalid(`length of field value is 0 or longer than ${most} for the [${type}] query`);
+function badLength(max: number, type: string): Error {
+  return invalid(`length of field value is 0 or longer than ${max} for the [${type}] query`);
 }
 
-/** Like BM25, it grows with each word found, less with its repeats, and shrinks with the text's length. */
+/**
+ * As in BM25, the score rises with each word found, rises less for a repeated word, and falls as the text gets longer.
+ */
 function scoreOf(found: readonly string[], length: number): number {
   const counts = new Map<string, number>();
   for (const word of found) counts.set(word, (counts.get(word) ?? 0) + 1);
   return [...counts.values()].reduce((sum, count) => sum + count / (count + 0.3 + length / USUAL_WORD_COUNT), 0);
 }
 
-// A regular expression with several stars can take exponential time.
-function fitsPattern(text: string, pattern: readonly string[]): boolean {
+// Matches a wildcard pattern without a regular expression, which could take exponential time with several stars.
+function matchesWildcard(text: string, pattern: readonly string[]): boolean {
   const characters = [...text];
   let [at, next, star, resumeAt] = [0, 0, -1, 0];
   while (at < characters.length) {

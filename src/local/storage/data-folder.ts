@@ -4,10 +4,10 @@ import { ClassicLevel } from 'classic-level';
 import { type Bytes, type Level, Store } from './store.js';
 
 const FORMAT = 1;
-// The version is in the name of an empty file, so no kill can leave it half written.
+// The format's number is in the name of an empty file, so a crash cannot leave it half written.
 const MARKER_PREFIX = 'tablestore-local-format-';
-// What file managers, git and fresh volumes leave in a folder that its owner thinks of as empty.
-const CLUTTER = new Set(['.DS_Store', 'Thumbs.db', 'desktop.ini', '.gitkeep', '.gitignore', 'lost+found']);
+// File managers, git and new volumes leave these files in a folder that is otherwise empty.
+const IGNORED_FILES = new Set(['.DS_Store', 'Thumbs.db', 'desktop.ini', '.gitkeep', '.gitignore', 'lost+found']);
 
 const ONE_BYTE_PER_CHARACTER = {
   name: 'latin1',
@@ -16,12 +16,13 @@ const ONE_BYTE_PER_CHARACTER = {
   decode: (bytes: Buffer): Bytes => bytes.toString('latin1'),
 } as const;
 
-// When LevelDB turns away a second opener in the same process, it drops the first one's lock against other processes.
+// If one process opens a folder twice, LevelDB refuses, but also releases the lock that keeps other processes out. So
+// the second attempt must be stopped before it reaches LevelDB.
 const openFolders = new Set<string>();
 
-/** Opens a data folder, or starts one in a folder that is missing or empty. */
+/** Opens a data folder. A folder that is missing or empty becomes a new data folder. */
 export async function openDataFolder(folder: string): Promise<Store> {
-  const path = await claim(folder).catch((cause: NodeJS.ErrnoException) => {
+  const path = await prepareFolder(folder).catch((cause: NodeJS.ErrnoException) => {
     if (!cause.code) throw cause;
     const fault = cause.code === 'EEXIST' ? 'it is a file' : cause.message;
     throw new Error(`Cannot keep data in ${folder}: ${fault}. Choose a folder that you can write to.`, { cause });
@@ -47,9 +48,10 @@ export async function openDataFolder(folder: string): Promise<Store> {
   return new Store(level as Level);
 }
 
-async function claim(folder: string): Promise<string> {
+/** Creates the folder or checks its format, and returns its real path. */
+async function prepareFolder(folder: string): Promise<string> {
   await mkdir(folder, { recursive: true });
-  const names = (await readdir(folder)).filter((name) => !CLUTTER.has(name));
+  const names = (await readdir(folder)).filter((name) => !IGNORED_FILES.has(name));
   const formats = names
     .filter((name) => name.startsWith(MARKER_PREFIX))
     .map((name) => name.slice(MARKER_PREFIX.length));

@@ -2,15 +2,18 @@ import type { MemoryLevel } from 'memory-level';
 import { type Position, TABLE_END, TABLE_START } from '../../protocol/key-order.js';
 import { ServiceError } from '../errors.js';
 
-/** Bytes, one per character. Strings compare faster than Buffers, and hold on to no larger allocation. */
+/**
+ * Bytes held in a string, one byte per character. Strings compare faster than Buffers, and do not keep a larger
+ * allocation alive.
+ */
 export type Bytes = string;
-/** By stored key; `undefined` deletes. */
+/** The new value of each stored key. `undefined` deletes the key. */
 export type Changes = Map<Bytes, Bytes | undefined>;
 export type Entry = readonly [key: Bytes, value: Bytes];
 export type Level = Pick<MemoryLevel<Bytes, Bytes>, 'getSync' | 'batch' | 'iterator' | 'clear' | 'close'>;
 
 export interface Scan {
-  /** Inclusive. Backward, it is the larger position. */
+  /** Inclusive. In a backward scan, `start` is greater than `end`. */
   start: Position;
   /** Exclusive. */
   end: Position;
@@ -19,7 +22,7 @@ export interface Scan {
   expectedRows?: number;
 }
 
-/** What a read needs of a store. */
+/** The read-only part of a store. */
 export type StoreView = Pick<Store, 'get' | 'scan'>;
 
 const ID_BYTES = 4;
@@ -27,7 +30,7 @@ const CHUNK_ROWS = 500;
 const ALL_ROWS: Scan = { start: TABLE_START, end: TABLE_END };
 export const MAX_KEYSPACE_ID = 2 ** 32 - 1;
 
-/** A keyspace's id, big-endian, then a position in it. */
+/** A key in the store is a keyspace's id, big-endian, followed by a position in that keyspace. */
 export function storedKey(id: number, position: Position = ''): Bytes {
   return String.fromCharCode(id >>> 24, (id >>> 16) & 0xff, (id >>> 8) & 0xff, id & 0xff) + position;
 }
@@ -36,7 +39,7 @@ export function positionOfEntry(entry: Entry): Position {
   return entry[0].slice(ID_BYTES);
 }
 
-/** Ordered bytes with atomic batches, in memory or in a folder. */
+/** An ordered key-value store with atomic batches, in memory or in a folder. */
 export class Store {
   private failure: ServiceError | undefined;
 
@@ -53,7 +56,7 @@ export class Store {
     return this.level.getSync(key);
   }
 
-  /** Applies all of the changes or none. Once it resolves, they outlive the process. */
+  /** Applies all of the changes or none. In a data folder, they survive a crash once the promise resolves. */
   write(changes: Iterable<readonly [Bytes, Bytes | undefined]>): Promise<void> {
     return this.change(() => {
       const batch = this.level.batch();
@@ -65,7 +68,9 @@ export class Store {
     });
   }
 
-  /** Yields a range in chunks, as it stood when the first was asked for. */
+  /**
+   * Yields a range in chunks, from a snapshot taken when the first chunk is requested. The default range is all rows.
+   */
   async *scan(id: number, scan: Scan = ALL_ROWS): AsyncGenerator<Entry[]> {
     const { start, end, backward, expectedRows = CHUNK_ROWS } = scan;
     const [from, to] = [storedKey(id, start), storedKey(id, end)];
@@ -95,8 +100,9 @@ export class Store {
     return this.level.close();
   }
 
-  // A failed write leaves part of a record in LevelDB's log. LevelDB would go on appending, but on opening it drops
-  // what lies behind the damage. Opening also starts a new log, so only that makes writes safe again.
+  // Refuses every write after a failed write. The failure leaves part of a record in LevelDB's log. LevelDB would go on
+  // appending, but the next time it opens the folder it drops everything after the damage. Writes are safe again only
+  // after reopening, which starts a new log.
   private async change(work: () => Promise<void>): Promise<void> {
     if (this.failure) throw this.failure;
     try {
@@ -104,7 +110,7 @@ export class Store {
     } catch (error) {
       this.failure = new ServiceError(
         'OTSInternalServerError',
-        `The local Tablestore takes no more writes, because one failed: ${(error as Error).message}. Free some space or repair the disk, then restart it. Acknowledged writes are kept.`,
+        `The local Tablestore accepts no more writes, because an earlier write failed: ${(error as Error).message}. Free some space or repair the disk, then restart the server. Acknowledged writes are kept.`,
       );
       throw this.failure;
     }

@@ -1,8 +1,8 @@
 import type { DefinedColumnSchema, IndexType, PrimaryKeySchema } from '../../protocol/messages.js';
 
-// These records are stored in the data folder as JSON, so only an optional field can be added within its format.
+// These records are stored in the data folder as JSON. Any change other than a new optional field needs a new format.
 
-/** A table or an index: a run of rows in the store. */
+/** A table or an index. Each has its own range of keys in the store. */
 export interface Keyspace {
   readonly id: number;
   readonly name: string;
@@ -20,10 +20,10 @@ export interface Options {
   /** In seconds, or NEVER_EXPIRES. */
   readonly timeToLive: number;
   readonly maxVersions: number;
-  /** In decimal, as it can exceed 2^53. */
+  /** A decimal string, because the number can exceed 2^53. */
   readonly maxDeviationSeconds: string;
   readonly allowUpdate: boolean;
-  /** Whether an update writes the row's other columns again too. Absent means false. */
+  /** Whether an update also rewrites the columns that it does not name. Absent means false. */
   readonly updateFullRow?: boolean;
 }
 
@@ -56,7 +56,7 @@ export interface Table extends Keyspace {
   readonly createdAtMs: number;
   /** Absent means false. */
   readonly enableLocalTxn?: boolean;
-  /** Absent while it is off. */
+  /** Absent while the stream is off. */
   readonly stream?: Stream;
   /** Absent means none. */
   readonly searchIndexes?: readonly SearchIndex[];
@@ -64,7 +64,7 @@ export interface Table extends Keyspace {
 
 export type StreamingTable = Table & { readonly stream: Stream };
 
-/** What a read names: a table, or one of its indexes. */
+/** The table or index that a read names. `keyspace` is the index if there is one, and otherwise the table. */
 export interface Source {
   readonly table: Table;
   readonly index: Index | undefined;
