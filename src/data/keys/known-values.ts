@@ -1,7 +1,5 @@
 import type { Column } from '../../catalog/model.js';
-import { type Position, partOf } from '../../protocol/key-order.js';
-import type { KeyValue } from '../../protocol/values.js';
-import type { Condition } from '../rows/filter.js';
+import type { Position } from '../../protocol/key-order.js';
 
 /** A column that may take only these values, each as its part of a position. */
 export interface Restriction {
@@ -19,12 +17,6 @@ export const knownValues =
 
 export const restrictTo = (columns: readonly Column[], parts: readonly (Position | undefined)[]): Restriction[] =>
   columns.map((column, at) => ({ column, parts: new Set(parts[at] === undefined ? [] : [parts[at]]) }));
-
-/** The values that an `eq` or an `in` leaves to a column of a key's type. Undefined for any other condition. */
-export function restrictionOfCondition({ kind, column, operand }: Condition): Restriction | undefined {
-  if (kind !== 'eq' && kind !== 'in') return undefined;
-  return { column, parts: new Set(((kind === 'in' ? operand : [operand]) as KeyValue[]).map(partOf)) };
-}
 
 export const isRestrictedBy =
   (restrictions: readonly Restriction[]) =>

@@ -1,5 +1,8 @@
 import type { Column } from '../../catalog/model.js';
+import { partOf } from '../../protocol/key-order.js';
+import type { KeyValue } from '../../protocol/values.js';
 import { compareValues, type Value } from '../../protocol/values.js';
+import type { Restriction } from '../keys/known-values.js';
 import type { Row } from './row.js';
 import { TextSearch } from './text-search.js';
 
@@ -48,6 +51,12 @@ export function conditionsOf<Leaf extends AnyCondition = Condition>(filter: Filt
 export function requiredConditions<Leaf extends AnyCondition = Condition>(filter: Filter<NoInfer<Leaf>>): Leaf[] {
   if (!('terms' in filter)) return filter.ignoreCase ? [] : [filter];
   return filter.kind === 'and' ? filter.terms.flatMap(requiredConditions<Leaf>) : [];
+}
+
+/** The values that an `eq` or `in` allows in a column of a key type. Undefined for any other condition. */
+export function restrictionOfCondition({ kind, column, operand }: Condition): Restriction | undefined {
+  if (kind !== 'eq' && kind !== 'in') return undefined;
+  return { column, parts: new Set(((kind === 'in' ? operand : [operand]) as KeyValue[]).map(partOf)) };
 }
 
 /** With `known`, the test passes every row that could match, whatever its other columns hold. */
