@@ -10,9 +10,10 @@ import { GRAPHQL_PATH } from '../server/http/router.js';
 import { createLogger } from '../server/telemetry/logger.js';
 import { announce, listen, onShutdown } from './common/listen.js';
 import { configOption, parsePort, portOption } from './common/options.js';
-import { DevTables, type LoadOptions } from './dev-tables.js';
+import { completeConfig, type LoadOptions, loadFiles } from './dev-tables.js';
 import { importCommand } from './import.js';
 import { LiveGateway } from './live-gateway.js';
+import { loadSample, sampleConfig } from './sample/index.js';
 
 interface DevFlags extends LoadOptions {
   port: number;
@@ -45,19 +46,12 @@ export function devCommand(): Command {
   });
 }
 
-async function dev({
-  port,
-  data,
-  config: file,
-  localPort,
-  load,
-  as: callers,
-  ...importOptions
-}: DevFlags): Promise<void> {
+async function dev(flags: DevFlags): Promise<void> {
+  const { port, data, config: file, localPort, load, as: callers, ...importOptions } = flags;
   const logger = await createLogger(1, true);
   const showsSample = data === undefined && load === undefined;
   const open = async (): ReturnType<typeof openGateway> => {
-    const served = await tables.complete(await loadConfig(file));
+    const served = await completeConfig(client, await loadConfig(file), await defaults, logger);
     watch(served.settings.module);
     const [token] = devTokens?.keys() ?? [];
     const devPage = { token, status: () => gateway.status };
@@ -84,12 +78,15 @@ async function dev({
   const devTokens = callers && (await signDevTokens(callers));
   const local = await startLocalTablestore({ port: localPort, data, onTablesChange: () => gateway.markStale() });
   const client = new TablestoreClient(local.clientOptions);
-  const tables = new DevTables(client, logger);
   if (localPort !== undefined || !showsSample) {
     logger.info({}, `Local Tablestore at ${local.endpoint} (any instance name; AccessKey id and secret "local")`);
   }
   const api = await listen(gateway, '127.0.0.1', port, '--port');
-  await gateway.start(showsSample ? tables.loadSample() : tables.loadFiles(load ?? [], importOptions));
+  if (showsSample) logger.info({}, 'Loading sample data into memory. For tables of your own, use --load or --data');
+  const defaults = showsSample
+    ? loadSample(client).then(() => sampleConfig)
+    : loadFiles(client, load ?? [], importOptions, logger);
+  await gateway.start(defaults);
 
   onShutdown(async () => {
     await gateway.endSubscriptions();
@@ -104,7 +101,7 @@ async function dev({
 }
 
 /** A value of `--as`: a `sub`, or a JSON object of claims. */
-export function parseCaller(text: string, earlier: Claims[] = []): Claims[] {
+function parseCaller(text: string, earlier: Claims[] = []): Claims[] {
   if (!text.trimStart().startsWith('{')) return [...earlier, { sub: text }];
   try {
     return [...earlier, JSON.parse(text)];
@@ -116,7 +113,7 @@ export function parseCaller(text: string, earlier: Claims[] = []): Claims[] {
 }
 
 /** An Authorization header for each caller. The key is thrown away, so these are the only tokens that it signs. */
-export async function signDevTokens(callers: readonly Claims[]): Promise<Map<string, Claims>> {
+async function signDevTokens(callers: readonly Claims[]): Promise<Map<string, Claims>> {
   const { SignJWT } = await import('jose');
   const key = randomBytes(32);
   const sign = (claims: Claims): Promise<string> => new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).sign(key);

@@ -1,8 +1,9 @@
 import { constants } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { optionsFromEnvironment, TablestoreClient } from '../client/index.js';
+import { STOP_SIGNALS } from './common/listen.js';
 import { explainFailure } from './common/messages.js';
-import type { ImportOptions } from './import/import-file.js';
+import type { ImportOptions, ImportResult } from './import/import-file.js';
 import type { ColumnType } from './import/target.js';
 
 const TYPES: readonly ColumnType[] = ['STRING', 'INTEGER', 'DOUBLE', 'BOOLEAN', 'BINARY', 'DATETIME'];
@@ -58,38 +59,36 @@ export function importCommand(): Command {
     .option('--overwrite', 'replace rows that the table already has')
     .option('--skip <rows>', 'leave out this many first rows, which an interrupted import has written', parseRowCount)
     .action(async (table: string, file: string, options: Omit<ImportOptions, 'table' | 'file'>) => {
-      const { importFile } = await import('./import/import-file.js');
       const client = new TablestoreClient(optionsFromEnvironment());
-      try {
-        await interruptibly((signal) => importFile(client, { ...options, table, file, signal }, console.log));
-      } finally {
-        await client.close();
-      }
+      await runImport(client, { ...options, table, file }, console.log).finally(() => client.close());
     });
 }
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-
 /**
- * Runs `work` with a signal that Ctrl-C or SIGTERM aborts. If it then fails, its message is printed and the process
- * ends as one that got that signal. A repeated signal changes nothing, since npx passes one Ctrl-C on as a second.
+ * Imports a file, and lets Ctrl-C or SIGTERM interrupt the import. After an interruption, this prints how far the import
+ * came and exits with the signal's status. A repeated signal is ignored, because npx sends each Ctrl-C a second time.
  */
-export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function runImport(
+  client: TablestoreClient,
+  options: ImportOptions,
+  report: (message: string) => void,
+): Promise<ImportResult> {
+  const { importFile } = await import('./import/import-file.js');
   const controller = new AbortController();
   let status: number | undefined;
-  const interrupt = (name: (typeof SIGNALS)[number]): void => {
+  const interrupt = (name: NodeJS.Signals): void => {
     status ??= 128 + constants.signals[name];
     controller.abort();
   };
-  for (const name of SIGNALS) process.on(name, interrupt);
+  for (const name of STOP_SIGNALS) process.on(name, interrupt);
   try {
-    const result = await work(controller.signal);
+    const result = await importFile(client, { ...options, signal: controller.signal }, report);
     if (status === undefined) return result;
   } catch (error) {
     if (status === undefined) throw error;
     console.error(explainFailure(error));
   } finally {
-    for (const name of SIGNALS) process.off(name, interrupt);
+    for (const name of STOP_SIGNALS) process.off(name, interrupt);
   }
   process.exit(status);
 }

@@ -7,9 +7,7 @@ import { Command } from 'commander';
 import pMap from 'p-map';
 import { describeTables, listTables, requireTables } from '../catalog/load-catalog.js';
 import type { Table } from '../catalog/model.js';
-import { TablestoreError } from '../client/errors.js';
 import { optionsFromEnvironment } from '../client/options.js';
-import type { Row } from '../client/rows.js';
 import { listSearchIndex } from '../client/search.js';
 import type { TableDescription } from '../client/tables.js';
 import { Transport } from '../client/transport/transport.js';
@@ -17,7 +15,7 @@ import { ConfigError, DEFAULT_CONFIG_FILE } from '../config/config.js';
 import { countOf } from './common/messages.js';
 import { surveyColumns } from './init/column-survey.js';
 import { configText, describeSample, type SurveyedTable, servedTables } from './init/config-text.js';
-import { sampleTable } from './init/sample-table.js';
+import { ignoreRefusal, TableSampler } from './init/sample-table.js';
 import { suggestTemplates } from './init/suggest-templates.js';
 
 const CONCURRENT_TABLES = 8;
@@ -58,22 +56,16 @@ async function surveyInstance(transport: Transport): Promise<SurveyedTable[]> {
 
   let done = 0;
   const surveyOne = async (description: TableDescription): Promise<SurveyedTable> => {
-    const rows: Row[] = [];
-    const sample = await sampleTable(transport, description, (row) => rows.push(row));
+    const { rows, sample } = await new TableSampler(transport, description).run();
     const cost = countOf(sample.capacityUnits, 'capacity unit');
     console.error(`[${++done}/${descriptions.length}] ${description.name}: read ${describeSample(sample)} (${cost})`);
     const { columns, omitted } = surveyColumns(description, rows);
     const [table] = servedTables([{ description, columns, templates: [] }]);
-    const search = await listSearchIndex(transport, description.name).catch(unlessRefused);
+    // Listing search indexes needs its own permission, and some kinds of instance do not support it.
+    const search = await listSearchIndex(transport, description.name).catch(ignoreRefusal);
     return { description, sample, columns, omitted, search, templates: suggestTemplates(table as Table, rows) };
   };
   return pMap(descriptions, surveyOne, { concurrency: CONCURRENT_TABLES });
-}
-
-/** Listing search indexes takes a right of its own, and some kinds of instance have none to list. */
-function unlessRefused(error: unknown): undefined {
-  if (error instanceof TablestoreError && !error.transient) return undefined;
-  throw error;
 }
 
 function writeError(file: string, { code }: { code?: string }): ConfigError {

@@ -17,7 +17,7 @@ export class LiveGateway {
   private followsChanges = false;
   private isStale = false;
   private timer: NodeJS.Timeout | undefined;
-  private readonly underWay = new Set<Promise<void>>();
+  private readonly activeRequests = new Set<Promise<void>>();
 
   constructor(
     private readonly open: () => Promise<OpenGateway>,
@@ -26,8 +26,8 @@ export class LiveGateway {
   ) {}
 
   /** Builds the first gateway once its tables are `filled`. Requests wait for it. */
-  async start(filled: Promise<void>): Promise<void> {
-    this.current = filled.then(() => {
+  async start(tablesLoaded: Promise<unknown>): Promise<void> {
+    this.current = tablesLoaded.then(() => {
       this.followsChanges = true;
       return this.build();
     });
@@ -37,8 +37,8 @@ export class LiveGateway {
   /** A request that follows a change always sees it. */
   readonly handler: RequestListener = (request, response) => {
     void this.latest().then(({ handler }) => {
-      const answering = handler(request, response).finally(() => this.underWay.delete(answering));
-      this.underWay.add(answering);
+      const answering = handler(request, response).finally(() => this.activeRequests.delete(answering));
+      this.activeRequests.add(answering);
     });
   };
 
@@ -82,7 +82,7 @@ export class LiveGateway {
       const gateway = await this.build();
       old.endSubscriptions();
       // Closing at once would turn away a request whose body is still arriving.
-      void Promise.all(this.underWay).then(() => old.close());
+      void Promise.all(this.activeRequests).then(() => old.close());
       return gateway;
     } catch (error) {
       const problem = `${explainFailure(error)} The previous schema is still being served.`;

@@ -1,5 +1,14 @@
 import type { Reference, StoreObject } from '@apollo/client';
-import { cursorAt, extend, joinPageInfo, type Page, type PageInfo, type Place, withoutRepeats } from './pages.js';
+import {
+  cursorAt,
+  extend,
+  joinPageInfo,
+  LIST_FIELDS,
+  type Page,
+  type PageInfo,
+  type Place,
+  withoutRepeats,
+} from './pages.js';
 import { beyond, hasNextRow, joinPlaces, type PagePlaces } from './places.js';
 
 /** A row is stored in place if its `id` was not selected. */
@@ -27,8 +36,7 @@ export interface Stored extends Connection {
   readonly pages: readonly StoredPage[];
 }
 
-const LISTS = ['edges', 'nodes'] as const;
-type ListName = (typeof LISTS)[number];
+type ListName = (typeof LIST_FIELDS)[number];
 
 export const rowOf = (name: ListName, item: Item): CachedRow => (name === 'edges' ? (item as Edge).node : item);
 const keyOf = (name: ListName, item: Item): unknown => rowOf(name, item)?.__ref ?? item;
@@ -38,7 +46,7 @@ export function mapLists(
   connection: Connection,
   change: (items: readonly Item[], name: ListName) => readonly Item[],
 ): Connection {
-  const changed = LISTS.flatMap((name) => (connection[name] ? [[name, change(connection[name], name)]] : []));
+  const changed = LIST_FIELDS.flatMap((name) => (connection[name] ? [[name, change(connection[name], name)]] : []));
   return { ...connection, ...Object.fromEntries(changed) };
 }
 
@@ -57,7 +65,7 @@ export function listFrom(opening: StoredPage, selection: string, pages: readonly
 /** `cost`, counts and aggregates are those of the page that came last. */
 export function join(list: readonly StoredPage[]): Connection {
   const joined = Object.assign({}, ...list.toSorted((a, b) => a.age - b.age).map((page) => page.connection));
-  for (const name of LISTS) {
+  for (const name of LIST_FIELDS) {
     const parts = list.map((page) => itemsOf(name, page));
     joined[name] = parts.includes(undefined) ? undefined : withoutRepeats(parts.flat(), (item) => keyOf(name, item));
   }
@@ -67,7 +75,7 @@ export function join(list: readonly StoredPage[]): Connection {
 
 export function store(pages: readonly StoredPage[]): Stored {
   const lists = listsOf(pages);
-  const all = LISTS.map((name) => [name, allItems(name, lists)]);
+  const all = LIST_FIELDS.map((name) => [name, allItems(name, lists)]);
   return { ...join(lists[0] ?? []), ...Object.fromEntries(all), pages };
 }
 
@@ -75,7 +83,7 @@ export function store(pages: readonly StoredPage[]): Stored {
 export function pagesOf(stored: Stored | undefined): readonly StoredPage[] {
   const { pages = [], ...edited } = stored ?? {};
   const lists = listsOf(pages);
-  const edits = new Map(LISTS.map((name) => [name, editOf(name, lists, (edited as Connection)[name] ?? [])]));
+  const edits = new Map(LIST_FIELDS.map((name) => [name, editOf(name, lists, (edited as Connection)[name] ?? [])]));
   return pages.map((page) => {
     const edit = (items: readonly Item[], name: ListName): readonly Item[] => edits.get(name)?.(items, page) ?? items;
     return { ...page, connection: page.connection && mapLists(page.connection, edit) };

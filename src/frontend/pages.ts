@@ -14,6 +14,12 @@ export type ConnectionFields = Readonly<Record<string, readonly string[]>>;
 /** The fields of a connection that are about all its matches. */
 export const AGGREGATE_FIELDS: readonly string[] = ['totalCount', 'aggregate', 'groups'];
 
+/** The two fields that hold a connection's rows. */
+export const LIST_FIELDS = ['edges', 'nodes'] as const;
+
+/** Matches the names of the types of mutation payloads and of subscription events. */
+export const PAYLOAD_TYPE: RegExp = /(Payload|Change)$/;
+
 /** The end of a list at which a page is added. */
 export type Side = 'start' | 'end';
 

@@ -15,7 +15,7 @@ import {
 } from 'relay-runtime';
 import type { ListCache } from './open-lists.js';
 import { OpenLists } from './open-lists.js';
-import { AGGREGATE_FIELDS, placeOf } from './pages.js';
+import { AGGREGATE_FIELDS, PAYLOAD_TYPE, placeOf } from './pages.js';
 import { joinPlaces, moved, moveIn, type PagePlaces, type RowPlaces } from './places.js';
 import type { Send, Sink, Stop, Variables } from './resubscribe.js';
 
@@ -79,7 +79,7 @@ export function handlerProvider(name: string): Handler {
 
 /** Relay selects the `id` of a payload or an event, which is its row's, and would take the two for one record. */
 export function getDataID({ id }: { readonly id?: unknown }, type: string): string | undefined {
-  return id != null && /(Payload|Change)$/.test(type) ? `${type}:${id}` : (id as string | undefined);
+  return id != null && PAYLOAD_TYPE.test(type) ? `${type}:${id}` : (id as string | undefined);
 }
 
 function requestOf({ text, id, name }: RequestParameters, variables: Variables): object {
@@ -110,7 +110,7 @@ const OPENED_AT = '__opened_at';
 const placesIn = (text: unknown): PagePlaces | null => JSON.parse((text as string | undefined) ?? 'null');
 
 /** Relay's handler of connections, which also joins `nodes` and `places`. Gives the list, if the page opened it. */
-export function updateConnection(store: RecordSourceProxy, payload: HandleFieldPayload): RecordProxy | undefined {
+function updateConnection(store: RecordSourceProxy, payload: HandleFieldPayload): RecordProxy | undefined {
   const parent = store.get(payload.dataID);
   const page = parent?.getLinkedRecord(payload.fieldKey);
   const before = parent?.getLinkedRecord(payload.handleKey);
@@ -138,7 +138,7 @@ function copyNodes(list: RecordProxy): void {
 }
 
 /** The lists under `@connection` in one environment. It is their handler too. */
-export class RelayLists implements ListCache {
+class RelayLists implements ListCache {
   /** The query that brought each list's first page, by the id of the list's record. */
   private readonly openers = new Map<string, OperationDescriptor>();
   private readonly justOpened: string[] = [];

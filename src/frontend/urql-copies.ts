@@ -1,10 +1,10 @@
 import type { Operation } from '@urql/core';
 import type { Cache } from '@urql/exchange-graphcache';
 import type { PageInfo } from './pages.js';
+import { LIST_FIELDS } from './pages.js';
 import { moved, moveIn, type PagePlaces, type RowPlaces } from './places.js';
 
 const PAGE_INFO = ['hasPreviousPage', 'hasNextPage', 'startCursor', 'endCursor'] as const;
-const LISTS = ['edges', 'nodes'] as const;
 
 /** An edge that is not in the cache. Its `id` keeps Graphcache from taking the fields it lacks from another. */
 interface LooseEdge {
@@ -43,14 +43,14 @@ export class PageCopies {
     const infoKey = cache.resolve(key, 'pageInfo') as string;
     const cached: Record<string, unknown> = {
       ...Object.fromEntries(PAGE_INFO.map((name) => [name, cache.resolve(infoKey, name)])),
-      ...Object.fromEntries(LISTS.map((name) => [name, rowsIn(cache, key, name)])),
+      ...Object.fromEntries(LIST_FIELDS.map((name) => [name, rowsIn(cache, key, name)])),
       places: cache.resolve(key, 'places'),
     };
     // By value, since these fields may be under aliases.
     const info = Object.values(Object.values(answer).find((value) => value?.__typename === 'PageInfo') ?? {});
     const isFresh = (name: string): boolean =>
       name in answer || info.includes(cached[name]) || !isSame(cached[name], old?.cached[name]);
-    const current = LISTS.filter((name) => cached[name] && isFresh(name));
+    const current = LIST_FIELDS.filter((name) => cached[name] && isFresh(name));
     if (!current[0]) {
       if (old) old.cached = cached;
       return [];
@@ -117,7 +117,7 @@ export class PageCopies {
 
   nodesOf(cache: Cache, key: string): readonly string[] {
     const copy = this.copies.get(key);
-    const name = copy ? copy.current.at(-1) : LISTS.findLast((one) => cache.resolve(key, one));
+    const name = copy ? copy.current.at(-1) : LIST_FIELDS.findLast((one) => cache.resolve(key, one));
     return (name && rowsIn(cache, key, name)) || (copy?.rows ?? []);
   }
 

@@ -2,7 +2,7 @@ import { type Exchange, makeErrorResult, makeOperation, type Operation, type Ope
 import type { KeyingConfig, ResolverConfig, UpdateResolver, UpdatesConfig } from '@urql/exchange-graphcache';
 import { filter, makeSubject, merge, onPush, pipe } from 'wonka';
 import { OpenLists } from './open-lists.js';
-import { type ConnectionFields, mapFields, variablesOf } from './pages.js';
+import { type ConnectionFields, mapFields, PAYLOAD_TYPE, variablesOf } from './pages.js';
 import { type Payload, rowPlacesOf } from './places.js';
 import type { Answer, Send, Sink, Stop } from './resubscribe.js';
 import { PageCopies } from './urql-copies.js';
@@ -49,7 +49,7 @@ export function connectionCache(fields: ConnectionFields): ConnectionCache {
     mapFields(fields, () => notePage),
     {
       get: (known, type) =>
-        /(Payload|Change)$/.test(String(type)) ? { places, ...Reflect.get(known, type) } : Reflect.get(known, type),
+        PAYLOAD_TYPE.test(String(type)) ? { places, ...Reflect.get(known, type) } : Reflect.get(known, type),
     },
   );
   return { keys, resolvers: mapFields(fields, () => joinPages(copies)), updates, exchange: listExchange(shared) };
@@ -58,7 +58,7 @@ export function connectionCache(fields: ConnectionFields): ConnectionCache {
 type Result = OperationResult & Answer;
 
 /** What the exchange shares with Graphcache's updaters, which are not told whose answer they write. */
-export interface Shared {
+interface Shared {
   readonly copies: PageCopies;
   /** The query whose answer is being written. */
   reader?: Operation | undefined;
@@ -66,7 +66,7 @@ export interface Shared {
 }
 
 /** Passes each operation that the cache cannot answer through OpenLists. */
-export function listExchange(shared: Shared): Exchange {
+function listExchange(shared: Shared): Exchange {
   return ({ client, forward }) => {
     const { copies } = shared;
     const fetchAgain = (queries: readonly Operation[]): void => {

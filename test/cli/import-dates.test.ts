@@ -97,10 +97,10 @@ describe('dates', () => {
     ]);
   });
 
-  it('stay as written beside a value that is no date, which the import names', async () => {
+  it('stay as written beside a value that is not a date, which the import names', async () => {
     const cells = ['1/31/2024', '2/30/2024', '3/1/2024'];
     expect(await columnOf(cells)).toEqual(cells);
-    expect(reports).toContain('"v" is kept as it is written, since "2/30/2024" on line 3 is no date.');
+    expect(reports).toContain('"v" is kept as it is written, since "2/30/2024" on line 3 is not a date.');
   });
 });
 
@@ -134,7 +134,7 @@ describe('dates that cannot be imported', () => {
     [['12/31/23'], /line 2: "12\/31\/23" in "v" .* Give --first-year/],
     [['31.01.24'], /line 2: .* --date-order dmy \(day first\) or ymd \(year first\) and --first-year/],
     [['13/1/2024', '1/13/2024'], /line 3: "1\/13\/2024" .* another order than "13\/1\/2024" on line 2/],
-    [['1/13/2024'], /line 2: "1\/13\/2024" in "v" is no date with the day first/, { dateOrder: 'dmy' }],
+    [['1/13/2024'], /line 2: "1\/13\/2024" in "v" is not a date with the day first/, { dateOrder: 'dmy' }],
     [['1/31/2024 9:00 CST'], /line 2: "1\/31\/2024 9:00 CST" .* --time-zone/],
     [['1/31/2024 9:00 EST', '1/31/2024 9:00 PST'], /line 3: .* is not in the zone/, { timeZone: 'America/New_York' }],
     [['2024-01-31 09:30'], /line 2: "2024-01-31 09:30" in "v" .* --time-zone/, DATETIME],

@@ -11,6 +11,8 @@ const KEEP_ALIVE_MS = 16 * 60_000;
 const UPLOAD_TIMEOUT_MS = 30_000;
 const IDLE_SWEEP_MS = 50;
 
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
 export interface Listener {
   /** Such as `http://127.0.0.1:4000`. */
   readonly origin: string;
@@ -57,11 +59,10 @@ export function announce(logger: Logger, url: string, catalog: Catalog): void {
 
 /** On SIGTERM or SIGINT, runs `close` and exits. A second signal ends the process at once. */
 export function onShutdown(close: () => Promise<void>): void {
-  const signals = ['SIGTERM', 'SIGINT'];
   const shutDown = async (): Promise<void> => {
-    for (const signal of signals) process.off(signal, shutDown);
+    for (const signal of STOP_SIGNALS) process.off(signal, shutDown);
     await close();
     process.exit(0);
   };
-  for (const signal of signals) process.on(signal, shutDown);
+  for (const signal of STOP_SIGNALS) process.on(signal, shutDown);
 }

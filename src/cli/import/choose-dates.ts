@@ -8,10 +8,11 @@ import {
   type WrittenDate,
 } from './date-text.js';
 import type { RecordSource } from './records.js';
+import { mapRecords } from './records.js';
 import { type Example, exampleOf, ImportError, quote } from './reporting.js';
 
 /** ISO 8601 text, also with a space for its T, and with any zone after it. It already sorts in order of time. */
-export const ISO_TEXT = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?!.*[AaPp]\.? ?[Mm])(?:.*\S)?)?$/;
+const ISO_TEXT = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?!.*[AaPp]\.? ?[Mm])(?:.*\S)?)?$/;
 
 const DATE_NAME = /date|datum|fecha|day|time|[_ ](?:at|on)$|日|时间/i;
 // Versions such as 2024.01.31 are names, which must come back as they were written.
@@ -20,7 +21,7 @@ const VERSION_NAME = /version$|版本号?$/i;
 const MAX_MISFITS = 20;
 
 /** What the dates with one separator, such as "/", show of the order of their numbers. */
-export interface OrderEvidence {
+interface OrderEvidence {
   /** For each order, the first value that is no date in it. */
   ruledOutBy: Partial<Record<DateOrder, Example>>;
   /** The first value that gives different days in different orders. */
@@ -136,16 +137,14 @@ export class DateChooser {
       }
       if (!respelled) continue;
       if (misfit) {
-        notice(
-          `${quote(name)} is kept as it is written, since ${quote(misfit.text)} on line ${misfit.line} is no date.`,
-        );
+        const cause = `${quote(misfit.text)} on line ${misfit.line} is not a date`;
+        notice(`${quote(name)} is kept as it is written, since ${cause}.`);
         continue;
       }
       const rewrite = this.rewriterOf(profile, sound);
       const stored = rewrite(respelled.text, respelled.line);
-      notice(
-        `${quote(name)} holds dates: ${quote(respelled.text)} is stored as ${isDatetime ? stored : quote(stored)}.`,
-      );
+      const shown = isDatetime ? stored : quote(stored);
+      notice(`${quote(name)} holds dates: ${quote(respelled.text)} is stored as ${shown}.`);
       rewriters.set(name, rewrite);
     }
     return rewriters;
@@ -161,7 +160,7 @@ export class DateChooser {
       if (!this.zone || date.offset || !(isDatetime || date.zoneName)) return { date, day };
       const minutes = this.zone.offsetAt(day, date);
       if (minutes !== undefined) return { date, day, minutes };
-      const cause = `The clocks in ${this.zone.name} change at ${quote(text)} in ${quote(name)}, so it is not one time.`;
+      const cause = `The clocks in ${this.zone.name} change at ${quote(text)} in ${quote(name)}, so that time is skipped or repeated.`;
       throw new ImportError(`${cause} Write its offset after it, or give a fixed --time-zone such as +01:00.`, line);
     };
 
@@ -216,7 +215,7 @@ export class DateChooser {
     const { dateOrder } = this.options;
     const contrary = dateOrder && evidence.ruledOutBy[dateOrder];
     if (contrary) {
-      const cause = `${quote(contrary.text)} in ${quote(profile.name)} is no date with the ${ORDER_NAMES[dateOrder]}.`;
+      const cause = `${quote(contrary.text)} in ${quote(profile.name)} is not a date with the ${ORDER_NAMES[dateOrder]}.`;
       throw new ImportError(`${cause} Correct it or --date-order${orText(profile)}.`, contrary.line);
     }
     if (dateOrder) return [dateOrder];
@@ -240,16 +239,9 @@ const orText = ({ name, isDatetime }: DateProfile): string =>
 /** The same rows, with their dates as a clean file has them. */
 export function withCleanDates(source: RecordSource, rewriters: ReadonlyMap<string, DateRewriter>): RecordSource {
   if (rewriters.size === 0) return source;
-  async function* batches(): ReturnType<RecordSource['batches']> {
-    for await (const records of source.batches()) {
-      yield records.map((record) => {
-        const { line, names } = record;
-        const texts = record.texts.map(
-          (text, at) => text && (rewriters.get(names[at] as string)?.(text, line) ?? text),
-        );
-        return { ...record, texts };
-      });
-    }
-  }
-  return { ...source, batches };
+  return mapRecords(source, () => (record) => {
+    const { line, names } = record;
+    const texts = record.texts.map((text, at) => text && (rewriters.get(names[at] as string)?.(text, line) ?? text));
+    return { ...record, texts };
+  });
 }

@@ -5,7 +5,7 @@ import type { JsonType } from './records.js';
 import { type Example, exampleOf, ImportError, quote } from './reporting.js';
 
 /** What a column would be under one decimal mark. */
-export interface Verdict {
+interface Verdict {
   type: ValueType;
   /** The first value that is not of the given type, or that keeps a column with numbers in it a STRING. */
   obstacle?: Example;
@@ -94,7 +94,7 @@ export interface TypedColumn {
   mark: DecimalMark;
 }
 
-export interface NumberStyle {
+interface NumberStyle {
   /** From `--decimal`. */
   decimal: DecimalMark | undefined;
   separator: string | undefined;
@@ -130,10 +130,8 @@ export function chooseTypes(
     if (obstacle && profile.isKey && /^-?\d+\.0$/.test(obstacle.text)) {
       // A table keeps its key's types for life, so this one is not left to a notice.
       const wayOut = `Give --types ${quote(`${name}=integer`)} or ${quote(`${name}=string`)}.`;
-      throw new ImportError(
-        `The key ${quote(obstacle.text)} could be a whole number or text. ${wayOut}`,
-        obstacle.line,
-      );
+      const cause = `The key ${quote(obstacle.text)} could be a whole number or text.`;
+      throw new ImportError(`${cause} ${wayOut}`, obstacle.line);
     }
     if (obstacle) {
       notice(`${quote(name)} is STRING, to keep ${quote(obstacle.text)} on line ${obstacle.line} as it is written.`);

@@ -111,7 +111,7 @@ const LOOKAHEAD_UNITS = 64;
  * it the rows that a lost quote swallows. It gives such a value with its opening quote, so a cell that starts with one
  * must stand in the file properly quoted.
  */
-export class QuoteCheck {
+class QuoteCheck {
   private text = '';
   private checkedTo = 0;
 

@@ -7,24 +7,20 @@ import { countOf, explainFailure } from '../common/messages.js';
 import { checkFile, type ReadingOptions } from './check-file.js';
 import { openSource } from './open-source.js';
 import { ImportError, Progress, quote } from './reporting.js';
-import { RowTransfer, RowWriter } from './row-writer.js';
+import type { WriteOptions } from './row-writer.js';
+import { RowWriter } from './row-writer.js';
 import { createTarget, describeTarget, type TargetOptions, undeclaredNotice } from './target.js';
 import { TextFile } from './text-file.js';
 
-export interface ImportOptions extends TargetOptions, ReadingOptions {
+export interface ImportOptions extends TargetOptions, ReadingOptions, WriteOptions {
   /** A path, or `-` for standard input. */
   file: string;
   /** The names of the columns of a CSV file that has no header. */
   columns?: readonly string[];
   /** Default utf-8. */
   encoding?: string;
-  overwrite?: boolean;
-  /** How many of the file's first rows are checked but not written. Default 0. */
-  skip?: number;
   /** The caller gives each column a GraphQL field itself, so none needs a notice that it has none. */
   servesEveryColumn?: boolean;
-  /** Stops the import, which then fails with a message that says how far it came. */
-  signal?: AbortSignal;
 }
 
 export interface ImportResult {
@@ -47,54 +43,50 @@ export async function importFile(
   const fileName = options.file === '-' ? 'standard input' : options.file;
   const progress = new Progress(report);
   let file: TextFile | undefined;
-  let transfer: RowTransfer | undefined;
+  let writer: RowWriter | undefined;
 
   async function run(): Promise<ImportResult> {
     file = await TextFile.open(options.file, options.encoding ?? 'utf-8');
     report(`Importing ${fileName} into ${table} at ${client.endpoint} (instance ${client.instanceName}).`);
     const target = await describeTarget(client, options, report);
-    const written = await openSource(file, target, options.columns);
-    for (const notice of written.notices) report(notice);
-    const { rows, columns, source } = await checkFile(written, target, options, progress);
+    const source = await openSource(file, target, options.columns);
+    for (const notice of source.notices) report(notice);
+    const checked = await checkFile(source, target, options, progress);
+    const { rows, columns } = checked;
     const described = columns.map(({ name, type }) => `${PLAIN_NAME.test(name) ? name : quote(name)} ${type}`);
     report(`Checked ${countOf(rows, 'row')} of ${source.format}: ${described.join(', ')}.`);
     if (skip > rows) throw new ImportError(`--skip is ${skip}, but the file has only ${countOf(rows, 'row')}.`);
 
-    const plan = { rows, skip, signal, hasAutoIncrement: target.autoIncrement !== undefined };
-    transfer = new RowTransfer(source, new RowWriter(client, target, columns, overwrite), plan, progress);
-    if (target.existing && !overwrite && (await hasRows(client, table))) await transfer.assertNew();
+    writer = new RowWriter(client, target, checked, options, progress);
+    if (target.existing && !overwrite) await writer.assertNew();
     await file.assertUnchanged();
     const declared =
       target.existing?.columns.map(({ name }) => name) ?? (await createTarget(client, target, columns, report));
     const undeclared = undeclaredNotice(columns, [...target.key, ...declared]);
     if (undeclared && !options.servesEveryColumn) report(undeclared);
 
-    await transfer.write();
+    await writer.write();
     await file.assertUnchanged();
     report(`Imported ${countOf(rows - skip, 'row')} into ${table}.`);
     return { columns: columns.map(({ name, type }) => ({ name, type })), datetimes: target.datetimes };
   }
 
-  async function giveUpOn(signal: AbortSignal): Promise<never> {
+  async function rejectOnAbort(signal: AbortSignal): Promise<never> {
     if (!signal.aborted) await once(signal, 'abort');
-    if (transfer?.hasBegun) await sleep(GRACE_MS, undefined, { ref: false });
+    if (writer?.hasBegun) await sleep(GRACE_MS, undefined, { ref: false });
     throw signal.reason;
   }
 
   try {
-    return await (signal ? Promise.race([run(), giveUpOn(signal)]) : run());
+    return await (signal ? Promise.race([run(), rejectOnAbort(signal)]) : run());
   } catch (error) {
-    const outcome = transfer?.hasBegun ? transfer.outcome() : 'Nothing was written.';
+    const outcome = writer?.hasBegun ? writer.outcome() : 'Nothing was written.';
     if (signal?.aborted && error === signal.reason) throw new ImportError(`${fileName}: Interrupted. ${outcome}`);
-    if (!(error instanceof ImportError) && !transfer?.hasBegun) throw error;
+    if (!(error instanceof ImportError) && !writer?.hasBegun) throw error;
     const line = error instanceof ImportError ? error.line : undefined;
-    const place = line === undefined ? fileName : `${fileName}, line ${line}`;
-    throw new ImportError(`${place}: ${explainFailure(error)} ${outcome}`, line);
+    const location = line === undefined ? fileName : `${fileName}, line ${line}`;
+    throw new ImportError(`${location}: ${explainFailure(error)} ${outcome}`, line);
   } finally {
     await file?.close();
   }
-}
-
-async function hasRows(client: TablestoreClient, table: string): Promise<boolean> {
-  return !(await client.iterateRange(table, { limit: 1, columns: [] }).next()).done;
 }

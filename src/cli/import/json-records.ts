@@ -5,39 +5,44 @@ import { LINE_BREAK, type TextFile } from './text-file.js';
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
 const ONE_OBJECT_A_LINE = 'JSON Lines has one whole object on each line';
+const ARRAY_OF_OBJECTS = 'The file must be one JSON array of objects, with commas only between them.';
+const LINE_FEED = 0x0a;
+const RETURN = 0x0d;
+const QUOTED_BYTES = 256;
+
+/** The tokens that may follow each token of the outer array. A closing brace stands for a whole object. */
+const FOLLOWERS: Partial<Record<TokenType | 'start', TokenType[]>> = {
+  start: [TokenType.LEFT_BRACKET],
+  [TokenType.LEFT_BRACKET]: [TokenType.LEFT_BRACE, TokenType.RIGHT_BRACKET],
+  [TokenType.RIGHT_BRACE]: [TokenType.COMMA, TokenType.RIGHT_BRACKET],
+  [TokenType.COMMA]: [TokenType.LEFT_BRACE],
+};
 
 /** What should be one object, and the line on which it starts. */
-export interface JsonObjectText {
+interface JsonObjectText {
   line: number;
   text: string;
 }
 
 export function jsonSource(file: TextFile, isArray: boolean, columns: ColumnNames): RecordSource {
-  const batches = (): AsyncGenerator<FileRecord[]> =>
-    isArray
-      ? readBatches(objectsOfArray(file), columns, 'Correct it.')
-      : readBatches(objectsOfLines(file), columns, `${ONE_OBJECT_A_LINE}. Correct it, or put the objects in an array.`);
-  return { format: isArray ? 'JSON' : 'JSON Lines', notices: [], batches };
-}
-
-async function* readBatches(
-  objects: AsyncIterable<JsonObjectText[]>,
-  columns: ColumnNames,
-  wayOut: string,
-): AsyncGenerator<FileRecord[]> {
-  let spellings: string[] = [];
+  const advice = isArray ? 'Correct it.' : `${ONE_OBJECT_A_LINE}. Correct it, or put the objects in an array.`;
+  let spellings: readonly string[] = [];
   let names: string[] = [];
   const recordOf = ({ line, text }: JsonObjectText): FileRecord => {
-    if (!isObject(text)) throw new ImportError(`${quote(text)} is not valid JSON for a row. ${wayOut}`, line);
-    const members = membersOf(text, line);
-    if (members.names.length !== spellings.length || members.names.some((name, at) => name !== spellings[at])) {
-      spellings = members.names;
+    if (!isObject(text)) throw new ImportError(`${quote(text)} is not valid JSON for a row. ${advice}`, line);
+    const record = splitObject(text, line);
+    if (record.names.length !== spellings.length || record.names.some((name, at) => name !== spellings[at])) {
+      spellings = record.names;
       if (spellings.includes('')) throw new ImportError('A field has an empty name. Name it or remove it.', line);
       names = columns.resolve(spellings, line);
     }
-    return { line, names, texts: members.texts, jsonTypes: members.jsonTypes };
+    record.names = names;
+    return record;
   };
-  for await (const batch of objects) yield batch.map(recordOf);
+  async function* batches(): AsyncGenerator<FileRecord[]> {
+    for await (const objects of isArray ? objectsOfArray(file) : objectsOfLines(file)) yield objects.map(recordOf);
+  }
+  return { format: isArray ? 'JSON' : 'JSON Lines', notices: [], batches };
 }
 
 async function* objectsOfLines(file: TextFile): AsyncGenerator<JsonObjectText[]> {
@@ -61,16 +66,12 @@ async function* objectsOfLines(file: TextFile): AsyncGenerator<JsonObjectText[]>
   yield objectsOf(unfinished);
 }
 
-interface Members {
-  names: string[];
-  texts: (string | undefined)[];
-  jsonTypes: JsonType[];
-}
-
 /** Cuts values from the object's own text. Parsed, numbers would be rounded and a repeated name would go unseen. */
-function membersOf(text: string, line: number): Members {
+function splitObject(text: string, line: number): FileRecord {
   const tokens = text.match(TOKEN) as string[];
-  const members: Members = { names: [], texts: [], jsonTypes: [] };
+  const names: string[] = [];
+  const texts: (string | undefined)[] = [];
+  const jsonTypes: JsonType[] = [];
   // Each member is a name, a colon, the tokens of a value, and a comma or the closing brace.
   for (let at = 1; at < tokens.length - 1; at++) {
     const name = stringOf(tokens[at] as string);
@@ -88,11 +89,11 @@ function membersOf(text: string, line: number): Members {
     if (!value.isWellFormed()) {
       throw new ImportError(`${quote(name)} has half of a \\u surrogate pair, which UTF-8 cannot hold.`, line);
     }
-    members.names.push(name);
-    members.texts.push(source === 'null' ? undefined : value);
-    members.jsonTypes.push(/^[-\d]/.test(source) ? 'number' : /^[tf]/.test(source) ? 'boolean' : 'string');
+    names.push(name);
+    texts.push(source === 'null' ? undefined : value);
+    jsonTypes.push(/^[-\d]/.test(source) ? 'number' : /^[tf]/.test(source) ? 'boolean' : 'string');
   }
-  return members;
+  return { line, names, texts, jsonTypes };
 }
 
 const stringOf = (token: string): string => (token.includes('\\') ? JSON.parse(token) : token.slice(1, -1));
@@ -105,21 +106,8 @@ function isObject(text: string): boolean {
   }
 }
 
-const ARRAY_OF_OBJECTS = 'The file must be one JSON array of objects, with commas only between them.';
-const LINE_FEED = 0x0a;
-const RETURN = 0x0d;
-const QUOTED_BYTES = 256;
-
-/** The tokens that may follow each token of the outer array. A closing brace stands for a whole object. */
-const FOLLOWERS: Partial<Record<TokenType | 'start', TokenType[]>> = {
-  start: [TokenType.LEFT_BRACKET],
-  [TokenType.LEFT_BRACKET]: [TokenType.LEFT_BRACE, TokenType.RIGHT_BRACKET],
-  [TokenType.RIGHT_BRACE]: [TokenType.COMMA, TokenType.RIGHT_BRACKET],
-  [TokenType.COMMA]: [TokenType.LEFT_BRACE],
-};
-
 /** Cuts an array into the text of each of its objects, holding no more of the file than a chunk and one object. */
-export async function* objectsOfArray(file: TextFile): AsyncGenerator<JsonObjectText[]> {
+async function* objectsOfArray(file: TextFile): AsyncGenerator<JsonObjectText[]> {
   const objects: JsonObjectText[] = [];
   const unread = new UnreadBytes();
   let previous = 'start' as TokenType | 'start';

@@ -4,16 +4,22 @@ import type { FileRecord, RecordSource } from './records.js';
 import { ImportError, quote } from './reporting.js';
 import type { Target } from './target.js';
 
-/** Refuses a key that is missing, of the wrong type or repeated. */
+const MAX_SUSPECTS = 1000;
+
+/**
+ * Refuses a key that is missing, repeated or of the wrong type. To save memory it keeps only an 8-byte hash of each key.
+ * When a hash occurs twice, it reads the file again to compare the keys themselves.
+ */
 export class KeyCheck {
-  private readonly fingerprints = new KeyFingerprints();
+  private hashes = new Float64Array(1024);
+  private count = 0;
 
   constructor(
     private readonly source: RecordSource,
     private readonly target: Target,
   ) {}
 
-  /** One that has been given all of the source's rows. */
+  /** Makes a check and adds all of the source's rows to it. */
   static async of(source: RecordSource, target: Target): Promise<KeyCheck> {
     const check = new KeyCheck(source, target);
     for await (const records of source.batches()) for (const record of records) check.add(record);
@@ -22,29 +28,39 @@ export class KeyCheck {
 
   add(record: FileRecord): void {
     const identity = identityOf(record, this.target);
-    if (identity !== undefined) this.fingerprints.add(fingerprintOf(identity));
+    if (identity === undefined) return;
+    if (this.count === this.hashes.length) {
+      const grown = new Float64Array(2 * this.count);
+      grown.set(this.hashes);
+      this.hashes = grown;
+    }
+    this.hashes[this.count++] = hashOf(identity);
   }
 
-  /** `settled` has the type of every key column. */
-  async assertNoRepeat(settled: Target): Promise<void> {
-    for (const suspects of this.fingerprints.suspects()) await this.checkSuspects(suspects, settled);
+  /** `typed` is the target with the final type of every key column. */
+  async assertNoRepeat(typed: Target): Promise<void> {
+    const sorted = this.hashes.subarray(0, this.count).sort();
+    const suspects = new Set<number>();
+    for (let at = 1; at < sorted.length; at++) {
+      if (sorted[at] === sorted[at - 1]) suspects.add(sorted[at] as number);
+      if (suspects.size < MAX_SUSPECTS) continue;
+      await this.compareKeys(suspects, typed);
+      suspects.clear();
+    }
+    if (suspects.size > 0) await this.compareKeys(suspects, typed);
   }
 
-  private async checkSuspects(suspects: ReadonlySet<number>, settled: Target): Promise<void> {
-    const { source, target } = this;
+  /** Compares the keys of the rows whose hash is among the `suspects`. */
+  private async compareKeys(suspects: ReadonlySet<number>, typed: Target): Promise<void> {
     const firstLines = new Map<string | undefined, number>();
-    for await (const records of source.batches()) {
+    for await (const records of this.source.batches()) {
       for (const record of records) {
-        const rough = identityOf(record, target);
-        if (rough === undefined || !suspects.has(fingerprintOf(rough))) continue;
-        const identity = identityOf(record, settled);
-        const firstLine = firstLines.get(identity);
-        if (firstLine !== undefined) {
-          const wayOut = 'Remove one of the rows, or choose a key that tells them apart.';
-          throw new ImportError(
-            `The key ${keyText(record, target)} is also on line ${firstLine}. ${wayOut}`,
-            record.line,
-          );
+        const hashed = identityOf(record, this.target);
+        if (hashed === undefined || !suspects.has(hashOf(hashed))) continue;
+        const identity = identityOf(record, typed);
+        if (firstLines.has(identity)) {
+          const cause = `The key ${keyText(record, typed)} is also on line ${firstLines.get(identity)}.`;
+          throw new ImportError(`${cause} Remove one of the rows, or choose a key that tells them apart.`, record.line);
         }
         firstLines.set(identity, record.line);
       }
@@ -83,10 +99,8 @@ export function keyText({ names, texts }: FileRecord, { key }: Target): string {
   return `(${key.map((name) => `${name} = ${quote(texts[names.indexOf(name)] ?? '')}`).join(', ')})`;
 }
 
-const MAX_SUSPECTS = 1000;
-
 /** A 53-bit hash: two multiplicative hashes side by side. */
-export function fingerprintOf(text: string): number {
+function hashOf(text: string): number {
   let high = 0x811c9dc5;
   let low = 0x9e3779b9;
   for (let at = 0; at < text.length; at++) {
@@ -97,32 +111,4 @@ export function fingerprintOf(text: string): number {
     low ^= low >>> 13;
   }
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
-}
-
-/** Finds repeated keys in eight bytes a row, however long the keys are. A suspect is then checked in the file. */
-export class KeyFingerprints {
-  private fingerprints = new Float64Array(1024);
-  private count = 0;
-
-  add(fingerprint: number): void {
-    if (this.count === this.fingerprints.length) {
-      const grown = new Float64Array(2 * this.count);
-      grown.set(this.fingerprints);
-      this.fingerprints = grown;
-    }
-    this.fingerprints[this.count++] = fingerprint;
-  }
-
-  /** The fingerprints that came more than once, in sets that are small enough to check exactly. */
-  *suspects(): Generator<Set<number>> {
-    const sorted = this.fingerprints.subarray(0, this.count).sort();
-    let suspects = new Set<number>();
-    for (let at = 1; at < sorted.length; at++) {
-      if (sorted[at] === sorted[at - 1]) suspects.add(sorted[at] as number);
-      if (suspects.size < MAX_SUSPECTS) continue;
-      yield suspects;
-      suspects = new Set();
-    }
-    if (suspects.size > 0) yield suspects;
-  }
 }

@@ -1,8 +1,8 @@
 import { csvSource } from './csv-records.js';
 import { jsonSource } from './json-records.js';
 import type { FileRecord } from './records.js';
-import { ColumnNames, type RecordSource } from './records.js';
-import { ImportError, quote } from './reporting.js';
+import { ColumnNames, mapRecords, type RecordSource } from './records.js';
+import { ImportError } from './reporting.js';
 import type { Target } from './target.js';
 import { ROW_NUMBER } from './target.js';
 import { type TextFile, withoutGzip } from './text-file.js';
@@ -25,7 +25,7 @@ export async function openSource(file: TextFile, target: Target, names?: readonl
   const source = isJson ? jsonSource(file, isArray, columns) : csvSource(file, head, { key, names }, columns);
   if (!isNumbered) return source;
   source.notices.push(`With no --key, rows are keyed by ${ROW_NUMBER}: 1, 2, 3 and so on, in the file's order.`);
-  return withRowNumbers(source);
+  return mapRecords(source, newRowNumberer);
 }
 
 async function headOf(file: TextFile): Promise<string> {
@@ -43,25 +43,19 @@ async function headOf(file: TextFile): Promise<string> {
   return head;
 }
 
-/** The same rows, each with its number from 1 as a last column. */
-export function withRowNumbers(source: RecordSource): RecordSource {
-  async function* batches(): AsyncGenerator<FileRecord[]> {
-    let number = 0;
-    let own: readonly string[] = [];
-    let names = [ROW_NUMBER];
-    const numbered = ({ line, names: written, texts, jsonTypes }: FileRecord): FileRecord => {
-      if (written !== own) {
-        if (written.includes(ROW_NUMBER)) {
-          throw new ImportError(
-            `The file has its own ${quote(ROW_NUMBER)}. Give --key, the columns that identify a row.`,
-          );
-        }
-        own = written;
-        names = [...own, ROW_NUMBER];
+/** Makes a function that adds a last column to each record, with the record's number counted from 1. */
+function newRowNumberer(): (record: FileRecord) => FileRecord {
+  let number = 0;
+  let fileNames: readonly string[] = [];
+  let names = [ROW_NUMBER];
+  return ({ line, names: written, texts, jsonTypes }) => {
+    if (written !== fileNames) {
+      if (written.includes(ROW_NUMBER)) {
+        throw new ImportError(`The file has its own "${ROW_NUMBER}". Give --key, the columns that identify a row.`);
       }
-      return { line, names, texts: [...texts, String(++number)], jsonTypes: jsonTypes && [...jsonTypes, 'number'] };
-    };
-    for await (const records of source.batches()) yield records.map(numbered);
-  }
-  return { ...source, batches };
+      fileNames = written;
+      names = [...written, ROW_NUMBER];
+    }
+    return { line, names, texts: [...texts, String(++number)], jsonTypes: jsonTypes && [...jsonTypes, 'number'] };
+  };
 }

@@ -25,6 +25,15 @@ export interface RecordSource {
   batches(): AsyncGenerator<FileRecord[]>;
 }
 
+/** Returns a source with changed records. `newMapper` is called each time that the file is read from its start. */
+export function mapRecords(source: RecordSource, newMapper: () => (record: FileRecord) => FileRecord): RecordSource {
+  async function* batches(): AsyncGenerator<FileRecord[]> {
+    const mapper = newMapper();
+    for await (const records of source.batches()) yield records.map(mapper);
+  }
+  return { ...source, batches };
+}
+
 // Room for the largest row that the service takes, with its quotes, escapes or base64.
 export const MAX_RECORD_UNITS = 2 * MAX_BATCH_WRITE_BYTES;
 
@@ -57,10 +66,8 @@ export class ColumnNames {
     const [name = spelling, other] =
       this.byFold.get(normalizeName(spelling))?.filter((it) => !written.includes(it)) ?? [];
     if (other === undefined) return name;
-    throw new ImportError(
-      `${quote(spelling)} could be ${quote(name)} or ${quote(other)}. Spell it as one of them.`,
-      line,
-    );
+    const cause = `${quote(spelling)} could be ${quote(name)} or ${quote(other)}.`;
+    throw new ImportError(`${cause} Spell it as one of them.`, line);
   }
 }
 

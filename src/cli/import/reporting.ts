@@ -2,6 +2,8 @@ import { quote as quoteWhole } from '../../config/wording.js';
 
 const MAX_QUOTED_UNITS = 60;
 const EXAMPLE_UNITS = 100;
+const MAX_LISTED_TEXTS = 20;
+const TICK_MS = 2000;
 
 /** A value that is kept for a message. */
 export interface Example {
@@ -32,10 +34,10 @@ export function quote(text: string): string {
   return quoteWhole(text.length > MAX_QUOTED_UNITS ? `${text.slice(0, MAX_QUOTED_UNITS)}…` : text);
 }
 
-export const quoteAll = (texts: readonly string[]): string =>
-  texts.slice(0, 20).map(quote).join(', ') + (texts.length > 20 ? ', …' : '');
-
-const TICK_MS = 2000;
+export function quoteAll(texts: readonly string[]): string {
+  const more = texts.length > MAX_LISTED_TEXTS ? `, and ${texts.length - MAX_LISTED_TEXTS} more` : '';
+  return texts.slice(0, MAX_LISTED_TEXTS).map(quote).join(', ') + more;
+}
 
 /** Passes every notice on, but a count only now and then, so that a small import shows none. */
 export class Progress {

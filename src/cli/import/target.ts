@@ -51,8 +51,10 @@ export async function describeTarget(
   });
   const key = existing?.key.map((column) => column.name) ?? options.key ?? (options.numbersRows ? [ROW_NUMBER] : []);
   const isNumbered = options.numbersRows === true && !options.key && key.join() === ROW_NUMBER;
-  if (!existing) checkNewKey(key);
-  else if (options.key && options.key.map(normalizeName).join() !== key.map(normalizeName).join()) {
+  if (!existing && (key.length > MAX_KEY_COLUMNS || new Set(key).size < key.length)) {
+    throw new ImportError(`--key takes one to ${MAX_KEY_COLUMNS} different columns.`);
+  }
+  if (existing && options.key && options.key.map(normalizeName).join() !== key.map(normalizeName).join()) {
     throw new ImportError(`The table ${name} exists with the key ${quoteAll(key)}. Drop --key, or name a new table.`);
   }
 
@@ -68,9 +70,8 @@ export async function describeTarget(
     const declared = types.get(column);
     if (declared && declared !== type) notice(`${quote(column)} stays ${declared}, as the table declares it.`);
     if (!declared && key.includes(column) && (type === 'DOUBLE' || type === 'BOOLEAN')) {
-      throw new ImportError(
-        `The key column ${quote(column)} can be string, integer, datetime or binary, but not ${type}.`,
-      );
+      const allowed = 'string, integer, datetime or binary';
+      throw new ImportError(`The key column ${quote(column)} can be ${allowed}, but not ${type}.`);
     }
     types.set(column, declared ?? type);
     if (given === 'DATETIME' && types.get(column) === type) datetimes.add(column);
@@ -79,12 +80,6 @@ export async function describeTarget(
   });
   const autoIncrement = existing?.key.find((column) => column.autoIncrement)?.name;
   return { name, existing, key, autoIncrement, isNumbered, types, typedByOption, datetimes, keptAsText };
-}
-
-function checkNewKey(key: readonly string[]): void {
-  if (key.length > MAX_KEY_COLUMNS || new Set(key).size < key.length) {
-    throw new ImportError(`--key takes one to ${MAX_KEY_COLUMNS} different columns.`);
-  }
 }
 
 /** Declares the columns, so that they are typed GraphQL fields with no config. Returns the attributes declared. */

@@ -11,6 +11,16 @@ const MAX_UNDECLARED_FIELDS = 200;
 /** So is a column that is named by a date, a time or a long number. */
 const DATA_AS_NAME = /^\d[\d_:./ TZ-]{3,}$/;
 
+/** How a column's values could be shown. */
+export type Look = Pick<ColumnConfig, 'as' | 'unit' | 'reversed'>;
+
+const PLAUSIBLE_MS = { from: Date.UTC(2000, 0), until: Date.UTC(2100, 0) };
+const TIME_WORD = /^(at|ts|date|\w*time|\w*stamp|epoch|created|updated|modified|expir\w+)$|时间|日期/i;
+/** Snowflake ids are as large as nanoseconds, auto-increment ones as microseconds, and phone numbers as seconds. */
+const OTHER_NUMBER_WORD = /^(\w?id|no|num|number|seq|sequence|phone|mobile|ip|hash|size|bytes|count|amount|total)$/i;
+/** A random 31-bit number is a past time in seconds about two times in five. */
+const MIN_UNNAMED_TIMES = 16;
+
 export interface SurveyedColumn {
   readonly name: string;
   readonly role: 'key' | 'declared' | 'undeclared';
@@ -70,16 +80,6 @@ function commonType(values: readonly Value[]): ValueType | undefined {
     typeof value === 'number' || (typeof value === 'bigint' && Number.isSafeInteger(Number(value)));
   return values.every(fitsFloat) ? 'DOUBLE' : undefined;
 }
-
-/** How a column's values could be shown. */
-export type Look = Pick<ColumnConfig, 'as' | 'unit' | 'reversed'>;
-
-const PLAUSIBLE_MS = { from: Date.UTC(2000, 0), until: Date.UTC(2100, 0) };
-const TIME_WORD = /^(at|ts|date|\w*time|\w*stamp|epoch|created|updated|modified|expir\w+)$|时间|日期/i;
-/** Snowflake ids are as large as nanoseconds, auto-increment ones as microseconds, and phone numbers as seconds. */
-const OTHER_NUMBER_WORD = /^(\w?id|no|num|number|seq|sequence|phone|mobile|ip|hash|size|bytes|count|amount|total)$/i;
-/** A random 31-bit number is a past time in seconds about two times in five. */
-const MIN_UNNAMED_TIMES = 16;
 
 /** What every one of a column's sampled values looks like. */
 export function lookOf(name: string, type: ValueType | undefined, values: readonly Value[]): Look | undefined {

@@ -11,6 +11,12 @@ import type { Sample } from './sample-table.js';
 import { type SuggestedRelation, suggestRelations } from './suggest-relations.js';
 import type { SuggestedTemplate } from './suggest-templates.js';
 
+interface DraftTable {
+  readonly description: TableDescription;
+  readonly columns: readonly SurveyedColumn[];
+  readonly templates: readonly SuggestedTemplate[];
+}
+
 export interface SurveyedTable extends DraftTable {
   readonly sample: Sample;
   /** Sampled columns that get no field, because their names look like data. */
@@ -63,13 +69,8 @@ export function configText(surveyed: readonly SurveyedTable[], schemaLocation: s
 
 function tableLines(surveyed: SurveyedTable, table: Table, relations: readonly string[]): string[] {
   const { description, sample, omitted, templates } = surveyed;
-  const columns = surveyed.columns.flatMap((column) =>
-    columnLines(
-      column,
-      table,
-      templates.find((one) => one.column === column.name),
-    ),
-  );
+  const templateOf = new Map(templates.map((template) => [template.column, template]));
+  const columns = surveyed.columns.flatMap((column) => columnLines(column, table, templateOf.get(column.name)));
   if (omitted > 0) {
     columns.push(
       `# ${countOf(omitted, 'more column')} seen, with names that look like data. "cells" reads those not listed.`,
@@ -164,12 +165,6 @@ function relationLines(plain: readonly SuggestedRelation[], derived: readonly Su
 function relationLine({ field, table, index, on }: SuggestedRelation): string {
   const pairs = on.map(([theirs, ours]) => `${scalar(theirs)}: ${scalar(ours)}`).join(', ');
   return `${scalar(field)}: { table: ${scalar(table)}, ${index ? `index: ${scalar(index)}, ` : ''}on: { ${pairs} } }`;
-}
-
-export interface DraftTable {
-  readonly description: TableDescription;
-  readonly columns: readonly SurveyedColumn[];
-  readonly templates: readonly SuggestedTemplate[];
 }
 
 /** What the gateway will make of these columns and templates, so that suggestions can use its names and keys. */

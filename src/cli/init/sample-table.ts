@@ -26,15 +26,11 @@ export interface Sample {
 type Gap = readonly [low: KeyValue[], high: KeyValue[]];
 
 /**
- * Gives `visit` rows from all over the table, each once. It reads both ends, and then cuts the unread gaps in turn,
- * reading both ways from each cut. Gaps are thus bounded by real keys, so clustered keys waste few cuts.
+ * Reads rows from all over a table. It reads both ends first. Then it picks a point in each unread gap in turn, and reads
+ * in both directions from that point. Every gap lies between two real keys, so clustered keys waste few reads.
  */
-export function sampleTable(transport: Transport, table: TableDescription, visit: (row: Row) => void): Promise<Sample> {
-  return new Sampler(transport, table, visit).run();
-}
-
-class Sampler {
-  private readonly seen = new Set<Position>();
+export class TableSampler {
+  private readonly rows = new Map<Position, Row>();
   private readonly cost = { calls: 0, capacityUnits: 0 };
   private rowsPerRead = ROWS_PER_READ.first;
   private stoppedShort = false;
@@ -42,10 +38,9 @@ class Sampler {
   constructor(
     private readonly transport: Transport,
     private readonly table: TableDescription,
-    private readonly visit: (row: Row) => void,
   ) {}
 
-  async run(): Promise<Sample> {
+  async run(): Promise<{ rows: Row[]; sample: Sample }> {
     const head = await this.read('FORWARD');
     const tail = head && (await this.read('BACKWARD', undefined, head));
     const gaps: Gap[] = head && tail ? [[head, tail]] : [];
@@ -55,13 +50,14 @@ class Sampler {
       const [low, high] = gaps.shift() as Gap;
       const [from, until] = [positionOf(low), positionOf(high)];
       const inside = splitPoints.filter(({ position }) => position > from && position < until);
-      const cut = this.whole(inside[inside.length >> 1]?.values ?? keyBetween(low, high));
+      const cut = this.padKey(inside[inside.length >> 1]?.values ?? keyBetween(low, high));
       const below = await this.read('BACKWARD', cut, low);
       const above = await this.read('FORWARD', cut, high);
       if (below) gaps.push([low, below]);
       if (above) gaps.push([above, high]);
     }
-    return { rows: this.seen.size, whole: gaps.length === 0 && !this.stoppedShort, ...this.cost };
+    const rows = [...this.rows.values()];
+    return { rows, sample: { rows: rows.length, whole: gaps.length === 0 && !this.stoppedShort, ...this.cost } };
   }
 
   private hasBudget(): boolean {
@@ -82,9 +78,7 @@ class Sampler {
       this.cost.capacityUnits += page.capacityUnits;
       for (const row of page.rows) {
         last = key.map((column) => row.key[column.name] as KeyValue);
-        const position = positionOf(last);
-        if (!this.seen.has(position)) this.visit(row);
-        this.seen.add(position);
+        this.rows.set(positionOf(last), row);
       }
       if (page.rows.length > 0) {
         const affordable = Math.floor((CAPACITY_UNITS_PER_READ * page.rows.length) / page.capacityUnits);
@@ -99,28 +93,30 @@ class Sampler {
 
   /** Where the service would split the table into parts of 100 MB. They follow the data, as midpoints cannot. */
   private async splitPoints(): Promise<{ values: BoundValue[]; position: Position }[]> {
-    try {
-      const request = { tableName: this.table.name, splitSize: 1n };
-      const answer = await this.transport.call('ComputeSplitPointsBySize', request);
-      this.cost.calls++;
-      this.cost.capacityUnits += answer.consumed.capacityUnit.read ?? 0;
-      return (answer.splitPoints ?? []).flatMap(decodeRows).map(({ key }) => {
-        const values = key.map(({ value }) => value as BoundValue);
-        return { values, position: positionOf(values) };
-      });
-    } catch (error) {
-      // A RAM policy for the gateway need not allow this call, and midpoints do without it.
-      if (error instanceof TablestoreError && !error.transient) return [];
-      throw error;
-    }
+    const request = { tableName: this.table.name, splitSize: 1n };
+    // The RAM policy may not allow this call. The sampler then uses midpoints only.
+    const answer = await this.transport.call('ComputeSplitPointsBySize', request).catch(ignoreRefusal);
+    if (!answer) return [];
+    this.cost.calls++;
+    this.cost.capacityUnits += answer.consumed.capacityUnit.read ?? 0;
+    return (answer.splitPoints ?? []).flatMap(decodeRows).map(({ key }) => {
+      const values = key.map(({ value }) => value as BoundValue);
+      return { values, position: positionOf(values) };
+    });
   }
 
   /** Fills up a prefix, so that it is the same place in both directions. */
-  private whole(prefix: readonly BoundValue[]): BoundValue[] {
+  private padKey(prefix: readonly BoundValue[]): BoundValue[] {
     return this.table.key.map((_, column) => prefix[column] ?? INF_MIN);
   }
 
   private bound(values: readonly BoundValue[]): Bound {
     return Object.fromEntries(this.table.key.map(({ name }, column) => [name, values[column] as BoundValue]));
   }
+}
+
+/** Catches the error of an optional call. A permanent refusal gives undefined, and any other error is thrown again. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (error instanceof TablestoreError && !error.transient) return undefined;
+  throw error;
 }

@@ -42,12 +42,8 @@ function toMany(table: Table, other: Table): SuggestedRelation[] {
   const theirs = referenceTo(table, other);
   const field = camelCase(other.name);
   if (!theirs || !field) return [];
-  const source = other.sources.find(({ key }) =>
-    beginsWith(
-      key,
-      theirs.map(({ name }) => name),
-    ),
-  );
+  const theirNames = theirs.map(({ name }) => name);
+  const source = other.sources.find(({ key }) => beginsWith(key, theirNames));
   if (!source || source.keyFields.length === theirs.length) return [];
   const on = table.keyFields.map(({ name }, at) => [(theirs[at] as Column).name, name] as const);
   return [{ field, table: other.name, index: source.kind === 'table' ? undefined : source.name, on }];
@@ -69,9 +65,8 @@ function referenceTo(target: Table, holder: Table): Column[] | undefined {
   const columns = keyFields.map((key) =>
     holder.columns.find((column) => column.type === key.type && refersTo(key, column)),
   );
-  return columns.every((column) => column !== undefined) && new Set(columns).size === columns.length
-    ? columns
-    : undefined;
+  if (!columns.every((column) => column !== undefined)) return undefined;
+  return new Set(columns).size === columns.length ? columns : undefined;
 }
 
 const singular = (name: string): string => name.replace(/ies$/, 'y').replace(/(?<=ss|x|ch|sh)es$|(?<![su])s$/, '');

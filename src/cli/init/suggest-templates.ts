@@ -83,26 +83,16 @@ function* sourcesToTry(target: SampledColumn, stored: readonly SampledColumn[]):
   for (const width of MD5_WIDTHS.filter((one) => one <= digits)) {
     const tails = texts.map((text) => text.slice(width));
     const { length } = commonSeparator(tails);
-    yield [
-      partOfKey(
-        target,
-        'value',
-        tails.map((tail) => tail.slice(length)),
-      ),
-    ];
+    const values = tails.map((tail) => tail.slice(length));
+    yield [partOfKey(target, 'value', values)];
   }
 
   for (const joiner of [...JOINERS, ...WEAK_JOINERS]) {
     const cut = texts.map((text) => text.split(joiner));
     const [first] = cut as [string[]];
     if (first.length < 2 || first.length > MAX_PARTS || cut.some(({ length }) => length !== first.length)) continue;
-    const parts = first.map((_, at) =>
-      partOfKey(
-        target,
-        `part${at + 1}`,
-        cut.map((row) => row[at] as string),
-      ),
-    );
+    const textsOfParts = first.map((_, at) => cut.map((row) => row[at] as string));
+    const parts = textsOfParts.map((values, at) => partOfKey(target, `part${at + 1}`, values));
     const isJoined =
       JOINERS.includes(joiner) ||
       (distinct(texts) >= MIN_DISTINCT_FOR_WEAK &&

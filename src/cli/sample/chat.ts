@@ -1,21 +1,21 @@
 import type { RowPut } from '../../client/index.js';
 import type { Random } from './random.js';
 import type { SampleTable } from './sample-table.js';
-import { COMPRESSOR_FAILURE, DAY_MS, HOUR_MS, LAST_MOMENT, MINUTE_MS } from './sample-table.js';
+import { COMPRESSOR_FAILURE, DAY_MS, HOUR_MS, LAST_MOMENT, MINUTE_MS, sortableFields } from './sample-table.js';
 import type { Order } from './shop.js';
 import { type Person, STAFF } from './shop.js';
 
 /** Each line starts with its speaker: A, B or C. The words in braces are filled in from an order. */
-export type Conversation = readonly string[];
+type Conversation = readonly string[];
 
-export interface Room {
+interface Room {
   id: string;
   title: string;
   topic: string;
   conversations: readonly Conversation[];
 }
 
-export const ROOMS: readonly Room[] = [
+const ROOMS: readonly Room[] = [
   {
     id: 'general',
     title: 'General',
@@ -147,7 +147,7 @@ export const ROOMS: readonly Room[] = [
 ];
 
 /** Each line with its minutes after the compressor stopped. */
-export const COMPRESSOR_INCIDENT: readonly [number, string][] = [
+const COMPRESSOR_INCIDENT: readonly [number, string][] = [
   [95, 'A The cold room alarm just went off. Is the door open?'],
   [98, 'B The door is shut. The compressor is silent, though.'],
   [100, 'A It is near 10 °C and climbing. All the spring Dragon Well is in there.'],
@@ -187,6 +187,14 @@ export function chatTables(orders: readonly Order[], random: Random): SampleTabl
         { name: 'messages_by_author', key: ['author_id', 'sent_at'], columns: ['text'] },
         { name: 'messages_by_time', key: ['room_id', 'sent_at'], columns: ['author_id', 'text'], local: true },
       ],
+      searchIndex: {
+        name: 'messages_search',
+        fieldSchemas: [
+          ...sortableFields('KEYWORD', 'room_id', 'author_id'),
+          ...sortableFields('LONG', 'message_id', 'sent_at'),
+          { fieldName: 'text', fieldType: 'TEXT', index: true, enableHighlighting: true },
+        ],
+      },
       stream: { expirationHours: 1 },
       rows: [...ROOMS.flatMap((room) => historyOf(room, orders, random)), ...incident],
     },

@@ -2,7 +2,6 @@ import type { TablestoreClient } from '../../client/index.js';
 import { chatTables } from './chat.js';
 import { deviceTables } from './devices.js';
 import { Random } from './random.js';
-import { SEARCH_INDEXES } from './sample-table.js';
 import { dailySalesTable, generateOrders, ordersTable, productsTable, usersTable } from './shop.js';
 
 export { sampleConfig } from './sample-config.js';
@@ -22,10 +21,9 @@ export async function loadSample(client: TablestoreClient): Promise<void> {
     ...deviceTables(random),
   ];
   await Promise.all(
-    tables.map(async ({ rows, stream, ...definition }) => {
+    tables.map(async ({ rows, stream, searchIndex, ...definition }) => {
       await client.createTable(definition);
       await client.batchWriteRow(definition.name, rows);
-      const searchIndex = SEARCH_INDEXES[definition.name];
       if (searchIndex) await client.createSearchIndex(definition.name, searchIndex);
       // Turned on last, so that a first subscriber is not sent the whole table.
       if (stream) await client.updateTable(definition.name, { stream });

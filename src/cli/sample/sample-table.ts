@@ -2,38 +2,12 @@ import type { FieldSchema, RowPut, SearchIndexDefinition, TableDefinition } from
 
 export interface SampleTable extends TableDefinition {
   rows: RowPut[];
+  /** Its fields include the key columns, so that the gateway can turn a cursor into a query. */
+  searchIndex?: SearchIndexDefinition;
 }
 
-const plain = (fieldType: FieldSchema['fieldType'], ...names: string[]): FieldSchema[] =>
+export const sortableFields = (fieldType: FieldSchema['fieldType'], ...names: string[]): FieldSchema[] =>
   names.map((fieldName) => ({ fieldName, fieldType, index: true, sortAndAgg: true, store: true }));
-
-const text = (fieldName: string): FieldSchema => ({
-  fieldName,
-  fieldType: 'TEXT',
-  index: true,
-  enableHighlighting: true,
-});
-
-/** By table. The key columns are fields too, so that a cursor can be written as a query. */
-export const SEARCH_INDEXES: Readonly<Record<string, SearchIndexDefinition>> = {
-  orders: {
-    name: 'orders_search',
-    fieldSchemas: [
-      ...plain('KEYWORD', 'user_id', 'status', 'product_id'),
-      ...plain('LONG', 'order_id', 'created_at', 'quantity'),
-      ...plain('DOUBLE', 'amount'),
-      text('note'),
-    ],
-  },
-  messages: {
-    name: 'messages_search',
-    fieldSchemas: [
-      ...plain('KEYWORD', 'room_id', 'author_id'),
-      ...plain('LONG', 'message_id', 'sent_at'),
-      text('text'),
-    ],
-  },
-};
 
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;

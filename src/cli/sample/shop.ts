@@ -1,7 +1,7 @@
 import type { RowPut } from '../../client/index.js';
 import type { Random } from './random.js';
 import type { SampleTable } from './sample-table.js';
-import { DAY_MS, FIRST_DAY, LAST_MOMENT } from './sample-table.js';
+import { DAY_MS, FIRST_DAY, LAST_MOMENT, sortableFields } from './sample-table.js';
 
 export interface Person {
   id: string;
@@ -24,7 +24,7 @@ const CITIES = [
 const STREETS = ['示例路', '样本街', '虚构大道', '演示巷'];
 const ENGLISH_NAME_COUNT = GIVEN_NAMES.length * FAMILY_NAMES.length;
 
-export const PEOPLE: readonly Person[] = [
+const PEOPLE: readonly Person[] = [
   ...Array.from(
     { length: ENGLISH_NAME_COUNT },
     (_, at) => `${GIVEN_NAMES[at % GIVEN_NAMES.length]} ${FAMILY_NAMES[at % FAMILY_NAMES.length]}`,
@@ -66,7 +66,7 @@ function avatarOf({ name }: Person, hue: number): Buffer {
   );
 }
 
-export interface Product {
+interface Product {
   id: string;
   name: string;
   chineseName: string;
@@ -103,7 +103,7 @@ const CATALOGUE: readonly [string, string, string, number, object][] = [
   ['Purple Clay Teapot', '紫砂壶', 'teaware', 468, ware('clay', 220)],
 ];
 
-export const PRODUCTS: readonly Product[] = CATALOGUE.map(([name, chineseName, category, price, specs], at) => ({
+const PRODUCTS: readonly Product[] = CATALOGUE.map(([name, chineseName, category, price, specs], at) => ({
   id: `p${at + 1}`,
   name,
   chineseName,
@@ -194,6 +194,15 @@ export function ordersTable(orders: readonly Order[]): SampleTable {
       { name: 'created_at', type: 'INTEGER' },
     ],
     indexes: [{ name: 'orders_by_status', key: ['status', 'created_at'] }],
+    searchIndex: {
+      name: 'orders_search',
+      fieldSchemas: [
+        ...sortableFields('KEYWORD', 'user_id', 'status', 'product_id'),
+        ...sortableFields('LONG', 'order_id', 'created_at', 'quantity'),
+        ...sortableFields('DOUBLE', 'amount'),
+        { fieldName: 'note', fieldType: 'TEXT', index: true, enableHighlighting: true },
+      ],
+    },
     rows: orders.map(rowOfOrder),
   };
 }

@@ -78,7 +78,7 @@ const literal = (value: unknown): string => JSON.stringify(value).replaceAll('<'
  * GraphiQL restores the tabs that it last had on this port, whatever the schema was then. This swaps that schema's
  * examples for this one's, and keeps what the user wrote: queries, variables, and which tab is open.
  */
-export const tabsScript = (queries: readonly string[]): string => String.raw`{
+const tabsScript = (queries: readonly string[]): string => String.raw`{
   const read = (key) => { try { return JSON.parse(localStorage.getItem(key)); } catch { return null; } };
   const titleOf = (query) => /^(?:query|mutation|subscription) (\w+)/m.exec(query)?.[1] ?? '<untitled>';
   const tabOf = (query) =>
@@ -121,14 +121,14 @@ export const tabsScript = (queries: readonly string[]): string => String.raw`{
 }`;
 
 /** GraphiQL hears Ctrl-Enter only in an editor, and none has the focus at first or after a click on a tab. */
-export const RUN_KEY_SCRIPT: string = `addEventListener('keydown', (event) => {
+const RUN_KEY_SCRIPT: string = `addEventListener('keydown', (event) => {
   if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
   event.preventDefault();
   document.querySelector('.graphiql-execute-button')?.click();
 });`;
 
 /** Fetches each new schema, and shows what is wrong with the config. A restart brings a new token, so it reloads. */
-export const followScript = (status: DevStatus, isEmpty: boolean): string => String.raw`{
+const followScript = (status: DevStatus, isEmpty: boolean): string => String.raw`{
   let { process, build } = ${literal(status)};
   const notice = Object.assign(document.createElement('div'), { className: 'dev-notice', role: 'alert' });
   const show = (text) => { if (notice.textContent !== text) notice.textContent = text; };
