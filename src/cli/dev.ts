@@ -30,18 +30,19 @@ const HOSTING = { isDevelopment: true, allowsLoopbackOrigins: true, allowEmpty: 
 
 export function devCommand(): Command {
   const command = new Command('dev')
-    .description('serve GraphQL and GraphiQL over a local Tablestore; with no --data or --load, sample tables')
+    .description('serve GraphQL and GraphiQL over a local Tablestore; without --data or --load, it holds sample tables')
     .addOption(portOption())
     .option('--data <dir>', 'keep the tables in this folder')
     .addOption(configOption())
     .option('--local-port <port>', 'the port of the local Tablestore, for your own writers', parsePort)
-    .option('--as <caller>', 'sign a token for this sub, or these JSON claims; repeat it for more', parseCaller)
+    .option('--as <caller>', 'sign a token for this sub, or these JSON claims; repeat it for more callers', parseCaller)
     .option('--load <files...>', 'import CSV or JSON files, each into a table named after it');
   const loadOptions = importCommand().options;
   for (const option of loadOptions) command.addOption(option.helpGroup('With --load:'));
   return command.action((flags: DevFlags) => {
     const given = loadOptions.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
-    if (given && !flags.load) throw new Error(`${given.long} is for the files of --load. Name them, or leave it out.`);
+    if (given && !flags.load)
+      throw new Error(`${given.long} is for the files of --load. Add --load, or remove the option.`);
     return dev(flags);
   });
 }
@@ -64,14 +65,14 @@ async function dev(flags: DevFlags): Promise<void> {
   const watch = (path: string | undefined): void => {
     if (path === undefined || watched.has(path)) return;
     watched.add(path);
-    // Polling also sees a file that an editor replaces, or one that does not exist yet.
+    // Unlike fs.watch, polling also notices a file that an editor replaces or that does not exist yet.
     watchFile(path, { interval: CONFIG_POLL_MS }, (now, before) => {
       if (now.mtimeMs !== before.mtimeMs) gateway.markStale();
     });
   };
   watch(file ?? DEFAULT_CONFIG_FILE);
 
-  // A faulty config or a taken port is reported before any row is written.
+  // The config is loaded and the port is opened first, so that their errors appear before any row is written.
   const config = await loadConfig(file);
   if (callers && !knowsCallers(config))
     throw new Error('--as is for access rules. Add "auth" to the config, or leave it out.');
@@ -100,7 +101,7 @@ async function dev(flags: DevFlags): Promise<void> {
   logger.info({}, 'Open that address in a browser for GraphiQL');
 }
 
-/** A value of `--as`: a `sub`, or a JSON object of claims. */
+/** Parses one value of `--as`, which is either a `sub` claim or a JSON object of claims. */
 function parseCaller(text: string, earlier: Claims[] = []): Claims[] {
   if (!text.trimStart().startsWith('{')) return [...earlier, { sub: text }];
   try {
@@ -112,7 +113,7 @@ function parseCaller(text: string, earlier: Claims[] = []): Claims[] {
   }
 }
 
-/** An Authorization header for each caller. The key is thrown away, so these are the only tokens that it signs. */
+/** Makes an Authorization header for each caller. The signing key is discarded, so it signs no other token. */
 async function signDevTokens(callers: readonly Claims[]): Promise<Map<string, Claims>> {
   const { SignJWT } = await import('jose');
   const key = randomBytes(32);

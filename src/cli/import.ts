@@ -8,7 +8,7 @@ import type { ColumnType } from './import/target.js';
 
 const TYPES: readonly ColumnType[] = ['STRING', 'INTEGER', 'DOUBLE', 'BOOLEAN', 'BINARY', 'DATETIME'];
 
-/** Reads `a,b`. */
+/** Parses a list such as `a,b`. */
 function parseNames(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
   if (names.includes(''))
@@ -16,13 +16,15 @@ function parseNames(text: string): string[] {
   return names;
 }
 
-/** Reads `a=string,b=integer`, and adds it to what an earlier use of the option gave. */
+/** Parses a list such as `a=string,b=integer`, and adds it to the types from earlier uses of the option. */
 function parseTypes(text: string, earlier: Record<string, ColumnType> = {}): Record<string, ColumnType> {
   const entries = text.split(',').map((entry): [string, ColumnType] => {
     const [, name, written] = /^\s*(\S.*?)\s*=\s*(\w+)\s*$/.exec(entry) ?? [];
     const type = TYPES.find((candidate) => candidate === written?.toUpperCase());
     if (name && type) return [name, type];
-    throw new InvalidArgumentError(`Write each as COLUMN=TYPE, with one of ${TYPES.join(', ').toLowerCase()}.`);
+    throw new InvalidArgumentError(
+      `Write each entry as COLUMN=TYPE, where TYPE is one of ${TYPES.join(', ').toLowerCase()}.`,
+    );
   });
   return { ...earlier, ...Object.fromEntries(entries) };
 }
@@ -46,9 +48,9 @@ export function importCommand(): Command {
     .option('--columns <names>', 'the columns of a CSV file that has no header, such as id,name,price', parseNames)
     .option('--types <types>', 'types of columns, such as zip=string,price=double,paid=datetime', parseTypes)
     .option('--encoding <name>', "the file's encoding, such as gbk or utf-16le", 'utf-8')
-    .addOption(new Option('--decimal <mark>', 'the decimal mark, where it is in doubt').choices(['point', 'comma']))
+    .addOption(new Option('--decimal <mark>', 'the decimal mark, if the file is ambiguous').choices(['point', 'comma']))
     .addOption(
-      new Option('--date-order <order>', 'the order of day, month and year, where it is in doubt').choices([
+      new Option('--date-order <order>', 'the order of day, month and year, if the file is ambiguous').choices([
         'dmy',
         'mdy',
         'ymd',
@@ -57,7 +59,7 @@ export function importCommand(): Command {
     .option('--first-year <year>', 'the earliest year that two digits can mean, such as 1950', parseYear)
     .option('--time-zone <zone>', 'the zone of times that have no offset, such as UTC or Asia/Shanghai')
     .option('--overwrite', 'replace rows that the table already has')
-    .option('--skip <rows>', 'leave out this many first rows, which an interrupted import has written', parseRowCount)
+    .option('--skip <rows>', 'skip this many rows at the start, to finish an interrupted import', parseRowCount)
     .action(async (table: string, file: string, options: Omit<ImportOptions, 'table' | 'file'>) => {
       const client = new TablestoreClient(optionsFromEnvironment());
       await runImport(client, { ...options, table, file }, console.log).finally(() => client.close());

@@ -29,7 +29,7 @@ export function initCommand(): Command {
 }
 
 async function init(file: string): Promise<void> {
-  // Reads cost money, so a file that cannot be written is found out first.
+  // Reads cost money, so check first that the file can be written.
   if (existsSync(file)) throw writeError(file, { code: 'EEXIST' });
   await access(dirname(file), constants.W_OK).catch((error) => Promise.reject(writeError(file, error)));
 
@@ -76,9 +76,9 @@ function writeError(file: string, { code }: { code?: string }): ConfigError {
   return new ConfigError(problem, file);
 }
 
-/** The JSON Schema on disk, relative to the config: in the project's node_modules, or else in this installation. */
+/** The path from the config to its JSON Schema. The copy in the project's node_modules is preferred to ours. */
 function schemaLocation(configPath: string): string {
-  // Resolving the package would follow links into a folder that is named for its version.
+  // require.resolve would follow symbolic links to a folder whose name changes with the package's version.
   const folders = createRequire(configPath).resolve.paths('tablestore-graphql') ?? [];
   const installed = folders.map((folder) => join(folder, 'tablestore-graphql', SCHEMA_FILE)).find(existsSync);
   const schema = installed ?? fileURLToPath(new URL(`../../${SCHEMA_FILE}`, import.meta.url));

@@ -7,10 +7,10 @@ import { onlyForWebSockets, type UpgradeHandler } from '../server/live/upgrades.
 import type { Logger } from '../server/telemetry/logger.js';
 import { explainFailure } from './common/messages.js';
 
-// A script that creates many tables should cause one rebuild, not one for each.
+// The delay before a rebuild, so that a script that creates many tables causes only one rebuild.
 const SETTLE_MS = 200;
 
-/** A gateway that is rebuilt when its config or its tables change. A rebuild that fails leaves the last one serving. */
+/** A gateway that is rebuilt when its config or its tables change. If a rebuild fails, the old gateway stays. */
 export class LiveGateway {
   status: DevStatus = { process: randomUUID(), build: 0, problem: undefined };
   private current!: Promise<OpenGateway>;
@@ -25,7 +25,7 @@ export class LiveGateway {
     private readonly onBuilt: (catalog: Catalog) => void,
   ) {}
 
-  /** Builds the first gateway once its tables are `filled`. Requests wait for it. */
+  /** Builds the first gateway once the tables are loaded. Until then, requests wait. */
   async start(tablesLoaded: Promise<unknown>): Promise<void> {
     this.current = tablesLoaded.then(() => {
       this.followsChanges = true;
@@ -34,7 +34,7 @@ export class LiveGateway {
     await this.current;
   }
 
-  /** A request that follows a change always sees it. */
+  /** Waits for any pending rebuild, so that a request sent after a change always gets the new schema. */
   readonly handler: RequestListener = (request, response) => {
     void this.latest().then(({ handler }) => {
       const answering = handler(request, response).finally(() => this.activeRequests.delete(answering));
@@ -81,7 +81,7 @@ export class LiveGateway {
     try {
       const gateway = await this.build();
       old.endSubscriptions();
-      // Closing at once would turn away a request whose body is still arriving.
+      // Closing the old gateway at once would refuse a request whose body is still arriving.
       void Promise.all(this.activeRequests).then(() => old.close());
       return gateway;
     } catch (error) {

@@ -12,7 +12,7 @@ interface LocalFlags {
   accessKeySecret?: string;
 }
 
-// Not the client's variables: those may hold a real AccessKey, which has no business here.
+// These differ from the client's variables, which may hold a real AccessKey that this server must not use.
 const ID_VARIABLE = 'TABLESTORE_LOCAL_ACCESS_KEY_ID';
 const SECRET_VARIABLE = 'TABLESTORE_LOCAL_ACCESS_KEY_SECRET';
 
@@ -22,7 +22,7 @@ export function localCommand(): Command {
     .option('--port <port>', 'the port to listen on; 0 picks a free one', parsePort, 8800)
     .option('--host <host>', 'the address to listen on; any but loopback needs an AccessKey', '127.0.0.1')
     .option('--data <dir>', 'keep the tables in this folder, not in memory')
-    .option('--awkward <seed>', 'take every liberty that the service may take, such as empty pages', parseSeed)
+    .option('--awkward <seed>', 'use every unusual behaviour the service allows, such as empty pages', parseSeed)
     .addOption(new Option('--access-key-id <id>', 'the AccessKey id to accept, in place of "local"').env(ID_VARIABLE))
     .addOption(new Option('--access-key-secret <secret>', "that AccessKey's secret").env(SECRET_VARIABLE))
     .action(runLocal);

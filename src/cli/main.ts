@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { explainFailure } from './common/messages.js';
 
-// graphql-js runs a costly check for duplicate copies of itself unless this is set before it loads.
+// Unless NODE_ENV is "production" when graphql-js loads, it runs a slow check for duplicate copies of itself.
 process.env.NODE_ENV ??= 'production';
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
@@ -18,7 +18,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
 const { version, description } = createRequire(import.meta.url)('../../package.json');
 const program = new Command('tablestore-graphql').description(description).version(version);
 
-// A command loads its own code only. Help needs them all.
+// To start quickly, load only the chosen command. The top-level help needs all of the commands.
 const chosen = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2]);
 for (const [, load] of chosen.length > 0 ? chosen : Object.entries(COMMANDS)) program.addCommand(await load());
 

@@ -16,7 +16,7 @@ interface ServeFlags {
   metricsPort?: number;
 }
 
-// Beyond a request's own time limit, for its answer to be sent.
+// A shutdown waits this much longer than a request's time limit, so that the last responses can be sent.
 const SHUTDOWN_MARGIN_MS = 5000;
 
 export function serveCommand(): Command {
@@ -30,7 +30,7 @@ export function serveCommand(): Command {
 }
 
 async function serve({ port, host, config: file, metricsPort }: ServeFlags): Promise<void> {
-  // Under load V8 starts to allocate some per-request objects as long-lived, which costs both CPU and memory.
+  // Under load, V8 starts to allocate some per-request objects in the old generation, which costs CPU and memory.
   setFlagsFromString('--no-allocation-site-pretenuring');
   const config = await loadConfig(file);
   if (!isLoopback(host) && config.settings.auth === undefined) {
@@ -43,7 +43,7 @@ async function serve({ port, host, config: file, metricsPort }: ServeFlags): Pro
   const gateway = await openGateway({ logger, metrics: metricsPort !== undefined }, config, {});
   let isDraining = false;
   const handler: RequestListener = (request, response) => {
-    // A busy connection is never idle for long enough to be closed without losing a request, so its client is told.
+    // Closing a busy connection could lose a request, so the client is asked to close it after this response.
     if (isDraining) response.setHeader('connection', 'close');
     return gateway.handler(request, response);
   };

@@ -6,12 +6,12 @@ import {
   LIST_FIELDS,
   type Page,
   type PageInfo,
-  type Place,
+  type PageRequest,
   withoutRepeats,
 } from './pages.js';
-import { beyond, hasNextRow, joinPlaces, type PagePlaces } from './places.js';
+import { hasNextRow, joinPlaces, type PagePlaces, placesBeyond } from './places.js';
 
-/** A row is stored in place if its `id` was not selected. */
+/** A row is a reference, or an inline object if its `id` was not selected. */
 export type CachedRow = Reference | StoreObject | undefined;
 export type Edge = { readonly node?: CachedRow; readonly cursor?: string };
 type Item = Edge | CachedRow;
@@ -24,14 +24,14 @@ export interface Connection {
 }
 
 export interface StoredPage extends Page {
-  /** The text of the selection that fetched it. Another query's page may lack fields that this one needs. */
+  /** The selection set that fetched the page, as text. A page from another query may lack some of its fields. */
   readonly selection: string;
-  /** Higher for a page that came later. */
+  /** A sequence number, which is higher for a page that arrived later. */
   readonly age: number;
   readonly connection: Connection | null;
 }
 
-/** A connection with the rows of all its pages, as `cache.modify` expects. */
+/** What the cache stores for a field: the pages, and also a connection with all of their rows for `cache.modify`. */
 export interface Stored extends Connection {
   readonly pages: readonly StoredPage[];
 }
@@ -50,19 +50,21 @@ export function mapLists(
   return { ...connection, ...Object.fromEntries(changed) };
 }
 
-export const isAt = (page: Place, { side, from, fence, size }: Place): boolean =>
+export const isSameRequest = (page: PageRequest, { side, from, fence, size }: PageRequest): boolean =>
   page.side === side && page.from === from && page.fence === fence && page.size === size;
 
-/** The pages of the list that opens with this one, for a query with this selection. */
+/** Returns the pages of the list that starts with `opening`, as a query with this selection should see it. */
 export function listFrom(opening: StoredPage, selection: string, pages: readonly StoredPage[]): StoredPage[] {
-  // A query that has fetched the opening page for itself has a list of its own.
-  const rivals = new Set(pages.filter((page) => page !== opening && isAt(page, opening)).map((page) => page.selection));
-  const usable = pages.filter((page) => page.connection && !rivals.has(page.selection));
+  // Another query that fetched the same opening page has a list of its own, so its pages are not used here.
+  const otherSelections = new Set(
+    pages.filter((page) => page !== opening && isSameRequest(page, opening)).map((page) => page.selection),
+  );
+  const usable = pages.filter((page) => page.connection && !otherSelections.has(page.selection));
   const ownLast = usable.sort((a, b) => Number(a.selection === selection) - Number(b.selection === selection));
   return extend(extend([opening], 'end', ownLast), 'start', ownLast);
 }
 
-/** `cost`, counts and aggregates are those of the page that came last. */
+/** Joins pages into one connection. `cost`, counts and aggregates come from the page that arrived last. */
 export function join(list: readonly StoredPage[]): Connection {
   const joined = Object.assign({}, ...list.toSorted((a, b) => a.age - b.age).map((page) => page.connection));
   for (const name of LIST_FIELDS) {
@@ -79,7 +81,7 @@ export function store(pages: readonly StoredPage[]): Stored {
   return { ...join(lists[0] ?? []), ...Object.fromEntries(all), pages };
 }
 
-/** The pages, with what `cache.modify` has done to the rows. */
+/** Returns the stored pages, after applying any changes that `cache.modify` made to the joined rows. */
 export function pagesOf(stored: Stored | undefined): readonly StoredPage[] {
   const { pages = [], ...edited } = stored ?? {};
   const lists = listsOf(pages);
@@ -90,10 +92,10 @@ export function pagesOf(stored: Stored | undefined): readonly StoredPage[] {
   });
 }
 
-/** `pages` with `page` in the place of its earlier copy. The rows that followed that stay, unless there would be a gap. */
+/** Adds a page, or replaces its earlier copy. The rows after that copy are kept, unless that would leave a gap. */
 export function withPage(pages: readonly StoredPage[], page: StoredPage): StoredPage[] {
   const { side, selection } = page;
-  const old = pages.find((one) => isAt(one, page) && one.selection === selection);
+  const old = pages.find((one) => isSameRequest(one, page) && one.selection === selection);
   const others = pages.filter((one) => one !== old);
   const onward = (first: StoredPage): StoredPage[] => {
     const list = listFrom(first, selection, first === old ? pages : [...others, first]);
@@ -105,19 +107,20 @@ export function withPage(pages: readonly StoredPage[], page: StoredPage): Stored
     return [...others.filter((one) => !outdated.has(one)), page];
   }
   const former = onward(old);
-  const kept = former.length > 1 && former.every((one) => one.selection === selection) ? behind(page, former) : [];
+  const kept = former.length > 1 && former.every((one) => one.selection === selection) ? pagesToKeep(page, former) : [];
   return [...pages.flatMap((one) => (one === old ? page : former.includes(one) ? [] : one)), ...kept];
 }
 
-/** What goes on from a new copy of the first of the `former` pages. */
-function behind(page: StoredPage, former: readonly StoredPage[]): StoredPage[] {
+/** `page` is a new copy of the first of the `former` pages. Returns the old pages that can still follow it. */
+function pagesToKeep(page: StoredPage, former: readonly StoredPage[]): StoredPage[] {
   const { side, pageInfo, connection } = page;
   const from = cursorAt(side, page);
   if (!from || (side === 'end' ? pageInfo.hasNextPage : pageInfo.hasPreviousPage) === false) return [];
   const met = former.findLastIndex((one) => cursorAt(side, one) === from);
   if (met >= 0) return former.slice(met + 1);
 
-  // The page ends elsewhere now. There is no gap if an old page has the row behind it, or failing `places`, its last.
+  // The page now ends at another row. There is no gap if an old page holds the next row. Without `places` the next row
+  // is unknown, so an old page must hold the new page's last row.
   const now = connection?.places;
   const isUpward = (side === 'end') !== now?.descending;
   const name = connection?.nodes ? 'nodes' : 'edges';
@@ -131,7 +134,7 @@ function behind(page: StoredPage, former: readonly StoredPage[]): StoredPage[] {
   const shared = former[at];
   if (!shared?.connection) return [];
 
-  const places = now && shared.connection.places && beyond(shared.connection.places, now, isUpward);
+  const places = now && shared.connection.places && placesBeyond(shared.connection.places, now, isUpward);
   const rest = mapLists({ ...shared.connection, places }, (items, list) => {
     const others = side === 'end' ? items.length - indexOfLast(list, items) - 1 : indexOfLast(list, items);
     const count = Math.min(places?.rows.length ?? others, items.length);
@@ -157,7 +160,7 @@ function allItems(name: ListName, lists: readonly StoredPage[][]): Item[] {
   );
 }
 
-/** How to change a page so that the lists have the `edited` items. Undefined if they have. */
+/** Returns a function that edits each page so that the lists hold the `edited` items. Undefined if nothing changed. */
 function editOf(
   name: ListName,
   lists: readonly StoredPage[][],
@@ -168,16 +171,16 @@ function editOf(
   if (before.length === edited.length && equal(before, edited)) return undefined;
   const after = new Map(edited.map((item) => [key(item), item]));
   const known = new Map(before.map((item) => [key(item), item]));
-  // The rows that stay fill the old places in their new order, each with the new rows that follow it.
-  const places = [...known.keys()].filter((one) => after.has(one));
+  // The remaining rows fill the old slots in their new order. Each brings along the added rows that follow it.
+  const slots = [...known.keys()].filter((one) => after.has(one));
   const groups: Item[][] = [[]];
   for (const [one, item] of after) known.has(one) ? groups.push([item]) : groups.at(-1)?.push(item);
   const leading = groups.shift() as Item[];
   const trailing = groups.at(-1)?.splice(1) ?? [];
-  const byPlace = new Map(places.map((one, at) => [one, groups[at] as Item[]]));
-  // An edge that was left alone stands for other queries' edges of its row too, which have other fields.
+  const bySlot = new Map(slots.map((one, at) => [one, groups[at] as Item[]]));
+  // Other queries have their own edges for a row, with other fields. If the edge was not edited, each keeps its own.
   const inPlaceOf = (item: Item): Item[] =>
-    (byPlace.get(key(item)) ?? []).map((other) => (other === known.get(key(item)) ? item : other));
+    (bySlot.get(key(item)) ?? []).map((other) => (other === known.get(key(item)) ? item : other));
   return (items, page) => [
     ...(lists.some((list) => list[0] === page) ? leading : []),
     ...items.flatMap(inPlaceOf),
@@ -185,6 +188,6 @@ function editOf(
   ];
 }
 
-// Restoring a cache from JSON makes copies, so items that are the same need not be one object.
+// Restoring a cache from JSON copies its objects, so equal items are not always the same object.
 const equal = (a: readonly Item[], b: readonly Item[]): boolean =>
   a.every((item, at) => item === b[at] || JSON.stringify(item) === JSON.stringify(b[at]));

@@ -10,7 +10,7 @@ import { canonicalStringify, isReference, print } from '@apollo/client/utilities
 import type { FieldNode } from 'graphql';
 import {
   type Connection,
-  isAt,
+  isSameRequest,
   join,
   listFrom,
   mapLists,
@@ -22,8 +22,8 @@ import {
   withPage,
 } from './apollo-pages.js';
 import { type ListCache, OpenLists } from './open-lists.js';
-import { type ConnectionFields, listArguments, mapFields, placeOf, variablesOf } from './pages.js';
-import { moved, moveIn, type PagePlaces } from './places.js';
+import { type ConnectionFields, listArguments, mapFields, pageRequestOf, variablesOf } from './pages.js';
+import { applyMove, type PagePlaces, planMove } from './places.js';
 
 export type { ConnectionFields };
 
@@ -34,29 +34,30 @@ export function connectionPolicies(fields: ConnectionFields): TypePolicies {
 }
 
 /**
- * The policy of one connection field. Pages are stored apart and joined when they are read, so lists that open at
- * different ends or with different sizes do not answer for each other.
+ * The policy for one connection field. Pages are stored separately and joined when they are read, so lists that start
+ * at different ends or have different page sizes are not mixed up.
  */
 export function connectionPolicy(): FieldPolicy<Stored, Connection | null, Connection | null> {
   return {
-    // Apollo blends two aliases that share a key into one value before it calls `merge`.
+    // The alias is part of the key, because Apollo merges two aliases with the same key before it calls `merge`.
     keyArgs: (args, { field }) => canonicalStringify({ alias: field?.alias?.value, ...listArguments(args ?? {}) }),
 
     merge(_, connection, { args, field, existingData }) {
       // On a refetch, Apollo leaves the first argument undefined.
       const pages = pagesOf(existingData as Stored | undefined);
-      const place = placeOf(args ?? {});
-      const hasFailed = !connection && place.from !== null && pages.some((one) => isAt(one, place) && one.connection);
+      const request = pageRequestOf(args ?? {});
+      const hasFailed =
+        !connection && request.from !== null && pages.some((one) => isSameRequest(one, request) && one.connection);
       if (hasFailed) return store(pages);
       const edges = connection?.edges;
       const pageInfo = { startCursor: edges?.[0]?.cursor, endCursor: edges?.at(-1)?.cursor, ...connection?.pageInfo };
       const age = pages.reduce((most, page) => Math.max(most, page.age), 0) + 1;
-      return store(withPage(pages, { ...place, selection: selectionOf(field), age, pageInfo, connection }));
+      return store(withPage(pages, { ...request, selection: selectionOf(field), age, pageInfo, connection }));
     },
 
     read(stored, { args, field, canRead }) {
-      const [pages, place, selection] = [pagesOf(stored), placeOf(args ?? {}), selectionOf(field)];
-      const copies = pages.filter((page) => isAt(page, place)).sort((a, b) => a.age - b.age);
+      const [pages, request, selection] = [pagesOf(stored), pageRequestOf(args ?? {}), selectionOf(field)];
+      const copies = pages.filter((page) => isSameRequest(page, request)).sort((a, b) => a.age - b.age);
       const opening = copies.find((page) => page.selection === selection) ?? copies.at(-1);
       if (!opening?.connection) return opening?.connection;
       return mapLists(join(listFrom(opening, selection, pages)), (items, name) =>
@@ -68,7 +69,7 @@ export function connectionPolicy(): FieldPolicy<Stored, Connection | null, Conne
 
 const selectionOf = (field: FieldNode | null): string => (field?.selectionSet ? print(field.selectionSet) : '');
 
-/** Goes first among the links. It puts the rows of mutations and of live events in their places in the lists. */
+/** Use this as the first link. It puts the rows from mutations and live events at their positions in the lists. */
 export function connectionLink(): ApolloLink {
   const byClient = new WeakMap<ApolloClient, OpenLists>();
   return new ApolloLink((operation, forward) => {
@@ -85,7 +86,8 @@ export function connectionLink(): ApolloLink {
         },
         {
           next(answer) {
-            // By default Apollo drops an answer that has any error, but its rows were written all the same.
+            // By default Apollo discards a response that has any error. The write still happened, so its rows are
+            // cached here.
             if (kind !== 'query' && answer.errors && answer.data) {
               client.cache.write({ query, variables, result: answer.data, dataId: `ROOT_${kind.toUpperCase()}` });
             }
@@ -108,11 +110,11 @@ function listCache(client: ApolloClient): ListCache {
       const ref = cache.identify({ __typename: row.type, id: row.id });
       const node = { __ref: ref as string };
       const change = (page: StoredPage): StoredPage => {
-        const move = moveIn(page.connection?.places, row);
+        const move = planMove(page.connection?.places, row);
         if (!move) return page;
         const next = move.next && cache.identify({ __typename: row.type, id: move.next });
         const connection = mapLists({ ...page.connection, places: move.places }, (items, name) =>
-          moved(
+          applyMove(
             items,
             { ...move, id: node.__ref, next },
             (item) => rowOf(name, item)?.__ref,
@@ -122,7 +124,7 @@ function listCache(client: ApolloClient): ListCache {
         return { ...page, connection };
       };
       for (const { id, name, stored, places } of storedFields(cache)) {
-        if (!places.some((page) => moveIn(page, row))) continue;
+        if (!places.some((page) => planMove(page, row))) continue;
         cache.modify({ id, fields: { [name]: () => store(pagesOf(stored).map(change)) } });
       }
     },
@@ -138,7 +140,7 @@ function listCache(client: ApolloClient): ListCache {
   };
 }
 
-/** The fields, of any object in the cache, whose pages selected `places`. */
+/** Finds every connection field in the cache whose pages selected `places`. */
 function storedFields(cache: ApolloCache): { id: string; name: string; stored: Stored; places: PagePlaces[] }[] {
   const found: ReturnType<typeof storedFields> = [];
   for (const [id, object] of Object.entries(cache.extract() as Record<string, Record<string, Stored | null>>)) {

@@ -9,18 +9,18 @@ import {
 } from './places.js';
 import { type Answer, keepSubscribed, type Send, type Sink, type Stop, type Variables } from './resubscribe.js';
 
-// The gateway answers for no more lists than this.
+// The most lists that a mutation may ask the gateway about.
 const MAX_LISTS = 100;
-// An app that writes without pause must still get its page.
+// The most times that one query is sent. Without a limit, an app that writes constantly would never get its page.
 const MAX_READS = 3;
 
-/** What each client's cache must do. */
+/** The operations that OpenLists needs from the cache of Apollo, urql or Relay. */
 export interface ListCache {
-  /** Those of every cached page that selected them. */
+  /** Returns the `places` of every cached page that selected that field. */
   pages(): PagePlaces[];
-  /** Moves the row into, within or out of each page. Left out by a cache that does so as it writes the answer. */
+  /** Moves a row into, within or out of each page. Omitted if the cache does this while it stores the response. */
   place?(row: RowPlaces): void;
-  /** Reads a list again, since what is cached cannot be trusted. */
+  /** Fetches a list again, because its cached pages may be wrong. */
   restart(list: string): void;
 }
 
@@ -31,17 +31,17 @@ export interface Request {
   readonly declared: readonly string[];
 }
 
-/** A query or a mutation that is under way. Its answer may be older than what is learnt meanwhile. */
-interface Flight {
-  /** The types of the rows that mutations have written, and the lists that have restarted. */
+/** A query or a mutation in progress. Its response may be older than writes and events that arrive before it. */
+interface PendingRequest {
+  /** The row types that were written, and the lists that were restarted, since the request was sent. */
   readonly outdated: Set<string>;
-  /** The last event of each row, by list and id. */
+  /** The last event for each row since the request was sent, by list and row id. */
   readonly events: Map<string, { list: string; id: string; deliver(): void }>;
 }
 
-/** Keeps the cached lists true. It stands between a client's cache and its transport, and every operation passes it. */
+/** Keeps cached lists up to date. Every operation passes through it, between the client's cache and its transport. */
 export class OpenLists {
-  private readonly flights = new Set<Flight>();
+  private readonly pendingRequests = new Set<PendingRequest>();
   private readonly pageListeners = new Set<(page: PagePlaces) => void>();
 
   constructor(private readonly cache: ListCache) {}
@@ -53,14 +53,16 @@ export class OpenLists {
       return this.mutate(lists ? { ...variables, lists: lists.slice(-MAX_LISTS) } : variables, send, sink);
     }
     if (!declared.includes('list') || !declared.includes('since')) return send(variables, sink);
-    // Until its first page has come, there is no list to follow.
+    // The app has no `list` value until the first page arrives, so nothing is sent yet.
     return typeof variables.list === 'string' ? this.follow(variables.list, variables, send, sink) : () => undefined;
   }
 
-  /** A page that was read before a write, and arrives after it, would undo it. So it is read again. */
+  /**
+   * A page that was read before a write but arrives after it would undo the write in the cache, so it is read again.
+   */
   private query<A extends Answer>(variables: Variables, send: Send<A>, sink: Sink<A>, reads = 1): Stop {
     let stopAgain: Stop | undefined;
-    const stop = this.fly(variables, send, {
+    const stop = this.sendTracked(variables, send, {
       next: (answer, { outdated }, pages) => {
         if (stopAgain) return;
         if (reads < MAX_READS && pages.some(({ type, list }) => outdated.has(type) || outdated.has(list))) {
@@ -80,11 +82,11 @@ export class OpenLists {
   }
 
   private mutate<A extends Answer>(variables: Variables, send: Send<A>, sink: Sink<A>): Stop {
-    return this.fly(variables, send, {
+    return this.sendTracked(variables, send, {
       next: (answer) => {
         sink.next(answer);
         const rows = payloadsOf(answer).flatMap((payload) => rowPlacesOf(payload) ?? []);
-        for (const { outdated } of this.flights) for (const { type } of rows) outdated.add(type);
+        for (const { outdated } of this.pendingRequests) for (const { type } of rows) outdated.add(type);
         const pages = rows.length > 0 ? this.cache.pages() : [];
         const listsOf = (type: string): string[] => pages.flatMap((page) => (page.type === type ? page.list : []));
         const unknown = rows.flatMap((row) => this.place(row, listsOf(row.type)));
@@ -95,36 +97,38 @@ export class OpenLists {
     });
   }
 
-  /** Gives those of `lists` that the answer says too little for. */
+  /** Places a row in the cache. Returns the `lists` in which the response did not say where the row belongs. */
   private place(row: RowPlaces, lists: readonly string[]): string[] {
     this.cache.place?.(row);
     return lists.filter((list) => row.lists[list] === undefined);
   }
 
   private restart(list: string): void {
-    for (const { outdated } of this.flights) outdated.add(list);
+    for (const { outdated } of this.pendingRequests) outdated.add(list);
     this.cache.restart(list);
   }
 
-  /** Once the answer is in the cache, the events that it may have undone are delivered again. */
-  private fly<A extends Answer>(
+  /**
+   * Sends a request. Once its response is cached, any event that the response may have overwritten is delivered again.
+   */
+  private sendTracked<A extends Answer>(
     variables: Variables,
     send: Send<A>,
-    sink: Omit<Sink<A>, 'next'> & { next(answer: A, flight: Flight, pages: readonly PagePlaces[]): void },
+    sink: Omit<Sink<A>, 'next'> & { next(answer: A, pending: PendingRequest, pages: readonly PagePlaces[]): void },
   ): Stop {
-    const flight: Flight = { outdated: new Set(), events: new Map() };
-    this.flights.add(flight);
-    // Clients write an answer a few promises after they get it.
-    const end = (): void => void setTimeout(() => this.flights.delete(flight));
+    const pending: PendingRequest = { outdated: new Set(), events: new Map() };
+    this.pendingRequests.add(pending);
+    // A client caches a response a few microtasks after receiving it, so the request stays pending until then.
+    const end = (): void => void setTimeout(() => this.pendingRequests.delete(pending));
     const stop = send(variables, {
       next(answer) {
         const { ids, pages } = contentsOf(answer.data);
         setTimeout(() => {
-          for (const { list, id, deliver } of flight.events.values()) {
+          for (const { list, id, deliver } of pending.events.values()) {
             if (ids.has(id) || pages.some((page) => page.list === list)) deliver();
           }
         });
-        sink.next(answer, flight, pages);
+        sink.next(answer, pending, pages);
       },
       error(error) {
         sink.error(error);
@@ -145,7 +149,7 @@ export class OpenLists {
     let start = oldestSince(this.cache.pages().filter((page) => page.list === list));
     let since = start?.token ?? null;
     let isStopped = false;
-    /** From a restart until a page of the list arrives. */
+    /** True from a restart until a new page of the list arrives. */
     let isStale = false;
     const restart = (): void => {
       isStale = true;
@@ -166,9 +170,10 @@ export class OpenLists {
         sink.next(answer);
         if (row && this.place(row, [list]).length > 0) restart();
       };
-      if (row) for (const { events } of this.flights) events.set(`${list} ${row.id}`, { list, id: row.id, deliver });
+      if (row)
+        for (const { events } of this.pendingRequests) events.set(`${list} ${row.id}`, { list, id: row.id, deliver });
       deliver();
-      // READY comes after each reconnection and quiet minute, so a restart that failed is tried again.
+      // READY arrives after each reconnection and after each idle minute, which is a chance to retry a failed restart.
       if (event.kind === 'RESET' || (event.kind === 'READY' && isStale)) restart();
     };
     const subscribe = (): Stop =>
@@ -186,7 +191,7 @@ export class OpenLists {
     const onPage = (page: PagePlaces): void => {
       if (page.list !== list || !page.since) return;
       isStale = false;
-      // A page from before the subscription began needs the changes in between.
+      // If the page was read before the subscription started, subscribe again from that time to get the missed changes.
       if (start && start.time <= page.since.time) return;
       start = page.since;
       since = start.token;

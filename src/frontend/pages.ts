@@ -1,6 +1,6 @@
 import type { DocumentNode } from 'graphql';
 
-/** A connection field's arguments. Those other than the four named here say which list a page belongs to. */
+/** The paging arguments of a connection field. Its other arguments decide which list a page belongs to. */
 export interface ConnectionArguments {
   readonly first?: number | null;
   readonly after?: string | null;
@@ -11,7 +11,7 @@ export interface ConnectionArguments {
 /** The connection fields whose pages are joined, by the type that has them: `{ Query: ['orders'] }`. */
 export type ConnectionFields = Readonly<Record<string, readonly string[]>>;
 
-/** The fields of a connection that are about all its matches. */
+/** The fields of a connection that describe all matching rows, and not just one page. */
 export const AGGREGATE_FIELDS: readonly string[] = ['totalCount', 'aggregate', 'groups'];
 
 /** The two fields that hold a connection's rows. */
@@ -23,12 +23,14 @@ export const PAYLOAD_TYPE: RegExp = /(Payload|Change)$/;
 /** The end of a list at which a page is added. */
 export type Side = 'start' | 'end';
 
-/** Where a page sits in its list, as far as its arguments tell. */
-export interface Place {
+/** The paging arguments of a page, in a form that is the same for both directions. */
+export interface PageRequest {
   readonly side: Side;
   /** The cursor that the page continues from. */
   readonly from: string | null;
-  /** The opposite cursor, which fences the whole list. */
+  /**
+   * The cursor that bounds the whole list at the other end: `before` when paging forward, and `after` when backward.
+   */
   readonly fence: string | null;
   /** The number of rows asked for, or null for the gateway's default. */
   readonly size: number | null;
@@ -42,11 +44,11 @@ export interface PageInfo {
   readonly endCursor?: string | null;
 }
 
-export interface Page extends Place {
+export interface Page extends PageRequest {
   readonly pageInfo: PageInfo;
 }
 
-export function placeOf({ first, after = null, last, before = null }: ConnectionArguments): Place {
+export function pageRequestOf({ first, after = null, last, before = null }: ConnectionArguments): PageRequest {
   const readsFromEnd = last != null || (first == null && after === null && before !== null);
   const size = first ?? last ?? null;
   return readsFromEnd
@@ -54,7 +56,7 @@ export function placeOf({ first, after = null, last, before = null }: Connection
     : { side: 'end', from: after, fence: before, size };
 }
 
-/** `key`, `range`, `filter`, `direction`, `merge` and `timeRange`, or a search's `text`, `orderBy` and `offset`. */
+/** Returns the arguments that identify a list, such as `key`, `filter`, `direction` or a search's `text`. */
 export function listArguments(args: ConnectionArguments): Record<string, unknown> {
   const { first, after, last, before, ...rest } = args;
   return rest;
@@ -65,8 +67,8 @@ export function cursorAt(side: Side, { pageInfo }: Page): string | null | undefi
 }
 
 /**
- * Adds the pages that continue `list` on one side. Pages are joined by their cursors and never by their rows, because
- * one that the budget stopped may have no rows and still lead on.
+ * Adds the pages that continue `list` on one side. Pages are joined by their cursors and never by their rows, because a
+ * page that ran out of budget may have no rows and still have a cursor.
  */
 export function extend<P extends Page>(list: readonly P[], side: Side, pages: readonly P[]): P[] {
   const members = new Set(list);
@@ -99,7 +101,7 @@ export function joinPageInfo(list: readonly Page[]): PageInfo {
   };
 }
 
-/** Keeps a row's first place. A row whose index key changes during a walk can arrive twice. */
+/** Keeps only the first occurrence of each row. A row can arrive twice if its index key changes during paging. */
 export function withoutRepeats<T>(items: readonly T[], rowOf: (item: T) => unknown): T[] {
   const seen = new Set<unknown>();
   return items.filter((item) => {
@@ -115,7 +117,7 @@ export function mapFields<T>(fields: ConnectionFields, make: () => T): Record<st
   );
 }
 
-// An empty page has no cursor of its own, except where the budget stopped it.
+// Skips empty pages, which have no cursor unless they ran out of budget.
 function outerCursor(list: readonly Page[], side: Side): string | null | undefined {
   const cursors = list.map((page) => cursorAt(side, page));
   return (side === 'end' ? cursors.findLast(Boolean) : cursors.find(Boolean)) ?? cursors[0];

@@ -15,8 +15,8 @@ import {
 } from 'relay-runtime';
 import type { ListCache } from './open-lists.js';
 import { OpenLists } from './open-lists.js';
-import { AGGREGATE_FIELDS, PAYLOAD_TYPE, placeOf } from './pages.js';
-import { joinPlaces, moved, moveIn, type PagePlaces, type RowPlaces } from './places.js';
+import { AGGREGATE_FIELDS, PAYLOAD_TYPE, pageRequestOf } from './pages.js';
+import { applyMove, joinPlaces, type PagePlaces, planMove, type RowPlaces } from './places.js';
 import type { Send, Sink, Stop, Variables } from './resubscribe.js';
 
 export interface RelayOptions {
@@ -47,7 +47,7 @@ export function createRelayEnvironment(url: string, options: RelayOptions = {}):
         'To subscribe, give createRelayEnvironment a graphql-ws or graphql-sse client as "subscriptions".',
       );
     };
-    // Relay gives every declared variable a value, if only null.
+    // Relay passes every declared variable, with null for a variable that has no value.
     const request = { kind, variables, declared: Object.keys(variables) };
     return Observable.create<GraphqlResponse>((sink) => lists.send(request, send, sink)).map((answer) => {
       const failure = kind === 'subscription' && answer.data ? undefined : answer.errors?.find(isFailedRead);
@@ -58,7 +58,7 @@ export function createRelayEnvironment(url: string, options: RelayOptions = {}):
 
   class GatewayEnvironment extends Environment {
     override execute(config: Parameters<Environment['execute']>[0]): Observable<GraphQLResponse> {
-      return super.execute(config).do({ next: () => cache.creditTo(config.operation) });
+      return super.execute(config).do({ next: () => cache.recordOpener(config.operation) });
     }
   }
   const environment = new GatewayEnvironment({
@@ -72,12 +72,12 @@ export function createRelayEnvironment(url: string, options: RelayOptions = {}):
   return environment;
 }
 
-/** Relay's handlers, with one for connections that also joins `nodes`. For an environment of your own. */
+/** Relay's default handlers, with a connection handler that also joins `nodes`. Use it in your own environment. */
 export function handlerProvider(name: string): Handler {
   return name === 'connection' ? { update: updateConnection } : DefaultHandlerProvider(name);
 }
 
-/** Relay selects the `id` of a payload or an event, which is its row's, and would take the two for one record. */
+/** A payload or an event has the same `id` as its row. This keeps Relay from storing the two as one record. */
 export function getDataID({ id }: { readonly id?: unknown }, type: string): string | undefined {
   return id != null && PAYLOAD_TYPE.test(type) ? `${type}:${id}` : (id as string | undefined);
 }
@@ -94,8 +94,8 @@ async function post(url: string, request: object, options: RelayOptions): Promis
   throw new Error(`${url} answered with status ${response.status} and no JSON. Is it the gateway's /graphql?`);
 }
 
-// Relay reports no error from an answer that has data, so `loadNext` would succeed and add nothing, for ever.
-// An error within a list's row, in one cell, or in a count or an aggregate leaves a page that is worth having.
+// Relay reports no error for a response that has data, so `loadNext` would keep succeeding without adding rows. Such a
+// response is therefore turned into a failure, unless the error affects only a row, a cell, a count or an aggregate.
 function isFailedRead({ path = [], extensions }: NonNullable<GraphqlResponse['errors']>[number]): boolean {
   const isWithinRow = path.some((step) => typeof step === 'number');
   return (
@@ -103,23 +103,23 @@ function isFailedRead({ path = [], extensions }: NonNullable<GraphqlResponse['er
   );
 }
 
-// Fields of a list's record. Relay lets only scalars be set, so the first holds JSON.
+// Extra fields on a list's record. Relay can set only scalars, so `places` is stored as JSON text.
 const PLACES = '__places';
 const OPENED_AT = '__opened_at';
 
 const placesIn = (text: unknown): PagePlaces | null => JSON.parse((text as string | undefined) ?? 'null');
 
-/** Relay's handler of connections, which also joins `nodes` and `places`. Gives the list, if the page opened it. */
+/** Runs Relay's connection handler, and also joins `nodes` and `places`. Returns the list if this is its first page. */
 function updateConnection(store: RecordSourceProxy, payload: HandleFieldPayload): RecordProxy | undefined {
   const parent = store.get(payload.dataID);
   const page = parent?.getLinkedRecord(payload.fieldKey);
   const before = parent?.getLinkedRecord(payload.handleKey);
-  const { side, from } = placeOf(payload.args);
-  // Relay would take a page that failed for a list that is gone.
+  const { side, from } = pageRequestOf(payload.args);
+  // Relay would treat a failed page as if the whole list were gone.
   if (!page && from !== null && before) return undefined;
 
   const opens = !before || from === null || before.getValue(OPENED_AT) === `${side} ${from}`;
-  const goesOn = from === before?.getLinkedRecord('pageInfo')?.getValue(`${side}Cursor`);
+  const continuesList = from === before?.getLinkedRecord('pageInfo')?.getValue(`${side}Cursor`);
   ConnectionHandler.update(store, opens ? { ...payload, args: {} } : payload);
   const list = parent?.getLinkedRecord(payload.handleKey);
   if (!list) return undefined;
@@ -127,7 +127,7 @@ function updateConnection(store: RecordSourceProxy, payload: HandleFieldPayload)
 
   const places = page?.getValue('places') as unknown as PagePlaces | null | undefined;
   const parts = opens ? [places] : [placesIn(list.getValue(PLACES)), places];
-  if (opens || goesOn)
+  if (opens || continuesList)
     list.setValue(JSON.stringify(joinPlaces(side === 'end' ? parts : parts.reverse()) ?? null), PLACES);
   return opens ? list.setValue(`${side} ${from}`, OPENED_AT) : undefined;
 }
@@ -137,7 +137,7 @@ function copyNodes(list: RecordProxy): void {
   if (nodes && list.getLinkedRecords('nodes')) list.setLinkedRecords(nodes, 'nodes');
 }
 
-/** The lists under `@connection` in one environment. It is their handler too. */
+/** Tracks the `@connection` lists of one environment, and acts as their connection handler. */
 class RelayLists implements ListCache {
   /** The query that brought each list's first page, by the id of the list's record. */
   private readonly openers = new Map<string, OperationDescriptor>();
@@ -150,8 +150,8 @@ class RelayLists implements ListCache {
     if (list) this.justOpened.push(list.getDataID());
   }
 
-  /** A handler is not told whose answer it handles. */
-  creditTo(operation: OperationDescriptor): void {
+  /** Records which query opened the newest lists. Relay does not tell a handler which query it is handling. */
+  recordOpener(operation: OperationDescriptor): void {
     for (const id of this.justOpened.splice(0)) this.openers.set(id, operation);
   }
 
@@ -162,15 +162,15 @@ class RelayLists implements ListCache {
   place(row: RowPlaces): void {
     const { environment } = this;
     for (const { id, opener, places } of this.lists()) {
-      const move = moveIn(places, row);
+      const move = planMove(places, row);
       if (!move) continue;
-      const isWhole = (): boolean => environment.check(opener).status !== 'missing';
-      const wasWhole = isWhole();
+      const isComplete = (): boolean => environment.check(opener).status !== 'missing';
+      const wasComplete = isComplete();
       const lacksRow = move.edge && !environment.getStore().getSource().get(row.id);
       environment.commitUpdate((store) => {
         const list = store.get(id);
         if (!list || lacksRow) return;
-        const edges = moved(
+        const edges = applyMove(
           list.getLinkedRecords('edges') ?? [],
           move,
           (edge) => edge?.getLinkedRecord('node')?.getDataID(),
@@ -181,8 +181,8 @@ class RelayLists implements ListCache {
         );
         copyNodes(list.setLinkedRecords(edges, 'edges').setValue(JSON.stringify(move.places), PLACES));
       });
-      // The other clients fetch a list again by themselves when a row lacks one of its fields.
-      if (lacksRow || (wasWhole && !isWhole())) this.restart(places.list);
+      // Unlike Apollo and urql, Relay does not refetch a list by itself when a row lacks a selected field.
+      if (lacksRow || (wasComplete && !isComplete())) this.restart(places.list);
     }
   }
 

@@ -1,7 +1,7 @@
 const PAUSE_MS = { first: 250, most: 30_000 };
 
-/** The codes, and the limits, whose cause can pass. An expired token can, since transports ask for theirs anew. */
-const PASSING = /^(UPSTREAM_|UNAUTHENTICATED$|BUDGET_EXHAUSTED$|subscriptions$|memoryBytes$)|PerMinute$/;
+/** The error codes and limits that may be temporary. UNAUTHENTICATED is one, because a retry gets a fresh token. */
+const RETRYABLE = /^(UPSTREAM_|UNAUTHENTICATED$|BUDGET_EXHAUSTED$|subscriptions$|memoryBytes$)|PerMinute$/;
 
 export type Variables = Readonly<Record<string, unknown>>;
 export type Stop = () => void;
@@ -15,26 +15,29 @@ export interface Answer {
   readonly errors?: readonly CodedError[];
 }
 
-/** As graphql-ws and graphql-sse have it, and Apollo's and Relay's observables. */
+/** The observer interface of graphql-ws, graphql-sse, Apollo and Relay. */
 export interface Sink<A> {
   next(answer: A): void;
   error(error: unknown): void;
   complete(): void;
 }
 
-/** Sends one operation, under these variables. */
+/** Sends one operation with these variables. */
 export type Send<A> = (variables: Variables, sink: Sink<A>) => Stop;
 
 interface Listener<A> {
   event(answer: A): void;
-  /** The subscription is over for good. Transports give its errors as an answer, or throw them. */
+  /**
+   * The subscription has ended permanently. Errors that came in a response go to `refused`, and thrown errors to
+   * `failed`.
+   */
   refused(answer: A): void;
   failed(error: unknown): void;
-  /** Comes before either, if the caller may no longer read the rows. */
+  /** Called before `refused` or `failed` if the caller may no longer read the rows. */
   forbidden(): void;
 }
 
-/** Subscribes again, after a pause that grows, whenever the subscription ends for a cause that can pass. */
+/** Subscribes, and subscribes again with exponential backoff whenever the cause of an ending may be temporary. */
 export function keepSubscribed<A extends Answer>(subscribe: (sink: Sink<A>) => Stop, listener: Listener<A>): Stop {
   let pause = PAUSE_MS.first;
   let stop: Stop;
@@ -54,11 +57,11 @@ export function keepSubscribed<A extends Answer>(subscribe: (sink: Sink<A>) => S
       if (isOver) return;
       close();
       if (errors.some(({ extensions }) => extensions?.code === 'FORBIDDEN')) listener.forbidden();
-      if (!errors.every(canPass)) {
+      if (!errors.every(isRetryable)) {
         giveUp?.();
         return;
       }
-      // At random, so that the clients of a gateway that has shut down do not all come back at once.
+      // The pause is random, so that the clients of a gateway that has shut down do not all reconnect at once.
       timer = setTimeout(connect, pause * (1 + Math.random()));
       pause = Math.min(2 * pause, PAUSE_MS.most);
     };
@@ -67,7 +70,7 @@ export function keepSubscribed<A extends Answer>(subscribe: (sink: Sink<A>) => S
       next(answer) {
         if (isOver) return;
         if (!answer.data) return end(answer.errors, () => listener.refused(answer));
-        // The first event is READY, which does not yet show that the subscription will last.
+        // The first event is always READY. Only a second event shows that the subscription is stable.
         if (++events > 1) pause = PAUSE_MS.first;
         listener.event(answer);
       },
@@ -79,6 +82,6 @@ export function keepSubscribed<A extends Answer>(subscribe: (sink: Sink<A>) => S
   return () => stop();
 }
 
-function canPass({ extensions }: CodedError): boolean {
-  return !extensions?.code || PASSING.test(`${extensions.limit ?? extensions.code}`);
+function isRetryable({ extensions }: CodedError): boolean {
+  return !extensions?.code || RETRYABLE.test(`${extensions.limit ?? extensions.code}`);
 }

@@ -2,42 +2,45 @@ import type { Operation } from '@urql/core';
 import type { Cache } from '@urql/exchange-graphcache';
 import type { PageInfo } from './pages.js';
 import { LIST_FIELDS } from './pages.js';
-import { moved, moveIn, type PagePlaces, type RowPlaces } from './places.js';
+import { applyMove, type PagePlaces, planMove, type RowPlaces } from './places.js';
 
 const PAGE_INFO = ['hasPreviousPage', 'hasNextPage', 'startCursor', 'endCursor'] as const;
 
-/** An edge that is not in the cache. Its `id` keeps Graphcache from taking the fields it lacks from another. */
-interface LooseEdge {
+/** An edge that is not in the cache. Its `id` stops Graphcache from filling in missing fields from another edge. */
+interface UncachedEdge {
   readonly __typename: string;
   readonly id: string;
   readonly node: string;
 }
 
-/** A page as the last answer with rows gave it, and as writes have changed it since. */
+/** A page as it was in the last response that had rows, with later writes applied. */
 interface Copy {
-  /** The keys of its rows. */
+  /** The cache keys of the page's rows. */
   rows: readonly string[];
-  /** Those of `edges` and `nodes` that have these rows in the cache. */
+  /** Which of the fields `edges` and `nodes` hold exactly these rows in the cache. */
   current: readonly string[];
   pageInfo: PageInfo;
   places: PagePlaces | null | undefined;
-  readonly placed: Map<string, LooseEdge>;
-  /** What the cache held afterwards. A field that differs next time was written, if only under an alias. */
+  readonly placed: Map<string, UncachedEdge>;
+  /**
+   * The cached fields after the last response. If a field differs next time, it was written, perhaps under an alias.
+   */
   cached: Record<string, unknown>;
-  /** The queries that fetched it, by their keys. */
+  /** The queries that fetched the page, by operation key. */
   readonly readers: Map<number, Operation>;
 }
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /**
- * Queries with equal arguments share one page in Graphcache, and each renews only the fields that it selects. This
- * keeps a page's rows and cursors from one answer. It lies beside the cache, whose layers could part them again.
+ * Keeps each page's rows and cursors consistent. In Graphcache, queries with equal arguments share one page, and each
+ * query updates only the fields that it selects. So rows and cursors could come from different responses. The copies
+ * are kept outside the cache, because the cache's layers could mix responses again.
  */
 export class PageCopies {
   private readonly copies = new Map<string, Copy>();
 
-  /** Takes note of an answer that was just written. If it has other rows, gives the queries that may lack fields of them. */
+  /** Records a response that was just cached. If its rows changed, returns the other queries that must be refetched. */
   written(cache: Cache, key: string, answer: object, reader: Operation | undefined): Operation[] {
     const old = this.copies.get(key);
     const infoKey = cache.resolve(key, 'pageInfo') as string;
@@ -46,7 +49,7 @@ export class PageCopies {
       ...Object.fromEntries(LIST_FIELDS.map((name) => [name, rowsIn(cache, key, name)])),
       places: cache.resolve(key, 'places'),
     };
-    // By value, since these fields may be under aliases.
+    // The fields of pageInfo may have aliases, so they are compared by value and not by name.
     const info = Object.values(Object.values(answer).find((value) => value?.__typename === 'PageInfo') ?? {});
     const isFresh = (name: string): boolean =>
       name in answer || info.includes(cached[name]) || !isSame(cached[name], old?.cached[name]);
@@ -82,15 +85,15 @@ export class PageCopies {
     const keyOf = (id: string): string => cache.keyOfEntity({ __typename: row.type, id }) as string;
     const node = keyOf(row.id);
     for (const [key, copy] of this.copies) {
-      const move = moveIn(copy.places, row);
+      const move = planMove(copy.places, row);
       if (!move) continue;
       const byKey = { ...move, id: node, next: move.next && keyOf(move.next) };
-      copy.rows = moved(this.nodesOf(cache, key), byKey, String, () => node);
+      copy.rows = applyMove(this.nodesOf(cache, key), byKey, String, () => node);
       copy.current = [];
       copy.places = move.places;
       if (move.edge) copy.placed.set(node, { ...move.edge, id: node, node });
       else copy.placed.delete(node);
-      // This keeps the rows from being collected, and has the page's queries read again.
+      // The link protects the rows from garbage collection, and makes the page's queries read the cache again.
       cache.link(key, 'placedRows', [...copy.rows]);
     }
   }
@@ -121,7 +124,7 @@ export class PageCopies {
     return (name && rowsIn(cache, key, name)) || (copy?.rows ?? []);
   }
 
-  edgesOf(cache: Cache, key: string): (string | LooseEdge)[] {
+  edgesOf(cache: Cache, key: string): (string | UncachedEdge)[] {
     const copy = this.copies.get(key);
     const edges = cache.resolve(key, 'edges') as string[] | undefined;
     if (edges && (!copy || copy.current.includes('edges'))) return edges;

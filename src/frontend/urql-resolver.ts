@@ -6,8 +6,8 @@ import {
   joinPageInfo,
   listArguments,
   type Page,
-  type Place,
-  placeOf,
+  type PageRequest,
+  pageRequestOf,
   withoutRepeats,
 } from './pages.js';
 import type { PageCopies } from './urql-copies.js';
@@ -17,7 +17,7 @@ interface CachedPage extends Page {
   readonly key: string;
 }
 
-/** Makes a query of a connection field give every page up to the one that it asks for. */
+/** Makes the resolver of a connection field, which returns every page up to the requested page. */
 export function joinPages(copies: PageCopies): Resolver {
   const openingOf = new Map<string, string>();
 
@@ -28,18 +28,18 @@ export function joinPages(copies: PageCopies): Resolver {
       ...page,
       pageInfo: copies.pageInfoOf(cache, page.key),
     }));
-    // A page that failed leaves the rows before it in view, with the cursor to try again.
-    let trail = trailTo(pages.find((page) => page.key === key) ?? placeOf(args), pages);
+    // If the page failed, the earlier rows stay visible, along with the cursor that is needed to try again.
+    let trail = pagesLeadingTo(pages.find((page) => page.key === key) ?? pageRequestOf(args), pages);
     const [opening] = trail;
     if (!opening) return key;
     if (key) {
-      // An earlier page was fetched again and ends elsewhere now. Going on from it leaves no gap.
+      // An earlier page was refetched and now ends at another row. The list restarts from that page, to avoid a gap.
       const former = pages.find((page) => page.key === openingOf.get(key));
       if (former && !trail.includes(former)) trail = [former];
       else openingOf.set(key, opening.key);
     }
 
-    const { side } = placeOf(args);
+    const { side } = pageRequestOf(args);
     let list = side === 'end' ? trail : trail.toReversed();
     if (trail.length > 1) list = extend(list, side === 'end' ? 'start' : 'end', pages);
     const newest = trail.at(-1) as CachedPage;
@@ -54,26 +54,26 @@ function fieldsOfList(
   parentKey: string,
   fieldName: string,
   args: Variables,
-): (Place & { key: string })[] {
+): (PageRequest & { key: string })[] {
   const listOf = (one: Variables): string | null => cache.keyOfField(fieldName, listArguments(one) as Variables);
   const wanted = listOf(args);
   return cache.inspectFields(parentKey).flatMap((field) => {
     if (field.fieldName !== fieldName || listOf(field.arguments ?? {}) !== wanted) return [];
     const key = cache.resolve(parentKey, field.fieldKey);
-    return typeof key === 'string' ? { ...placeOf(field.arguments ?? {}), key } : [];
+    return typeof key === 'string' ? { ...pageRequestOf(field.arguments ?? {}), key } : [];
   });
 }
 
-/** The pages that led to `target`, from the one that opened the list. The last is `target`, if it is cached. */
-function trailTo(target: CachedPage | Place, pages: readonly CachedPage[]): CachedPage[] {
+/** Returns the pages from the start of the list up to `target`. They include `target` only if it is cached. */
+function pagesLeadingTo(target: CachedPage | PageRequest, pages: readonly CachedPage[]): CachedPage[] {
   const { side, fence, size } = target;
-  // Pages of several queries can end at one cursor, and another query's may lack fields that this one selects.
-  const likeness = (page: Place): number => 2 * Number(page.side === side) + Number(page.size === size);
+  // Pages of several queries can end at one cursor. Prefer the most similar, since the others may lack selected fields.
+  const similarity = (page: PageRequest): number => 2 * Number(page.side === side) + Number(page.size === size);
   const byCursor = new Map<unknown, CachedPage>();
   for (const page of pages) {
     const cursor = cursorAt(side, page);
     if (!cursor || page.fence !== fence || page === target) continue;
-    if (likeness(page) >= likeness(byCursor.get(cursor) ?? page)) byCursor.set(cursor, page);
+    if (similarity(page) >= similarity(byCursor.get(cursor) ?? page)) byCursor.set(cursor, page);
   }
   const trail = 'key' in target ? [target] : [];
   let { from } = target;
@@ -86,7 +86,7 @@ function trailTo(target: CachedPage | Place, pages: readonly CachedPage[]): Cach
 }
 
 function join(cache: Cache, copies: PageCopies, list: readonly CachedPage[], newest: CachedPage): object {
-  // An empty list would pass for an answer. Undefined makes Graphcache fetch a field that no query has selected yet.
+  // Graphcache would treat an empty array as a result. Undefined makes it fetch a field that is not yet cached.
   const has = (field: string): true | undefined => (cache.resolve(newest.key, field) ? true : undefined);
   const edges = has('edges') && list.flatMap(({ key }) => copies.edgesOf(cache, key));
   return {
@@ -95,13 +95,13 @@ function join(cache: Cache, copies: PageCopies, list: readonly CachedPage[], new
       edges &&
       withoutRepeats(edges, (edge) => (typeof edge === 'string' ? (cache.resolve(edge, 'node') ?? edge) : edge.node)),
     nodes: has('nodes') && [...new Set(list.flatMap(({ key }) => copies.nodesOf(cache, key)))],
-    // With an `id`, Graphcache does not take a field that is undefined here from the page that was asked for.
+    // The `id` stops Graphcache from filling in undefined fields from the requested page's own pageInfo.
     pageInfo: { __typename: 'PageInfo', id: 'joined', ...joinPageInfo(list) },
     cost: cache.resolve(newest.key, 'cost'),
   };
 }
 
-/** A resolver gives fields by name alone, so one that is cached under several arguments is null. */
+/** A resolver returns fields by name only, so a field that is cached with several sets of arguments becomes null. */
 function aggregatesOf(cache: Cache, { key }: CachedPage): object {
   const cached = cache.inspectFields(key);
   return Object.fromEntries(

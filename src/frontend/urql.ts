@@ -14,11 +14,13 @@ export interface ConnectionCache {
   keys: KeyingConfig;
   resolvers: ResolverConfig;
   updates: UpdatesConfig;
-  /** Goes behind `cacheExchange`. It puts the rows of mutations and of live events in their places in the lists. */
+  /**
+   * Put this after `cacheExchange`. It puts the rows from mutations and live events at their positions in the lists.
+   */
   exchange: Exchange;
 }
 
-// Each table has its own such types, and Graphcache warns of any type with no id that `keys` does not name.
+// Graphcache warns about each type that has no id and is not in `keys`. Every table has such types, named like this.
 const KEYLESS_TYPE = /(Aggregate|Group|Sum|Avg|MinMax|Payload|Change)$/;
 const keyIfAny: KeyingConfig[string] = ({ id }) => (id == null ? null : `${id}`);
 
@@ -35,14 +37,15 @@ export function connectionCache(fields: ConnectionFields): ConnectionCache {
     const key = cache.resolve(parentKey, fieldName, args);
     if (optimistic || typeof key !== 'string' || !parent[fieldName]) return;
     const outdated = copies.written(cache, key, parent[fieldName] as object, shared.reader);
-    // Graphcache does not fetch what one query's answer leaves another lacking. One round is enough, on a busy list too.
+    // Graphcache does not refetch a query when another query's response leaves it incomplete, so that is done here. A
+    // refetch never causes another refetch, or a busy list could loop for ever.
     if (outdated.length > 0 && !shared.reader?.context.isFetchedAgain)
       queueMicrotask(() => shared.fetchAgain?.(outdated));
   };
   const places: UpdateResolver = (payload, _, cache, info) => {
     const row = rowPlacesOf(payload as Payload);
     if (row && !info.optimistic) copies.place(cache, row);
-    // Graphcache takes the last updater's `parent` for a cached entity, and would give the app null for this payload.
+    // Without a copy, Graphcache would treat `parent` as a cached entity and give the app null for this payload.
     info.parent = { ...info.parent };
   };
   const updates = new Proxy<UpdatesConfig>(
@@ -57,10 +60,10 @@ export function connectionCache(fields: ConnectionFields): ConnectionCache {
 
 type Result = OperationResult & Answer;
 
-/** What the exchange shares with Graphcache's updaters, which are not told whose answer they write. */
+/** State that the exchange shares with Graphcache's updaters, which are not told which query they are handling. */
 interface Shared {
   readonly copies: PageCopies;
-  /** The query whose answer is being written. */
+  /** The query whose response is being cached. */
   reader?: Operation | undefined;
   fetchAgain?(queries: readonly Operation[]): void;
 }
@@ -79,7 +82,7 @@ function listExchange(shared: Shared): Exchange {
     const lists = new OpenLists({ pages: () => copies.pages(), restart: (list) => fetchAgain(copies.readersOf(list)) });
     const outgoing = makeSubject<Operation>();
     const answers = makeSubject<OperationResult>();
-    /** By the key of the operation, as the app made it or as it was sent. */
+    /** Stops each running operation. The key is that of the app's operation, or of the subscription sent for it. */
     const stops = new Map<number, Stop>();
 
     const sender =
@@ -91,7 +94,8 @@ function listExchange(shared: Shared): Exchange {
           outgoing.next(makeOperation(kind, { ...operation, variables }, context));
           return () => undefined;
         }
-        // When a subscription completes, urql tears down whatever has its key. Under another, the app's lives on.
+        // When a subscription completes, urql ends every operation with its key. A new key keeps the app's operation
+        // open.
         const sent = makeOperation(kind, { ...operation, key: operation.key + 0.5, variables }, context);
         stops.set(sent.key, () => listSink.complete());
         outgoing.next(sent);
@@ -134,7 +138,7 @@ function listExchange(shared: Shared): Exchange {
     const route = (result: OperationResult): void => {
       const sink: Sink<Result> | undefined = result.operation.context.listSink;
       const errors = result.error?.graphQLErrors;
-      // To the error that ends a subscription, urql adds the data of the event before.
+      // When an error ends a subscription, urql attaches the previous event's data to it. That data must be dropped.
       const hasEnded = result.operation.kind === 'subscription' && errors?.some(({ path }) => !path);
       sink?.next({ ...result, errors, ...(hasEnded && { data: undefined }) });
       if (!result.hasNext) sink?.complete();

@@ -51,7 +51,7 @@ describe('a JSON array', () => {
     ['NaN, as Python writes it', '[{"id":1,\n"v": NaN}]', /line 2: The text is not valid JSON at ": NaN/],
     ['a broken object', '[{"id":1},\n{"id":2,}]', /line 2: .* is not valid JSON/],
     ['a lost comma', '[{"id":1}\n{"id":2}]', /line 2: .* The file must be one JSON array of objects/],
-    ['a last comma', '[{"id":1},\n]', /line 2: "]" cannot stand here. The file must be one JSON array of objects/],
+    ['a last comma', '[{"id":1},\n]', /line 2: "]" is not allowed here. The file must be one JSON array of objects/],
     ['a second array', '[{"id":1}]\n[{"id":2}]', /line 2: .* The file must be one JSON array of objects/],
     ['arrays as rows', '[["id"],[1]]', /line 1: .* The file must be one JSON array of objects/],
     ['an endless object', `[{"id":"${'x'.repeat(9_000_000)}`, /line 1: The object is longer than 8 MiB/],

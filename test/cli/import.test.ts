@@ -193,7 +193,7 @@ describe('types', () => {
   });
 
   it('refuses a header that comes again in another letter case', async () => {
-    await expect(run('id,a\n1,x\nID,A\n2,y\n')).rejects.toThrow(/line 3: The header comes again/);
+    await expect(run('id,a\n1,x\nID,A\n2,y\n')).rejects.toThrow(/line 3: The header is repeated/);
   });
 
   it('names a workbook as such', async () => {
@@ -219,11 +219,11 @@ describe('a file that cannot be imported', () => {
     ['a short row', 'id,a,b\n1,2\n', /line 2: The row has 2 cells, but the header on line 1 has 3/],
     ['a long row', 'id,a\n1,2,5\n', /line 2: The row has 3 cells.* Put a value that contains "," in quotes/],
     ['an open quote', `${many}0,"x\n9999,y\n`, /line 18002: A quote that opens in this row is never closed/],
-    ['a quote that swallows a row', 'id,v\n1,a\n2,"b\n3,"c"\n', /line 3: A quote stands inside a value/],
+    ['a quote that swallows a row', 'id,v\n1,a\n2,"b\n3,"c"\n', /line 3: A value contains a quote/],
     ['a repeated name', 'id,v, v\n1,2,3\n', /line 1: Two columns are named "v"/],
     ['a column with no name', 'id,,v\n1,2,3\n', /line 2: Column 2 has a value, but no name/],
     ['a name that the service refuses', 'id,#\n1,2\n', /line 1: Tablestore refuses the column name "#"/],
-    ['a second header', 'id,v\n1,a\nid,v\n2,b\n', /line 3: The header comes again/],
+    ['a second header', 'id,v\n1,a\nid,v\n2,b\n', /line 3: The header is repeated/],
     ['a row above the header', '1,a\nid,v\n2,b\n', /line 1: This looks like a row/],
     ['a total', 'id,v\n1,2\nTotal,2\n', /line 3: The last row looks like a total/],
     ['no header', '1,a\n2,b\n', /No header names the key \("id"\). Line 1 has "1", "a".* --columns a,b,c/],
@@ -242,8 +242,8 @@ describe('a file that cannot be imported', () => {
     ['an unknown encoding', 'id\n1\n', /There is no encoding "ansi"/, { encoding: 'ansi' }],
     ['a cut gzip file', gzipSync(many).subarray(0, -20), /The gzip file is damaged \(unexpected end of file\)/],
     ['GBK in a gzip file', gzipSync(Buffer.from(`${many}0,\xc1\xfa`, 'latin1')), /line 18002: The text is not utf-8/],
-    ['text after a closing quote', 'id,v\n1,"a" b\n', /line 2: A quote stands inside a value/],
-    ['a space before an opening quote', 'id,v\n1, "a"\n', /line 2: A quote stands inside a value/],
+    ['text after a closing quote', 'id,v\n1,"a" b\n', /line 2: A value contains a quote/],
+    ['a space before an opening quote', 'id,v\n1, "a"\n', /line 2: A value contains a quote/],
     ['too few --columns', '1,a,b\n', /line 1: The row has 3 cells, but --columns has 2/, { columns: ['id', 'v'] }],
     ['--columns without the key', '1,a\n', /--columns does not name the key column "id"/, { columns: ['a', 'b'] }],
     ['--columns beside a header', 'id,v\n1,a\n', /line 1: This line is a header/, { columns: ['id', 'v'] }],

@@ -5,8 +5,8 @@ import type { Catalog } from '../../catalog/model.js';
 import type { UpgradeHandler } from '../../server/live/upgrades.js';
 import type { Logger } from '../../server/telemetry/logger.js';
 
-// Longer than load balancers keep an idle connection, so that none sends a request into one that is closing.
-// Function Compute asks for more than 15 minutes.
+// This must exceed the idle timeout of load balancers, or they could send a request on a connection that is closing.
+// Function Compute requires more than 15 minutes.
 const KEEP_ALIVE_MS = 16 * 60_000;
 const UPLOAD_TIMEOUT_MS = 30_000;
 const IDLE_SWEEP_MS = 50;
@@ -16,11 +16,11 @@ export const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 export interface Listener {
   /** Such as `http://127.0.0.1:4000`. */
   readonly origin: string;
-  /** Stops accepting connections, and waits up to `graceMs` for the answers under way. */
+  /** Stops accepting connections, and waits up to `graceMs` for the responses in progress. */
   close(graceMs: number): Promise<void>;
 }
 
-/** `flag` is the option that sets the port, for the error. */
+/** Starts an HTTP server. `flag` is the command-line option that sets the port, which error messages name. */
 export async function listen(
   { handler, upgrade }: { handler: RequestListener; upgrade?: UpgradeHandler },
   host: string,

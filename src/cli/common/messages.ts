@@ -22,7 +22,7 @@ const AUTH_ADVICE: readonly [RegExp, string][] = [
   [/./, "Check the AccessKey's RAM policy, and that the instance allows access from this network."],
 ];
 
-/** One line that names the cause and the way out. */
+/** Turns any error into one line that gives the cause and says what to do. */
 export function explainFailure(error: unknown): string {
   const text =
     error instanceof TablestoreError ? explainCall(error) : error instanceof Error ? error.message : String(error);
@@ -45,10 +45,10 @@ function explainCall(error: TablestoreError): string {
     case 'CredentialsError':
       return `No credentials could be fetched (${(error.cause as Error).message}). Check "credentials" in the config.`;
   }
-  const advice = code === 'OTSAuthFailed' ? AUTH_ADVICE.find(([pattern]) => pattern.test(message))?.[1] : undefined;
+  const authAdvice = code === 'OTSAuthFailed' ? AUTH_ADVICE.find(([pattern]) => pattern.test(message))?.[1] : undefined;
   const reference = requestId === undefined ? code : `${code}, request ${requestId}`;
-  const wayOut = advice ?? (error.transient ? 'Try again in a moment.' : '');
-  return `Tablestore refused ${operation}: ${message} (${reference}). ${wayOut}`.trim();
+  const advice = authAdvice ?? (error.transient ? 'Try again in a moment.' : '');
+  return `Tablestore refused ${operation}: ${message} (${reference}). ${advice}`.trim();
 }
 
 /** Formats a count with its noun, such as "1,200 rows". */

@@ -8,13 +8,13 @@ export type DecimalMark = 'point' | 'comma';
 export type Shape =
   /** 12, -7 */
   | 'integer'
-  /** An int64 that a double would round. */
+  /** A 64-bit integer that a double would round. */
   | 'longInteger'
   /** 1.5, 1e-7, -0 */
   | 'decimal'
-  /** 1e5, which is as likely to be a code. */
+  /** 1e5, which may be a product code and not a number. */
   | 'bareExponent'
-  /** A number that would not come back as it was written: 007, +5, $5, more digits than a double has. */
+  /** A number whose spelling would be lost if it were stored as a number: 007, +5, $5, or too many digits. */
   | 'lossyNumber'
   | 'boolean'
   | 'text';
@@ -27,19 +27,19 @@ const GROUPED = {
   point: /^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$/,
   comma: /^[-+]?[1-9]\d{0,2}(?:(?:\.\d{3})+(?:,\d+)?|(?: \d{3})+,\d+)$/,
 };
-// 10.100.200.100 is more often an address than ten billion with its thousands marked.
+// 10.100.200.100 is more likely an IP address than a number with thousands separators.
 const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)$/;
-// $5, 12%, (0.25) and 0.25-
-const DRESSED_NUMBER = /^-?\p{Sc} ?-?\d[\d.,]*$|^-?\d[\d.,]*\s?[%\p{Sc}]$|^\(\d[\d.,]*\)$|^\d[\d.,]*-$/u;
+// Numbers with a currency, a percent sign or an accountant's minus: $5, 12%, (0.25) and 0.25-
+const FORMATTED_NUMBER = /^-?\p{Sc} ?-?\d[\d.,]*$|^-?\d[\d.,]*\s?[%\p{Sc}]$|^\(\d[\d.,]*\)$|^\d[\d.,]*-$/u;
 // Full-width digits and signs, the minus sign, and the no-break spaces that group thousands.
 const TYPOGRAPHIC = /[０-９．－−\u00a0\u202f]/;
 const BOOLEANS = new Map(Object.entries({ true: true, false: false, yes: true, no: false, 1: true, 0: false }));
 const DOUBLE_DIGITS = 15;
-// Far more than any number needs. BigInt takes quadratic time on long text.
-const MAX_NUMBER_UNITS = 400;
+// No real number is this long, and BigInt takes quadratic time to parse long text.
+const MAX_NUMBER_LENGTH = 400;
 
-/** The text as a number is read from it: trimmed, and in ASCII. */
-export function tidy(written: string): string {
+/** Prepares text for number parsing: trims it, and replaces typographic digits and signs with ASCII. */
+export function normalizeNumberText(written: string): string {
   const text = written.trim();
   if (!TYPOGRAPHIC.test(text)) return text;
   return text
@@ -49,11 +49,11 @@ export function tidy(written: string): string {
 }
 
 /** Whether the text could be a number whose value depends on the decimal mark. */
-export const hasMarks = (text: string): boolean => /^[-+\d.,][-+\d.,e ]*$/i.test(text) && /[.,]/.test(text);
+export const dependsOnDecimalMark = (text: string): boolean => /^[-+\d.,][-+\d.,e ]*$/i.test(text) && /[.,]/.test(text);
 
-/** The number in JavaScript's spelling, or undefined if the text is none. */
+/** Returns the number in JavaScript's syntax, or undefined if the text is not a number. */
 function plainNumber(text: string, mark: DecimalMark): string | undefined {
-  if (text.length > MAX_NUMBER_UNITS) return undefined;
+  if (text.length > MAX_NUMBER_LENGTH) return undefined;
   if (mark === 'point') {
     if (NUMBER.test(text)) return text;
     return GROUPED.point.test(text) ? text.replaceAll(',', '') : undefined;
@@ -68,7 +68,7 @@ export function shapeOf(text: string, mark: DecimalMark): Shape {
   if (IP_ADDRESS.test(text)) return 'lossyNumber';
   const plain = plainNumber(text, mark);
   if (plain === undefined) {
-    if (DRESSED_NUMBER.test(text)) return 'lossyNumber';
+    if (FORMATTED_NUMBER.test(text)) return 'lossyNumber';
     return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
   }
   if (/^\+|^-?0\d|\.$/.test(plain)) return 'lossyNumber';
@@ -97,7 +97,7 @@ function integerOf(plain: string): bigint | undefined {
   return value >= INT64_MIN && value <= INT64_MAX ? value : undefined;
 }
 
-/** A long fraction is rounded, as in any DOUBLE, but a whole number must stay the same number. */
+/** A long fraction may be rounded, as in any DOUBLE. A whole number that would be rounded gives undefined. */
 function doubleOf(plain: string): number | undefined {
   const value = Number(plain);
   if (!Number.isFinite(value) || (value === 0 && /^[^e]*[1-9]/i.test(plain))) return undefined;
@@ -105,10 +105,10 @@ function doubleOf(plain: string): number | undefined {
   return BigInt(value) === BigInt(plain) ? value : undefined;
 }
 
-/** Undefined if the text is no value of that type. */
+/** Converts a cell's text to a value. Returns undefined if the text is not valid for the type. */
 export function valueOfText(text: string, type: ValueType, mark: DecimalMark): Value | undefined {
   if (type === 'STRING') return text;
-  const trimmed = tidy(text);
+  const trimmed = normalizeNumberText(text);
   if (type === 'BOOLEAN') return BOOLEANS.get(trimmed.toLowerCase());
   if (type === 'BINARY') return fromBase64(trimmed);
   const plain = plainNumber(trimmed, mark);

@@ -6,7 +6,7 @@ import {
 } from '../../protocol/limits.js';
 import { countOf } from '../common/messages.js';
 import type { DecimalMark } from './cell-text.js';
-import { DateChooser, type DateOptions, DateProfile, withCleanDates } from './choose-dates.js';
+import { DateChooser, type DateOptions, DateProfile, withRewrittenDates } from './choose-dates.js';
 import { ColumnProfile, chooseTypes, type TypedColumn } from './choose-types.js';
 import { KeyCheck } from './key-check.js';
 import type { FileRecord, RecordSource } from './records.js';
@@ -19,7 +19,7 @@ const FIXED_VALUE_BYTES = 8;
 const TOTAL = /^\s*(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|合计|总计|小计|汇总)\s*[:：]?\s*$/i;
 
 export interface ReadingOptions extends DateOptions {
-  /** Needed only where the file's numbers can be read in two ways. */
+  /** The decimal mark. It is needed only if the file's numbers can be read in two ways. */
   decimal?: DecimalMark;
 }
 
@@ -27,7 +27,7 @@ export interface CheckedFile {
   /** The rows to write, with their dates rewritten. */
   source: RecordSource;
   rows: number;
-  /** The key's columns in order, and then the attributes that have a value. */
+  /** The key columns in order, and then the attribute columns that have at least one value. */
   columns: TypedColumn[];
 }
 
@@ -93,11 +93,12 @@ export async function checkFile(
     progress.notice,
   );
   const typed = chooseTypes(used, { decimal: options.decimal, separator: source.separator }, progress.notice);
-  const settled = { ...target, types: new Map(typed.map(({ name, type }) => [name, type])) };
-  const clean = withCleanDates(source, rewriters);
-  // Only now can two spellings of a date be seen to be one key, or a time be seen not to exist in its zone.
-  const needsSecondLook = target.key.some((name) => rewriters.has(name)) || options.timeZone !== undefined;
-  await (needsSecondLook ? await KeyCheck.of(clean, settled) : keys).assertNoRepeat(settled);
+  const typedTarget = { ...target, types: new Map(typed.map(({ name, type }) => [name, type])) };
+  const clean = withRewrittenDates(source, rewriters);
+  // Two faults show only after dates are rewritten: two spellings of one date used as keys, and a time that does not
+  // exist in its zone. Finding them takes a second pass over the file.
+  const needsSecondPass = target.key.some((name) => rewriters.has(name)) || options.timeZone !== undefined;
+  await (needsSecondPass ? await KeyCheck.of(clean, typedTarget) : keys).assertNoRepeat(typedTarget);
   return { source: clean, rows, columns: typed };
 }
 
@@ -113,7 +114,7 @@ function checkSizes({ line, texts }: FileRecord, columns: readonly ColumnProfile
     const text = texts[at];
     if (text === undefined) continue;
     const { name, isKey, givenType } = columns[at] as ColumnProfile;
-    // Short text is taken at its greatest possible size, which saves measuring it.
+    // To save time, short text is not measured. It counts as the largest size that it could have.
     const encoding = givenType === 'BINARY' ? 'base64' : 'utf8';
     const bytes = text.length < 32 ? Math.max(FIXED_VALUE_BYTES, 3 * text.length) : Buffer.byteLength(text, encoding);
     const limit = isKey ? MAX_KEY_VALUE_BYTES : MAX_CELL_VALUE_BYTES;

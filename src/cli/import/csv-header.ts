@@ -7,12 +7,12 @@ export const RECORD_DELIMITERS = ['\r\n', '\n', '\r'];
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_LINES_ABOVE_HEADER = 50;
 const NO_HEADER = 'If the file has no header, name its columns with --columns a,b,c.';
-// A year can name a column, but other numbers and whole dates seldom do.
+// Matches cells that are probably values and not column names. A year is allowed as a name.
 const VALUE = /^(?!(?:19|20)\d\d$)(?:-?\d+(?:[.,]\d+)?|\d+[-/.]\d+[-/.]\d+(?:[T ]\d.*)?|true|false)$/i;
 
-/** What the options say of a file's columns. */
+/** What the table and the options already tell about a file's columns. */
 export interface KnownColumns {
-  /** The key's columns that the file must have. Undefined if its rows are to be numbered. */
+  /** The key columns that the file must have. Undefined if the key is the row number. */
   key: readonly string[] | undefined;
   /** From `--columns`. */
   names: readonly string[] | undefined;
@@ -20,15 +20,16 @@ export interface KnownColumns {
 
 export interface CsvHeader {
   separator: string;
-  /** Trimmed, and without empty ones at the end. */
+  /** The column names, trimmed and without empty names at the end. */
   names: string[];
-  /** Undefined if the names are those of `--columns`. */
+  /** The header's line number. Undefined if the names come from `--columns`. */
   line: number | undefined;
-  /** Whether it has spaces around its names, which shows that the rows have them around their values. */
+  /** Whether the header has spaces around its names. If so, the values in the rows are trimmed too. */
   isPadded: boolean;
   /** Where the first row starts in the text, and on which line. */
   rowsOffset: number;
   rowsLine: number;
+  /** A notice for each title line that was skipped above the header. */
   titles: string[];
 }
 
@@ -41,7 +42,7 @@ interface HeadRow {
   end: number;
 }
 
-/** Finds the names of the columns, which also settles the separator. */
+/** Finds the column names and the separator in the first part of a file. */
 export function findHeader(head: string, { key, names }: KnownColumns): CsvHeader {
   const hint = /^"?sep=([^"\r\n])"?[,;\t]*(\r\n|\r|\n)/i.exec(head);
   const readings = (hint ? [hint[1] as string] : SEPARATORS).map((separator) =>
@@ -54,14 +55,14 @@ export function findHeader(head: string, { key, names }: KnownColumns): CsvHeade
   const header = key ? rowThatNames(key, readings) : firstFullRow(readings);
   if (!key && header.filled.some((cell) => VALUE.test(cell))) {
     const cause = `This looks like a row and not a header: ${quoteAll(header.filled)}.`;
-    throw new ImportError(`${cause} ${NO_HEADER} If it is one, give --key.`, header.line);
+    throw new ImportError(`${cause} ${NO_HEADER} If the line is a header, give --key.`, header.line);
   }
 
   const above = rows.filter((row) => row.separator === header.separator && row.line < header.line);
-  const doubtful = above.find((row) => !isTitle(row, header));
-  if (doubtful) {
-    const cause = `This looks like a row, but stands above the header on line ${header.line}.`;
-    throw new ImportError(`${cause} Remove it, or move the header to the top.`, doubtful.line);
+  const strayRow = above.find((row) => !isTitle(row, header));
+  if (strayRow) {
+    const cause = `This looks like a row, but it is above the header on line ${header.line}.`;
+    throw new ImportError(`${cause} Remove it, or move the header to the top.`, strayRow.line);
   }
   const trimmed = header.cells.map((cell) => cell.trim());
   return {
@@ -94,7 +95,10 @@ function rowThatNames(key: readonly string[], readings: HeadRow[][]): HeadRow {
   );
 }
 
-/** The first row that is no title, under the separator that gives the most rows one width of two cells or more. */
+/**
+ * Finds the first row that is not a title. It uses the separator under which the most rows have the same number of
+ * cells, and that number is at least two.
+ */
 function firstFullRow(readings: HeadRow[][]): HeadRow {
   const tables = readings.flatMap((rows) => {
     const most = Math.max(...rows.map(({ cells }) => cells.findLastIndex((cell) => cell.trim() !== '') + 1));
@@ -114,9 +118,11 @@ function givenHeader(head: string, rows: HeadRow[], names: readonly string[], ke
   const absent = key.find((column) => !includesName(names, column));
   if (absent !== undefined) throw new ImportError(`--columns does not name the key column ${quote(absent)}. Add it.`);
   const firstLine = Math.min(...rows.map(({ line }) => line));
-  const misfit = ({ cells }: HeadRow): number =>
+  const mismatch = ({ cells }: HeadRow): number =>
     cells.length === 1 && names.length > 1 ? Infinity : Math.abs(cells.length - names.length);
-  const first = rows.filter(({ line }) => line === firstLine).sort((a, b) => misfit(a) - misfit(b) || 0)[0] as HeadRow;
+  const first = rows
+    .filter(({ line }) => line === firstLine)
+    .sort((a, b) => mismatch(a) - mismatch(b) || 0)[0] as HeadRow;
   return {
     separator: first.separator,
     names: [...names],
@@ -138,12 +144,12 @@ const rawCells = (head: string, { start, end, separator }: HeadRow): string[] =>
     .replace(/"[^"]*"/g, '""')
     .split(separator);
 
-// A spreadsheet fills a title's line up with empty cells, and a typed title has fewer cells than the header.
+// A title has fewer cells than the header, or mostly empty cells if a spreadsheet saved the file.
 function isTitle(row: HeadRow, header: HeadRow): boolean {
   return row.cells.length < header.cells.length || row.filled.length <= header.filled.length / 2;
 }
 
-/** The first rows that are not blank, as far as they can be read with this separator. */
+/** Parses the file's first rows with this separator. It skips blank rows, and stops at the first error. */
 function rowsOf(head: string, offset: number, separator: string): HeadRow[] {
   const rows: HeadRow[] = [];
   const bytes = Buffer.from(head.slice(offset));

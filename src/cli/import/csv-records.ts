@@ -3,18 +3,22 @@ import { type CsvError, Parser } from 'csv-parse';
 import { normalizeName } from '../../config/wording.js';
 import { countOf } from '../common/messages.js';
 import { type CsvHeader, findHeader, type KnownColumns, RECORD_DELIMITERS } from './csv-header.js';
-import { type ColumnNames, type FileRecord, MAX_RECORD_UNITS, type RecordSource } from './records.js';
+import { type ColumnNames, type FileRecord, MAX_RECORD_LENGTH, type RecordSource } from './records.js';
 import { ImportError, quote } from './reporting.js';
 import { countLineBreaks, type TextFile } from './text-file.js';
 
 const UNCLOSED_QUOTE = 'A quote that opens in this row is never closed. Close it, and double any quote inside a value.';
-const STRAY_QUOTE = 'A quote stands inside a value. Put the whole value in quotes and double those inside: "5"" disk".';
+const STRAY_QUOTE =
+  'A value contains a quote. Put the whole value in quotes, and double each quote inside it: "5"" disk".';
 const TOO_LONG = 'The row is longer than 8 MiB, or has a quote that is never closed.';
 const UNWANTED_HEADER = 'This line is a header. Remove it, or leave --columns out.';
-const SECOND_HEADER = 'The header comes again here, as when files are joined. Remove this line.';
+const SECOND_HEADER = 'The header is repeated here, as happens when files are joined. Remove this line.';
 const QUOTE_OR_BREAK = /["\r\n]/;
 
-/** Hands records over in arrays: a stream costs a promise for each, and drops those it holds when it fails. */
+/**
+ * Collects parsed rows in an array. Reading them as a stream would cost a promise for each row, and would lose the
+ * buffered rows when the parser fails.
+ */
 class BatchParser extends Parser {
   readonly parsed: string[][] = [];
 
@@ -67,15 +71,15 @@ async function* readBatches(file: TextFile, header: CsvHeader, names: string[]):
   }
 
   let skip = header.rowsOffset;
-  let unfinishedUnits = 0;
+  let unfinishedLength = 0;
   for await (const text of file.chunks()) {
     quotes.append(text);
     const fault = skip < text.length && (await new Promise((resolve) => parser.write(text.slice(skip), resolve)));
     const endsRow = parser.parsed.length > 0;
-    unfinishedUnits = endsRow ? 0 : unfinishedUnits + text.length;
+    unfinishedLength = endsRow ? 0 : unfinishedLength + text.length;
     yield* drain(fault);
     if (endsRow) quotes.restartWith(text);
-    if (unfinishedUnits > MAX_RECORD_UNITS) throw new ImportError(TOO_LONG, line);
+    if (unfinishedLength > MAX_RECORD_LENGTH) throw new ImportError(TOO_LONG, line);
     skip = Math.max(0, skip - text.length);
   }
   parser.end();
@@ -87,13 +91,13 @@ const isBlank = (cell: string): boolean => cell.trim() === '';
 function textsOf(cells: string[], header: CsvHeader, line: number): (string | undefined)[] {
   const { names, separator } = header;
   if (cells.length < names.length || (cells.length > names.length && !cells.slice(names.length).every(isBlank))) {
-    const wayOut =
+    const advice =
       cells.length < names.length
         ? 'Complete the row, or remove it if it is a note.'
         : `Put a value that contains ${quote(separator)} in quotes.`;
     const named = header.line === undefined ? '--columns' : `the header on line ${header.line}`;
     const counts = `${countOf(cells.length, 'cell')}, but ${named} has ${names.length}`;
-    throw new ImportError(`The row has ${counts}. ${wayOut}`, line);
+    throw new ImportError(`The row has ${counts}. ${advice}`, line);
   }
   return names.map((name, at) => {
     const cell = cells[at] as string;
@@ -104,12 +108,12 @@ function textsOf(cells: string[], header: CsvHeader, line: number): (string | un
 }
 
 // The parser looks a few characters ahead, so a row can start just before the chunk that ends the row above it.
-const LOOKAHEAD_UNITS = 64;
+const LOOKAHEAD_LENGTH = 64;
 
 /**
- * The parser takes the quotes in 12.5"N as text, but it would also take a quoted value that closes too early, and with
- * it the rows that a lost quote swallows. It gives such a value with its opening quote, so a cell that starts with one
- * must stand in the file properly quoted.
+ * Detects misplaced quotes. The parser runs with relax_quotes, so that it accepts 12.5"N. That also makes it accept a
+ * quoted value that closes too early, which can swallow whole rows. The parser returns such a value with its opening
+ * quote still attached. So if a cell starts with a quote, the file must contain that cell correctly quoted.
  */
 class QuoteCheck {
   private text = '';
@@ -121,7 +125,7 @@ class QuoteCheck {
 
   /** Forgets the text before the chunk in which the unfinished row starts. */
   restartWith(chunk: string): void {
-    const forgotten = Math.max(0, this.text.length - chunk.length - LOOKAHEAD_UNITS);
+    const forgotten = Math.max(0, this.text.length - chunk.length - LOOKAHEAD_LENGTH);
     this.text = this.text.slice(forgotten);
     this.checkedTo = Math.max(0, this.checkedTo - forgotten);
   }

@@ -7,27 +7,27 @@ export type DateOrder = (typeof DATE_ORDERS)[number];
 
 /** The part of a date that names the day. */
 export interface WrittenDay {
-  /** As yyyy-MM-dd, under each order in which it is a day of the calendar. */
+  /** The day as yyyy-MM-dd under each date order. Undefined for an order in which the day does not exist. */
   iso: Record<DateOrder, string | undefined>;
-  /** What stands between its numbers if their order is open, and otherwise empty. */
+  /** The separator between the numbers if their order may be ambiguous. Otherwise it is empty. */
   separator: string;
   hasShortYear: boolean;
-  /** False if it could as well be a version or a code, as 2024.1.2 and 10-11-12 could. */
-  isPlainlyDate: boolean;
+  /** False if the text could also be a version or a code, such as 2024.1.2 or 10-11-12. */
+  isClearlyDate: boolean;
 }
 
 export interface WrittenDate {
   day: WrittenDay;
   /** HH:mm, with the seconds and their fraction if they were written. Empty for a day alone. */
   time: string;
-  /** Z, one such as +08:00, or empty. */
+  /** "Z", an offset such as +08:00, or empty. */
   offset: string;
   /** An abbreviation such as CST, which several zones share. */
   zoneName?: string;
 }
 
-const MAX_DATE_UNITS = 100;
-// The days of a lifetime, so that a column of birthdays is parsed once for each.
+const MAX_DATE_LENGTH = 100;
+// About 110 years of days, so that even a column of birthdays parses each day only once.
 const CACHED_DAYS = 40_000;
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'pt', 'nl'];
 // A short name is not always the start of the long one: Dutch has "mrt" for "maart".
@@ -49,12 +49,12 @@ export class DateReader {
   private readonly days = new LRUCache<string, WrittenDay | false>({ max: CACHED_DAYS });
   private names: Record<'months' | 'weekdays', string[][]> | undefined;
 
-  /** A year of two digits falls in the hundred years from `firstYear`. */
+  /** A two-digit year is read as one of the hundred years that start at `firstYear`. */
   constructor(private readonly firstYear = 2000) {}
 
-  /** Undefined if the text is no date. */
+  /** Returns undefined if the text is not a date. */
   read(written: string): WrittenDate | undefined {
-    if (written.length > MAX_DATE_UNITS) return undefined;
+    if (written.length > MAX_DATE_LENGTH) return undefined;
     const text = written.normalize('NFKC');
     const match = /[:m]/i.test(text) ? TIME.exec(text) : null;
     const day = this.dayOf(match ? text.slice(0, match.index) + text.slice(match.index + match[0].length) : text);
@@ -76,7 +76,7 @@ export class DateReader {
     let day = this.days.get(text);
     if (day === undefined) {
       day = this.numericDay(text.trim()) ?? this.namedDay(text.trim()) ?? false;
-      // A copy, since a slice would keep the whole chunk that it was cut from in memory.
+      // The text is copied, because a slice of a string keeps the file's whole chunk in memory.
       this.days.set(structuredClone(text), day);
     }
     return day;
@@ -97,10 +97,10 @@ export class DateReader {
       ymd: this.isoOf(first, second, third),
     };
     if (!iso.dmy && !iso.mdy && !iso.ymd) return undefined;
-    const isPlainlyDate = hasShortYear
+    const isClearlyDate = hasShortYear
       ? third.length === 2 && (separator === '/' || (isPadded && text.length === 8))
       : isRecent(third);
-    return { iso, separator, hasShortYear, isPlainlyDate };
+    return { iso, separator, hasShortYear, isClearlyDate };
   }
 
   private namedDay(text: string): WrittenDay | undefined {
@@ -119,17 +119,17 @@ export class DateReader {
     const month = this.numberOf('months', words.at(-1));
     if (!month || (words.length === 2 && !this.numberOf('weekdays', words[0]))) return undefined;
     const [day = '', year = ''] = numbers[0]?.length === 4 ? numbers.reverse() : numbers;
-    // MAR-12-34 is more likely a code than 31-Jan-24 or "Jan 31, 24" is.
+    // MAR-12-34 is probably a code, while 31-Jan-24 and "Jan 31, 24" are dates.
     const isCode = parts[0] === words[0] && !text.includes(' ');
     return this.fixedDay(year, String(month), day, !isCode);
   }
 
-  private fixedDay(year: string, month: string, day: string, isPlainlyDate: boolean): WrittenDay | undefined {
+  private fixedDay(year: string, month: string, day: string, isClearlyDate: boolean): WrittenDay | undefined {
     const iso = this.isoOf(year, month, day);
     if (!iso) return undefined;
     const hasShortYear = year.length === 2;
-    isPlainlyDate &&= hasShortYear || isRecent(year);
-    return { iso: { dmy: iso, mdy: iso, ymd: iso }, separator: '', hasShortYear, isPlainlyDate };
+    isClearlyDate &&= hasShortYear || isRecent(year);
+    return { iso: { dmy: iso, mdy: iso, ymd: iso }, separator: '', hasShortYear, isClearlyDate };
   }
 
   private isoOf(year: string, month: string, day: string): string | undefined {
@@ -139,7 +139,7 @@ export class DateReader {
     return DateTime.utc(fullYear, Number(month), Number(day), { locale: 'en' }).toISODate() ?? undefined;
   }
 
-  /** From 1, for a whole name, or for a start of three letters or more that fits only one. */
+  /** Returns the number of a month or a weekday, from 1. The word may be a unique prefix of three or more letters. */
   private numberOf(kind: 'months' | 'weekdays', word = ''): number | undefined {
     if (word.length < 3) return undefined;
     const namesOf = (list: typeof kind): string[][] =>
@@ -160,7 +160,7 @@ const DAY_MS = 24 * 60 * MINUTE_MS;
 /** The zone that `--time-zone` names. */
 export class TimeZone {
   private readonly zone: Zone;
-  // A zone's rules are slow to look up, and on most days they give one offset.
+  // Looking up a zone's rules is slow, and most days have a single offset.
   private readonly offsetsByDay = new LRUCache<string, number[]>({ max: CACHED_DAYS });
 
   constructor(readonly name: string) {
@@ -170,7 +170,7 @@ export class TimeZone {
     }
   }
 
-  /** In minutes. Undefined if the clocks there skip that time, or show it twice. */
+  /** The offset from UTC in minutes. Undefined if a change of the clocks skips or repeats that time. */
   offsetAt(day: string, { time }: WrittenDate): number | undefined {
     let offsets = this.offsetsByDay.get(day);
     if (!offsets) {
@@ -180,13 +180,13 @@ export class TimeZone {
     if (offsets.length === 1) return offsets[0];
     const clock = Date.parse(`${day}T${time || '00:00'}Z`);
     const fitting = offsets.filter((offset) => this.zone.offset(clock - offset * MINUTE_MS) === offset);
-    // A day has one start, even where the clocks change at midnight.
+    // A date without a time means the start of that day, which exists even if the clocks change at midnight.
     if (time === '') return fitting[0] ?? offsets[0];
     return fitting.length === 1 ? fitting[0] : undefined;
   }
 }
 
-/** Such as +08:00. */
+/** Formats an offset as text such as +08:00. */
 export const offsetText = (minutes: number): string => FixedOffsetZone.instance(minutes).formatOffset(0, 'short');
 
 export const millisecondsOf = (day: string, { time, offset }: WrittenDate, zoneMinutes = 0): number =>

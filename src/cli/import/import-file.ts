@@ -19,12 +19,12 @@ export interface ImportOptions extends TargetOptions, ReadingOptions, WriteOptio
   columns?: readonly string[];
   /** Default utf-8. */
   encoding?: string;
-  /** The caller gives each column a GraphQL field itself, so none needs a notice that it has none. */
+  /** Set by `dev`, which gives every column a GraphQL field. It turns off the notice about undeclared columns. */
   servesEveryColumn?: boolean;
 }
 
 export interface ImportResult {
-  /** The key's columns first. */
+  /** The imported columns, with the key columns first. */
   columns: { name: string; type: ValueType }[];
   /** The columns that were stored as milliseconds. */
   datetimes: ReadonlySet<string>;

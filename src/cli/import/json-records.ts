@@ -1,5 +1,5 @@
 import { type ParsedTokenInfo, Tokenizer, TokenizerError, TokenType } from '@streamparser/json';
-import { type ColumnNames, type FileRecord, type JsonType, MAX_RECORD_UNITS, type RecordSource } from './records.js';
+import { type ColumnNames, type FileRecord, type JsonType, MAX_RECORD_LENGTH, type RecordSource } from './records.js';
 import { ImportError, quote } from './reporting.js';
 import { LINE_BREAK, type TextFile } from './text-file.js';
 
@@ -18,7 +18,7 @@ const FOLLOWERS: Partial<Record<TokenType | 'start', TokenType[]>> = {
   [TokenType.COMMA]: [TokenType.LEFT_BRACE],
 };
 
-/** What should be one object, and the line on which it starts. */
+/** The text of one object, not yet validated, and the line on which it starts. */
 interface JsonObjectText {
   line: number;
   text: string;
@@ -59,14 +59,14 @@ async function* objectsOfLines(file: TextFile): AsyncGenerator<JsonObjectText[]>
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() as string;
     yield lines.flatMap(objectsOf);
-    if (unfinished.length > MAX_RECORD_UNITS) {
+    if (unfinished.length > MAX_RECORD_LENGTH) {
       throw new ImportError(`The line is longer than 8 MiB. ${ONE_OBJECT_A_LINE}.`, line + 1);
     }
   }
   yield objectsOf(unfinished);
 }
 
-/** Cuts values from the object's own text. Parsed, numbers would be rounded and a repeated name would go unseen. */
+/** Splits an object's text into names and values. JSON.parse would round numbers and hide a repeated name. */
 function splitObject(text: string, line: number): FileRecord {
   const tokens = text.match(TOKEN) as string[];
   const names: string[] = [];
@@ -106,7 +106,7 @@ function isObject(text: string): boolean {
   }
 }
 
-/** Cuts an array into the text of each of its objects, holding no more of the file than a chunk and one object. */
+/** Splits an array into the text of its objects. At most one chunk and one object are held in memory. */
 async function* objectsOfArray(file: TextFile): AsyncGenerator<JsonObjectText[]> {
   const objects: JsonObjectText[] = [];
   const unread = new UnreadBytes();
@@ -120,7 +120,7 @@ async function* objectsOfArray(file: TextFile): AsyncGenerator<JsonObjectText[]>
     if (depth === 0) {
       unread.skipTo(offset);
       if (!FOLLOWERS[previous]?.includes(token)) {
-        throw new ImportError(`${unread.quotedStart()} cannot stand here. ${ARRAY_OF_OBJECTS}`, unread.line);
+        throw new ImportError(`${unread.quotedStart()} is not allowed here. ${ARRAY_OF_OBJECTS}`, unread.line);
       }
     }
     previous = token;
@@ -136,7 +136,7 @@ async function* objectsOfArray(file: TextFile): AsyncGenerator<JsonObjectText[]>
       unread.append(bytes);
       tokenizer.write(bytes);
       yield objects.splice(0);
-      if (unread.size > MAX_RECORD_UNITS) throw new ImportError('The object is longer than 8 MiB.', unread.line);
+      if (unread.size > MAX_RECORD_LENGTH) throw new ImportError('The object is longer than 8 MiB.', unread.line);
     }
     if (depth > 0 || previous !== TokenType.RIGHT_BRACKET) {
       throw new ImportError('The file ends before its array does. Import it again once it is complete.', unread.line);
@@ -149,9 +149,9 @@ async function* objectsOfArray(file: TextFile): AsyncGenerator<JsonObjectText[]>
   }
 }
 
-/** The bytes from some place in the file up to the end of the last chunk. Offsets count from the start of the file. */
+/** The bytes that were read from the file but are not yet used. Offsets count from the start of the file. */
 class UnreadBytes {
-  /** The line of that place. */
+  /** The line on which these bytes start. */
   line = 1;
   private bytes = Buffer.alloc(0);
   private offset = 0;

@@ -1,5 +1,5 @@
-import { tidy, valueOfText } from './cell-text.js';
-import { misfitError } from './choose-types.js';
+import { normalizeNumberText, valueOfText } from './cell-text.js';
+import { typeMismatchError } from './choose-types.js';
 import type { FileRecord, RecordSource } from './records.js';
 import { ImportError, quote } from './reporting.js';
 import type { Target } from './target.js';
@@ -69,8 +69,8 @@ export class KeyCheck {
 }
 
 /**
- * Equal for rows with the same key. A column of unknown type is tidied, as it will be if it proves an INTEGER.
- * Undefined for a row whose key the service completes.
+ * Returns a string that is equal for rows with the same key. A value of unknown type is normalized, in case its column
+ * turns out to be an INTEGER. Returns undefined if the service will fill in an auto-increment column of the key.
  */
 function identityOf({ line, names, texts, jsonTypes }: FileRecord, target: Target): string | undefined {
   let identity = '';
@@ -85,10 +85,10 @@ function identityOf({ line, names, texts, jsonTypes }: FileRecord, target: Targe
       isComplete = false;
       continue;
     }
-    // "1.000" and "1,000" could each be two different keys.
-    const isDoubtful = type === 'INTEGER' && /,|\.\d{3}/.test(tidy(text));
-    const value = type ? valueOfText(text, type, 'point') : tidy(text);
-    if (type && (value === undefined || isDoubtful)) throw misfitError(name, type, { line, text });
+    // "1.000" and "1,000" could each mean one or one thousand.
+    const isAmbiguous = type === 'INTEGER' && /,|\.\d{3}/.test(normalizeNumberText(text));
+    const value = type ? valueOfText(text, type, 'point') : normalizeNumberText(text);
+    if (type && (value === undefined || isAmbiguous)) throw typeMismatchError(name, type, { line, text });
     const part = Buffer.isBuffer(value) ? value.toString('base64') : String(value);
     identity += `${part.length}:${part}`;
   }

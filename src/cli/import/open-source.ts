@@ -7,10 +7,10 @@ import type { Target } from './target.js';
 import { ROW_NUMBER } from './target.js';
 import { type TextFile, withoutGzip } from './text-file.js';
 
-// Room for a header of 1,024 names of the greatest length.
-const HEAD_UNITS = 512 * 1024;
+// Enough for a header of 1,024 names of the maximum length.
+const HEAD_LENGTH = 512 * 1024;
 
-/** `names` are those of a CSV file's columns, if it has no header. */
+/** Detects the file's format and opens it. `names` are the column names of a CSV file that has no header. */
 export async function openSource(file: TextFile, target: Target, names?: readonly string[]): Promise<RecordSource> {
   const head = await headOf(file);
   const { isNumbered } = target;
@@ -35,7 +35,7 @@ async function headOf(file: TextFile): Promise<string> {
   let head = '';
   for await (const text of file.chunks()) {
     head += text;
-    if (head.length >= HEAD_UNITS) break;
+    if (head.length >= HEAD_LENGTH) break;
   }
   if (/^[^\n]{0,8}\0/.test(head)) {
     throw new ImportError('The text has zero bytes. Save it as UTF-8 CSV, or give --encoding utf-16le.', 1);

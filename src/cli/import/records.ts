@@ -2,7 +2,7 @@ import { normalizeName } from '../../config/wording.js';
 import { isColumnName, MAX_BATCH_WRITE_BYTES, MAX_COLUMN_NAME_BYTES } from '../../protocol/limits.js';
 import { ImportError, quote } from './reporting.js';
 
-/** JSON says what each value is. Objects and arrays count as strings of their JSON text. */
+/** The type of a value in a JSON file. An object or an array counts as a string that holds its JSON text. */
 export type JsonType = 'string' | 'number' | 'boolean';
 
 /** One row of the file. */
@@ -34,8 +34,8 @@ export function mapRecords(source: RecordSource, newMapper: () => (record: FileR
   return { ...source, batches };
 }
 
-// Room for the largest row that the service takes, with its quotes, escapes or base64.
-export const MAX_RECORD_UNITS = 2 * MAX_BATCH_WRITE_BYTES;
+// Enough for the largest row that the service accepts, including quotes, escapes or base64.
+export const MAX_RECORD_LENGTH = 2 * MAX_BATCH_WRITE_BYTES;
 
 /** Finds the column that a name in the file means: "User ID" is `user_id` if the table or an option has that. */
 export class ColumnNames {
@@ -48,7 +48,7 @@ export class ColumnNames {
       this.byFold.set(normalizeName(name), [...(this.byFold.get(normalizeName(name)) ?? []), name]);
   }
 
-  /** An empty name stays empty. */
+  /** Returns the column that each name means. An empty name stays empty. */
   resolve(written: readonly string[], line?: number): string[] {
     const taken = new Set<string>();
     return written.map((spelling) => {
@@ -57,7 +57,7 @@ export class ColumnNames {
       checkName(name, line);
       if (taken.has(name)) throw new ImportError(`Two columns are named ${quote(name)}. Rename or remove one.`, line);
       taken.add(name);
-      // A copy, since a slice would keep the whole chunk that it was cut from in memory.
+      // The name is copied, because a slice of a string keeps the file's whole chunk in memory.
       return structuredClone(name);
     });
   }

@@ -1,20 +1,20 @@
 import { quote as quoteWhole } from '../../config/wording.js';
 
-const MAX_QUOTED_UNITS = 60;
-const EXAMPLE_UNITS = 100;
+const MAX_QUOTED_LENGTH = 60;
+const MAX_EXAMPLE_LENGTH = 100;
 const MAX_LISTED_TEXTS = 20;
 const TICK_MS = 2000;
 
-/** A value that is kept for a message. */
+/** A value from the file, kept so that a message can quote it. */
 export interface Example {
   line: number;
   text: string;
 }
 
-// A slice would keep the whole chunk that it was cut from in memory.
+// The text is copied, because a slice of a string keeps the file's whole chunk in memory.
 export const exampleOf = (line: number, text: string): Example => ({
   line,
-  text: structuredClone(text.slice(0, EXAMPLE_UNITS)),
+  text: structuredClone(text.slice(0, MAX_EXAMPLE_LENGTH)),
 });
 
 /** Something in the file or the options that stops an import. */
@@ -29,9 +29,9 @@ export class ImportError extends Error {
   }
 }
 
-/** Text from the file as it may stand in a message: short, and with no control characters for a terminal to obey. */
+/** Quotes text from the file for a message. It shortens the text and escapes terminal control characters. */
 export function quote(text: string): string {
-  return quoteWhole(text.length > MAX_QUOTED_UNITS ? `${text.slice(0, MAX_QUOTED_UNITS)}…` : text);
+  return quoteWhole(text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}…` : text);
 }
 
 export function quoteAll(texts: readonly string[]): string {
@@ -39,7 +39,7 @@ export function quoteAll(texts: readonly string[]): string {
   return texts.slice(0, MAX_LISTED_TEXTS).map(quote).join(', ') + more;
 }
 
-/** Passes every notice on, but a count only now and then, so that a small import shows none. */
+/** Reports every notice at once, but a row count only every few seconds. A small import shows no counts. */
 export class Progress {
   private lastTickAt = Date.now();
 

@@ -13,14 +13,14 @@ import { backoffMs } from '../../client/transport/retry.js';
 import { countOf } from '../common/messages.js';
 import { valueOfText } from './cell-text.js';
 import type { CheckedFile } from './check-file.js';
-import { misfitError, type TypedColumn } from './choose-types.js';
+import { type TypedColumn, typeMismatchError } from './choose-types.js';
 import { keyText } from './key-check.js';
 import type { FileRecord } from './records.js';
 import type { Progress } from './reporting.js';
 import { ImportError } from './reporting.js';
 import type { Target } from './target.js';
 
-// Longer than the 30 s that the client waits for a lost answer, so that those rows get another try.
+// Retries end after this long without progress. It exceeds the client's 30 s timeout, so a timeout is retried too.
 const MAX_STALL_MS = 60_000;
 const MUST_BE_NEW = { exists: false };
 const BATCHES_IN_FLIGHT = 4;
@@ -95,8 +95,8 @@ export class RowWriter {
   }
 
   /**
-   * Works on a few batches at once, and reports them to `onDone` in the file's order. After a failure or an
-   * interruption it starts no more, and lets those under way end.
+   * Runs `work` on a few batches at once, and calls `onDone` for each batch in the file's order. After a failure or an
+   * interruption it starts no new batch, and waits for the running batches.
    */
   private async forEachBatch(
     work: (records: FileRecord[]) => Promise<void>,
@@ -112,7 +112,7 @@ export class RowWriter {
         toSkip -= batch.length - records.length;
         const started = work(records);
         inOrder = Promise.all([inOrder, started]).then(() => onDone?.(records.length));
-        // A failure is thrown when its batch's turn comes.
+        // This only prevents an unhandled rejection. The error is thrown below, when its batch is awaited.
         inOrder.catch(() => undefined);
         running.push(started);
         if (running.length === BATCHES_IN_FLIGHT) await running.shift();
@@ -140,7 +140,7 @@ export class RowWriter {
 
       unwritten = [];
       for (const { record, row, mayBeWritten, error } of failed) {
-        // Sending a row twice does no harm, unless the service gives it a new key each time.
+        // Writing a row twice is harmless, unless its key is auto-increment.
         const canRepeat = hasWholeKey(row) ? error.transient : error.safeToRepeat;
         if (canRepeat && Date.now() - lastProgressAt < MAX_STALL_MS) {
           unwritten.push({ record, row, mayBeWritten: mayBeWritten || error.mayHaveBeenApplied });
@@ -172,7 +172,7 @@ export class RowWriter {
   private rowOf({ line, names, texts, jsonTypes }: FileRecord): RowPut {
     const key: RowPut['key'] = {};
     const columns: RowPut['columns'] = {};
-    // The check has shown that only an auto-increment column can lack a value.
+    // The file's values replace these below. The check has shown that only an auto-increment column can lack one.
     for (const name of this.target.key) setOwn(key, name, AUTO_INCREMENT);
     for (let at = 0; at < texts.length; at++) {
       const text = texts[at];
@@ -181,11 +181,11 @@ export class RowWriter {
       const { name, type, mark } = column;
       if (type !== 'STRING' && text.trim() === '' && !(jsonTypes && type === 'BINARY')) continue;
       const value = valueOfText(text, type, mark);
-      if (value === undefined) throw misfitError(name, type, { line, text });
+      if (value === undefined) throw typeMismatchError(name, type, { line, text });
       setOwn<unknown>(Object.hasOwn(key, name) ? key : columns, name, value);
     }
     const row: RowPut = { key, columns, condition: undefined };
-    // The look for existing rows cannot see one that someone writes after it.
+    // Someone else could write the row after assertNew has looked for it.
     if (!this.options.overwrite && hasWholeKey(row)) row.condition = MUST_BE_NEW;
     return row;
   }

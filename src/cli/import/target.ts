@@ -12,29 +12,30 @@ export type ColumnType = ValueType | 'DATETIME';
 
 export interface TargetOptions {
   table: string;
-  /** The key's columns, for a table that does not exist yet. */
+  /** The key columns, for a table that does not exist yet. */
   key?: readonly string[];
   types?: Readonly<Record<string, ColumnType>>;
-  /** With no `key`, a new table is keyed by row number. */
+  /** If true and there is no `key`, a new table is keyed by row number. */
   numbersRows?: boolean;
 }
 
-/** The table that rows go to, as far as it is known before the file is read. */
+/** What is known about the destination table before the file is read. */
 export interface Target {
   name: string;
-  /** Undefined if the import is to create it. */
+  /** Undefined if the import must create the table. */
   existing: TableDescription | undefined;
   key: readonly string[];
   /** The key column that the service fills in, which the file may leave out. */
   autoIncrement: string | undefined;
   /** Whether the key is the row's number, which the file does not hold. */
   isNumbered: boolean;
-  /** From the table, then from `--types`. */
+  /** The types that the table declares, and for other columns the types from `--types`. */
   types: ReadonlyMap<string, ValueType>;
   /** The columns that `--types` names. */
   typedByOption: readonly string[];
-  /** Those of them that it gives as datetime, which are INTEGER, and as string, whose dates stay as written. */
+  /** The columns that `--types` gives as datetime. They are stored as INTEGER. */
   datetimes: ReadonlySet<string>;
+  /** The columns that `--types` gives as string. Their dates are stored as they were written. */
   keptAsText: ReadonlySet<string>;
 }
 
@@ -44,7 +45,7 @@ export async function describeTarget(
   notice: (message: string) => void,
 ): Promise<Target> {
   const { table: name } = options;
-  if (!PLAIN_NAME.test(name)) throw new ImportError(`${quote(name)} cannot name a table. A name ${NAME_RULE}.`);
+  if (!PLAIN_NAME.test(name)) throw new ImportError(`${quote(name)} is not a valid table name. A name ${NAME_RULE}.`);
   const existing = await client.describeTable(name).catch((error: unknown) => {
     if (error instanceof TablestoreError && error.code === 'OTSObjectNotExist') return undefined;
     throw error;
@@ -82,7 +83,7 @@ export async function describeTarget(
   return { name, existing, key, autoIncrement, isNumbered, types, typedByOption, datetimes, keptAsText };
 }
 
-/** Declares the columns, so that they are typed GraphQL fields with no config. Returns the attributes declared. */
+/** Creates the table and declares its columns, which makes them GraphQL fields. Returns the declared attributes. */
 export async function createTarget(
   client: TablestoreClient,
   { name, key }: Target,
@@ -96,7 +97,7 @@ export async function createTarget(
   return defined.map((column) => column.name);
 }
 
-/** Says which of a file's columns will have no GraphQL field, if any. */
+/** Returns a notice about the file's columns that will have no GraphQL field, or undefined if there are none. */
 export function undeclaredNotice(columns: readonly TypedColumn[], declared: readonly string[]): string | undefined {
   const others = columns.map(({ name }) => name).filter((name) => !declared.includes(name));
   if (others.length === 0) return undefined;

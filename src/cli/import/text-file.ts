@@ -16,7 +16,7 @@ export const countLineBreaks = (text: string): number => text.match(LINE_BREAK)?
 
 export const withoutGzip = (path: string): string => path.replace(/\.gz$/i, '');
 
-/** A file that can be read as text several times over, even if it is gzipped or came through a pipe. */
+/** A text file that can be read several times, even if it is gzipped or came through a pipe. */
 export class TextFile {
   private constructor(
     readonly path: string,
@@ -45,22 +45,22 @@ export class TextFile {
     }
   }
 
-  /** The text from its start, without a byte order mark. */
+  /** Yields the text from the start of the file, without a byte order mark. */
   async *chunks(): AsyncGenerator<string> {
-    let decodedUnits = 0;
+    let decodedLength = 0;
     try {
       for await (const text of this.decode(true)) {
-        decodedUnits += text.length;
+        decodedLength += text.length;
         yield text;
       }
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
-      if (code?.startsWith('Z_')) throw new ImportError(`The gzip file is damaged (${message}). Get a whole copy.`);
+      if (code?.startsWith('Z_')) throw new ImportError(`The gzip file is damaged (${message}). Get a complete copy.`);
       if (code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
       throw new ImportError(
         `The text is not ${this.encoding}. Save the file as UTF-8 CSV, or give its --encoding: ` +
           `gbk for Chinese Excel, windows-1252 for Western Excel, utf-16le for Excel's "Unicode Text".`,
-        await this.lineOfBadBytes(decodedUnits),
+        await this.lineOfBadBytes(decodedLength),
       );
     }
   }
@@ -85,7 +85,7 @@ export class TextFile {
   private async content(): Promise<AsyncIterable<Buffer>> {
     const { buffer } = await this.handle.read(Buffer.alloc(2), 0, 2, 0);
     if (buffer.readUInt16BE() !== GZIP_MAGIC) return this.stored();
-    // A failure also destroys the last stream, and so reaches its reader.
+    // The callback can ignore an error, because pipeline also passes the error to the reader of the last stream.
     return pipeline(this.stored(), createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
   }
 
@@ -98,10 +98,10 @@ export class TextFile {
     }
   }
 
-  // A strict decoder does not say where it failed, but a lenient one leaves U+FFFD there.
-  private async lineOfBadBytes(goodUnits: number): Promise<number> {
+  // A strict decoder does not say where it failed, so this decodes again leniently and looks for U+FFFD.
+  private async lineOfBadBytes(validLength: number): Promise<number> {
     let line = 1;
-    let skip = goodUnits;
+    let skip = validLength;
     let previous = '';
     for await (const text of this.decode(false)) {
       const bad = text.indexOf('\ufffd', skip);
@@ -115,7 +115,7 @@ export class TextFile {
   }
 }
 
-/** Copies a stream into a file that has no name, so that nothing is left behind however the process ends. */
+/** Copies a stream into a temporary file. The file is unlinked at once, so even a crash leaves nothing behind. */
 async function spool(stream: AsyncIterable<Buffer>): Promise<FileHandle> {
   const path = join(tmpdir(), `tablestore-import-${randomUUID()}`);
   const handle = await open(path, 'wx+', 0o600);

@@ -6,19 +6,22 @@ import { NANOSECONDS } from '../../data/rows/column-values.js';
 import { INT64_MAX } from '../../protocol/limits.js';
 import { compareText, typeOfValue, type Value, type ValueType } from '../../protocol/values.js';
 
-/** More undeclared columns than this are data, such as one for each sensor, and not fields. */
+/** With more undeclared columns than this, their names are probably data, such as one column for each sensor. */
 const MAX_UNDECLARED_FIELDS = 200;
-/** So is a column that is named by a date, a time or a long number. */
+/** A column name that is a date, a time or a long number is also data, and gets no field. */
 const DATA_AS_NAME = /^\d[\d_:./ TZ-]{3,}$/;
 
-/** How a column's values could be shown. */
-export type Look = Pick<ColumnConfig, 'as' | 'unit' | 'reversed'>;
+/** A guess at how a column's values should be presented, such as DateTime or JSON. */
+export type GuessedFormat = Pick<ColumnConfig, 'as' | 'unit' | 'reversed'>;
 
 const PLAUSIBLE_MS = { from: Date.UTC(2000, 0), until: Date.UTC(2100, 0) };
 const TIME_WORD = /^(at|ts|date|\w*time|\w*stamp|epoch|created|updated|modified|expir\w+)$|时间|日期/i;
-/** Snowflake ids are as large as nanoseconds, auto-increment ones as microseconds, and phone numbers as seconds. */
+/**
+ * Names of numbers that resemble times: Snowflake ids as nanoseconds, auto-increment ids as microseconds, and phone
+ * numbers as seconds.
+ */
 const OTHER_NUMBER_WORD = /^(\w?id|no|num|number|seq|sequence|phone|mobile|ip|hash|size|bytes|count|amount|total)$/i;
-/** A random 31-bit number is a past time in seconds about two times in five. */
+/** About two in five random 31-bit numbers look like a past time in seconds, so a few values prove nothing. */
 const MIN_UNNAMED_TIMES = 16;
 
 export interface SurveyedColumn {
@@ -28,11 +31,13 @@ export interface SurveyedColumn {
   readonly type: ValueType | undefined;
   /** How many sampled cells have each type, the most common first. */
   readonly counts: readonly (readonly [ValueType, number])[];
-  /** What every sampled value looks like. */
-  readonly look: Look | undefined;
+  /** The format that all of the sampled values seem to have. */
+  readonly format: GuessedFormat | undefined;
 }
 
-/** The key, the declared columns, and the undeclared ones that deserve a field. `omitted` counts the others. */
+/**
+ * Lists the key columns, the declared columns and the undeclared columns that get a field. `omitted` counts the rest.
+ */
 export function surveyColumns(
   { key, columns: declared }: TableDescription,
   rows: readonly Row[],
@@ -46,15 +51,19 @@ export function surveyColumns(
   }
   const column = (name: string, role: SurveyedColumn['role'], type: ValueType | undefined): SurveyedColumn => {
     const values = cells.get(name) ?? [];
-    return { name, role, type, counts: countTypes(values), look: lookOf(name, type, values) };
+    return { name, role, type, counts: countTypes(values), format: guessFormat(name, type, values) };
   };
 
   const known = new Set([...key, ...declared].map(({ name }) => name));
   const undeclared = [...cells].filter(([name]) => !known.has(name));
-  const worded = undeclared.filter(([name]) => !DATA_AS_NAME.test(name)).sort(([, a], [, b]) => b.length - a.length);
-  // Among too many, a column stands out by being in half of the rows, and in more than the crowd is.
-  const crowd = worded[MAX_UNDECLARED_FIELDS]?.[1].length;
-  const kept = worded.filter(([, { length }]) => crowd === undefined || (length > crowd && 2 * length >= rows.length));
+  const candidates = undeclared
+    .filter(([name]) => !DATA_AS_NAME.test(name))
+    .sort(([, a], [, b]) => b.length - a.length);
+  // If there are too many columns, keep those in at least half of the rows and in more rows than the cut-off column.
+  const cutOff = candidates[MAX_UNDECLARED_FIELDS]?.[1].length;
+  const kept = candidates.filter(
+    ([, { length }]) => cutOff === undefined || (length > cutOff && 2 * length >= rows.length),
+  );
   kept.sort(([a], [b]) => compareText(a, b));
   return {
     columns: [
@@ -81,20 +90,24 @@ function commonType(values: readonly Value[]): ValueType | undefined {
   return values.every(fitsFloat) ? 'DOUBLE' : undefined;
 }
 
-/** What every one of a column's sampled values looks like. */
-export function lookOf(name: string, type: ValueType | undefined, values: readonly Value[]): Look | undefined {
+/** Guesses a format that fits all of a column's sampled values. */
+export function guessFormat(
+  name: string,
+  type: ValueType | undefined,
+  values: readonly Value[],
+): GuessedFormat | undefined {
   if (values.length === 0) return undefined;
   if (type === 'STRING') return values.every(isJson) ? { as: 'JSON' } : undefined;
   if (type === 'INTEGER' && values.every((value) => typeof value === 'bigint')) {
     const shown = values.map((value) => Number(INT64_MAX - value));
-    return timeLook(name, values.map(Number), false) ?? timeLook(name, shown, true);
+    return guessTimeFormat(name, values.map(Number), false) ?? guessTimeFormat(name, shown, true);
   }
   const isNumber = (value: Value): boolean => typeof value === 'number' || typeof value === 'bigint';
   const holdsNumbers = (type === 'INTEGER' || type === 'DOUBLE') && values.every(isNumber);
-  return holdsNumbers ? timeLook(name, values.map(Number), false) : undefined;
+  return holdsNumbers ? guessTimeFormat(name, values.map(Number), false) : undefined;
 }
 
-function timeLook(name: string, numbers: readonly number[], reversed: boolean): Look | undefined {
+function guessTimeFormat(name: string, numbers: readonly number[], reversed: boolean): GuessedFormat | undefined {
   const liesBefore = (until: number, unit: TimeUnit): boolean => {
     const scale = Number(NANOSECONDS[unit]) / Number(NANOSECONDS.ms);
     return numbers.every((number) => number * scale >= PLAUSIBLE_MS.from && number * scale < until);
@@ -102,12 +115,12 @@ function timeLook(name: string, numbers: readonly number[], reversed: boolean): 
   const unit = (Object.keys(NANOSECONDS) as TimeUnit[]).find((one) => liesBefore(PLAUSIBLE_MS.until, one));
   const words = split(name);
   if (!unit || OTHER_NUMBER_WORD.test(words.at(-1) ?? '')) return undefined;
-  // Few things but times are as large as milliseconds. Other units need a name, or many values, to back them.
-  const isBacked =
+  // A number in the range of milliseconds is nearly always a time. Other units need a fitting name or many values.
+  const isLikely =
     unit === 'ms' ||
     words.some((word) => TIME_WORD.test(word)) ||
     (new Set(numbers).size >= MIN_UNNAMED_TIMES && liesBefore(Date.now(), unit));
-  return isBacked ? { as: 'DateTime', unit, reversed } : undefined;
+  return isLikely ? { as: 'DateTime', unit, reversed } : undefined;
 }
 
 function isJson(value: Value): boolean {

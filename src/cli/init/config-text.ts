@@ -6,7 +6,7 @@ import type { TimeUnit } from '../../config/table-schema.js';
 import { quote } from '../../config/wording.js';
 import type { ValueType } from '../../protocol/values.js';
 import { countOf } from '../common/messages.js';
-import type { Look, SurveyedColumn } from './column-survey.js';
+import type { GuessedFormat, SurveyedColumn } from './column-survey.js';
 import type { Sample } from './sample-table.js';
 import { type SuggestedRelation, suggestRelations } from './suggest-relations.js';
 import type { SuggestedTemplate } from './suggest-templates.js';
@@ -19,9 +19,9 @@ interface DraftTable {
 
 export interface SurveyedTable extends DraftTable {
   readonly sample: Sample;
-  /** Sampled columns that get no field, because their names look like data. */
+  /** The number of sampled columns that get no field, because their names look like data. */
   readonly omitted: number;
-  /** Its search indexes. Undefined if the instance refused to list them. */
+  /** The names of the table's search indexes. Undefined if the instance refused to list them. */
   readonly search: readonly string[] | undefined;
 }
 
@@ -37,7 +37,7 @@ export function describeSample({ rows, whole }: Sample): string {
   return rows === 0 ? 'no rows, as it is empty' : `its ${countOf(rows, 'row')}`;
 }
 
-/** A name as YAML text, which stays one string on one line, in a comment too. */
+/** Writes a name as a YAML string on one line, so that it is also safe inside a comment. */
 const scalar = (name: string): string =>
   /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !/^(true|false|null)$/i.test(name) ? name : quote(name);
 const typeName = (type: ValueType): string => type.toLowerCase();
@@ -47,7 +47,7 @@ const HEADER = `# Written by "tablestore-graphql init". Every key is described i
 #
 # Only the tables below are served, and each listed column is a typed field. With "wide: true", the
 # field "cells" also returns columns that are not listed. Remove that line to serve the listed ones alone.
-# Comments hold guesses from a sample of rows: take the ones that are right.`;
+# Comments hold candidatePlaceholders from a sample of rows: uncomment or copy the ones that are right.`;
 
 const FOOTER = `# The gateway listens on loopback only until "auth" is set. With jwt, every table also states its
 # "access": public, signedIn, or { claim: sub }. "auth: none" serves everything to everyone.
@@ -82,7 +82,7 @@ function tableLines(surveyed: SurveyedTable, table: Table, relations: readonly s
       `# Key: ${table.key.map(({ name, type }) => `${scalar(name)} (${typeName(type)})`).join(', ')}.`,
       ...description.indexes.map(({ name, key }) => `# Index ${scalar(name)}: ${key.map(scalar).join(', ')}.`),
       `# Read ${describeSample(sample)}.`,
-      // No sample proves that a table has no other columns, and they are served when there is no config.
+      // A sample can miss columns. The gateway serves those when there is no config, and "wide" keeps that so.
       'wide: true',
       ...searchLines(surveyed),
       ...(columns.length > 0 ? ['columns:', ...indent(columns)] : []),
@@ -100,7 +100,7 @@ function searchLines({ search, columns }: SurveyedTable): string[] {
 }
 
 function columnLines(
-  { name, role, type, counts, look }: SurveyedColumn,
+  { name, role, type, counts, format }: SurveyedColumn,
   table: Table,
   derived: SuggestedTemplate | undefined,
 ): string[] {
@@ -109,16 +109,16 @@ function columnLines(
     const [commonest] = counts[0] as [ValueType, number];
     return [`# ${scalar(name)}: ${typeName(commonest)}  # types conflict (${mix}), so only "cells" reads it`];
   }
-  const guess = derived ? templateGuess(type, derived) : look && lookGuess(type, look);
+  const guess = derived ? templateGuess(type, derived) : format && formatGuess(type, format);
   const parts = (derived?.unstored ?? []).map(
-    (part) => `# ${scalar(part.name)}: ${entry(part.type, ['stored: false', ...lookKeys(part.look)])}`,
+    (part) => `# ${scalar(part.name)}: ${entry(part.type, ['stored: false', ...formatKeys(part.format)])}`,
   );
   if (role === 'key') return guess ? [`# ${scalar(name)}: ${guess.entry}  # ${guess.reason}`, ...parts] : [];
 
   const notes: string[] = [];
   if (counts.some(([seen]) => seen !== type)) {
     const isNumeric = type === 'DOUBLE' && counts.every(([seen]) => seen === type || seen === 'INTEGER');
-    notes.push(isNumeric ? `numbers of both kinds (${mix})` : `declared so, but types conflict (${mix})`);
+    notes.push(isNumeric ? `numbers of both kinds (${mix})` : `declared with this type, but types conflict (${mix})`);
   }
   if (guess) notes.push(`${guess.reason}: ${guess.entry}`);
   if (table.columns.find((column) => column.name === name)?.field === undefined) {
@@ -135,24 +135,27 @@ interface Guess {
 
 const entry = (type: ValueType, keys: readonly string[]): string => `{ type: ${typeName(type)}, ${keys.join(', ')} }`;
 
-function lookKeys({ as, unit = 'ms', reversed }: Look = {}): string[] {
+function formatKeys({ as, unit = 'ms', reversed }: GuessedFormat = {}): string[] {
   return [as && `as: ${as}`, unit !== 'ms' && `unit: ${unit}`, reversed && 'reversed: true'].filter(
     (key) => typeof key === 'string',
   );
 }
 
-function lookGuess(type: ValueType, look: Look): Guess {
-  const what = look.unit ? `a ${look.reversed ? 'reversed ' : ''}time in ${UNIT_NAMES[look.unit]}` : 'JSON';
-  return { entry: entry(type, lookKeys(look)), reason: `looks like ${what}` };
+function formatGuess(type: ValueType, format: GuessedFormat): Guess {
+  const what = format.unit ? `a ${format.reversed ? 'reversed ' : ''}time in ${UNIT_NAMES[format.unit]}` : 'JSON';
+  return { entry: entry(type, formatKeys(format)), reason: `looks like ${what}` };
 }
 
 function templateGuess(type: ValueType, { template, unstored }: SuggestedTemplate): Guess {
   const parts =
-    unstored.length > 0 ? `; take it with the ${countOf(unstored.length, 'part')} below, under better names` : '';
+    unstored.length > 0 ? `; use it with the ${countOf(unstored.length, 'part')} below, after you rename them` : '';
   return { entry: entry(type, [`derive: ${quote(template)}`]), reason: `looks like a derived key${parts}` };
 }
 
-/** One that holds only with or only without a suggested `derive` stays a comment when the block is uncommented. */
+/**
+ * A relation that is valid only with, or only without, a suggested `derive` gets a second "#". It then stays a comment
+ * when the user uncomments the block.
+ */
 function relationLines(plain: readonly SuggestedRelation[], derived: readonly SuggestedRelation[]): string[] {
   const always = new Set(plain.map(relationLine));
   const onlyPlain = plain.filter(({ field }) => !derived.some((relation) => relation.field === field));
@@ -167,7 +170,7 @@ function relationLine({ field, table, index, on }: SuggestedRelation): string {
   return `${scalar(field)}: { table: ${scalar(table)}, ${index ? `index: ${scalar(index)}, ` : ''}on: { ${pairs} } }`;
 }
 
-/** What the gateway will make of these columns and templates, so that suggestions can use its names and keys. */
+/** Builds the tables as the gateway would from these drafts, so that suggestions can use its field names and keys. */
 export function servedTables(drafts: readonly DraftTable[]): readonly Table[] {
   const tables = drafts.map(({ description, columns, templates }) => {
     const typed = columns.flatMap(({ name, type }) => (type ? [[name, type]] : []));

@@ -16,13 +16,13 @@ const CAPACITY_UNITS_PER_READ = MAX_CAPACITY_UNITS / (2 * MAX_CUTS + 2);
 
 export interface Sample {
   rows: number;
-  /** Whether those are all the rows that the table has. */
+  /** Whether the sample holds all of the table's rows. */
   whole: boolean;
   calls: number;
   capacityUnits: number;
 }
 
-/** The unread rows between two that were read. */
+/** The unread key range between two rows that were read. */
 type Gap = readonly [low: KeyValue[], high: KeyValue[]];
 
 /**
@@ -64,7 +64,7 @@ export class TableSampler {
     return this.cost.capacityUnits < MAX_CAPACITY_UNITS;
   }
 
-  /** Reads a few rows. If more may follow them before `end`, returns the key of the last. */
+  /** Reads a few rows. Returns the last row's key if more rows may follow before `end`. */
   private async read(direction: Direction, start?: BoundValue[], end?: BoundValue[]): Promise<KeyValue[] | undefined> {
     const { name, key } = this.table;
     const range = { direction, start: start && this.bound(start), end: end && this.bound(end) };
@@ -73,7 +73,7 @@ export class TableSampler {
     let resume: Uint8Array | undefined;
     do {
       const page = await getRange(this.transport, name, key, { ...range, resume, limit: wanted });
-      // A range that can hold nothing is answered with no call, and any call costs a unit.
+      // The client makes no call for an empty range, and every real call costs at least one unit.
       this.cost.calls += Math.sign(page.capacityUnits);
       this.cost.capacityUnits += page.capacityUnits;
       for (const row of page.rows) {
@@ -91,7 +91,9 @@ export class TableSampler {
     return resume && last;
   }
 
-  /** Where the service would split the table into parts of 100 MB. They follow the data, as midpoints cannot. */
+  /**
+   * The keys at which the service would split the table into parts of 100 MB. Unlike midpoints, they follow the data.
+   */
   private async splitPoints(): Promise<{ values: BoundValue[]; position: Position }[]> {
     const request = { tableName: this.table.name, splitSize: 1n };
     // The RAM policy may not allow this call. The sampler then uses midpoints only.
@@ -105,7 +107,7 @@ export class TableSampler {
     });
   }
 
-  /** Fills up a prefix, so that it is the same place in both directions. */
+  /** Pads a key prefix to a whole key, so that it means the same position when reading in either direction. */
   private padKey(prefix: readonly BoundValue[]): BoundValue[] {
     return this.table.key.map((_, column) => prefix[column] ?? INF_MIN);
   }

@@ -4,9 +4,9 @@ import { beginsWith } from '../../catalog/relations.js';
 import { normalizeName } from '../../config/wording.js';
 
 const MAX_SUGGESTIONS = 12;
-/** Two tables that both have a column of such a name are not related by it. */
+/** Column names that are too common to suggest a relation between two tables. */
 const GENERIC_NAME = /^(id|uuid|key|name|pk\d*|sk)$/;
-/** Nor by a counter or a time, which each table keeps for itself. */
+/** Names of counters and times. Each table has its own, so these suggest no relation either. */
 const POSITION_NAME =
   /^((seq|sequence|serial|auto|row|line)(id|no|num|number)?|version|offset|index|ts|date|time|timestamp|(create|update)d?(at|time))$/;
 
@@ -14,11 +14,11 @@ export interface SuggestedRelation {
   readonly field: string;
   readonly table: string;
   readonly index?: string;
-  /** Their key column, and our column. */
+  /** Pairs of a key column of the related table and a column of this table. */
   readonly on: readonly (readonly [string, string])[];
 }
 
-/** Relations that the names and types of columns point to. Each is valid as it stands, and so are all together. */
+/** Guesses relations from the names and types of columns. They are valid in a config, alone and together. */
 export function suggestRelations(table: Table, tables: readonly Table[]): SuggestedRelation[] {
   const others = tables.filter((other) => other !== table);
   const candidates = [
@@ -52,7 +52,7 @@ function toMany(table: Table, other: Table): SuggestedRelation[] {
 /** The columns of `holder` that seem to hold the whole key of `target`, in that key's order. */
 function referenceTo(target: Table, holder: Table): Column[] | undefined {
   const { keyFields } = target;
-  // As (room_id, seq, user_id) does (room_id, seq). Then the counter is the target's.
+  // For example, (room_id, seq, user_id) extends (room_id, seq). Then even a counter such as seq refers to the target.
   const extendsKey =
     keyFields.length > 1 &&
     holder.keyFields.length > keyFields.length &&

@@ -146,7 +146,7 @@ const ROOMS: readonly Room[] = [
   },
 ];
 
-/** Each line with its minutes after the compressor stopped. */
+/** Each message, with the number of minutes since the compressor stopped. */
 const COMPRESSOR_INCIDENT: readonly [number, string][] = [
   [95, 'A The cold room alarm just went off. Is the door open?'],
   [98, 'B The door is shut. The compressor is silent, though.'],
@@ -203,7 +203,7 @@ export function chatTables(orders: readonly Order[], random: Random): SampleTabl
 
 function historyOf(room: Room, orders: readonly Order[], random: Random): RowPut[] {
   const messages: RowPut[] = [];
-  // A room with few kinds of conversation is quieter, so that none comes round again too soon.
+  // A room with few conversations is used on fewer days, so that they do not repeat too soon.
   const daysApart = room.conversations.length > 10 ? 1 : 3;
   for (let turn = 0; turn * daysApart < DAYS_OF_CHAT; turn++) {
     let time = LAST_MOMENT - (turn * daysApart + 1) * DAY_MS + random.between(2 * HOUR_MS, 6 * HOUR_MS);

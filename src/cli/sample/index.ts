@@ -25,7 +25,7 @@ export async function loadSample(client: TablestoreClient): Promise<void> {
       await client.createTable(definition);
       await client.batchWriteRow(definition.name, rows);
       if (searchIndex) await client.createSearchIndex(definition.name, searchIndex);
-      // Turned on last, so that a first subscriber is not sent the whole table.
+      // The stream is turned on last, so that the first subscriber is not sent the whole table.
       if (stream) await client.updateTable(definition.name, { stream });
     }),
   );

@@ -32,7 +32,7 @@ const PEOPLE: readonly Person[] = [
   ...CHINESE_NAMES.slice(1),
 ].map((name, at) => ({ id: `u${at + 1}`, name }));
 
-/** They also buy from the shop. */
+/** The members of staff, who are also customers. */
 export const STAFF = PEOPLE.slice(0, 7);
 
 export function usersTable(random: Random): SampleTable {
@@ -157,7 +157,7 @@ const NOTES = [
   'Could you add a sample of something new? 🍵',
 ];
 
-/** In order of time, which their ids follow. */
+/** Generates the orders from oldest to newest, with ascending ids. */
 export function generateOrders(random: Random): Order[] {
   return Array.from({ length: ORDER_COUNT }, (_, at) => {
     // The shop grows, so later days have more orders.
@@ -213,7 +213,7 @@ function rowOfOrder({ id, buyer, product, quantity, status, createdAt, note }: O
     key: { user_id: buyer.id, order_id: BigInt(id) },
     columns: {
       status,
-      // A whole amount is a DOUBLE too, or the search index would not see it. A pending order has no price yet.
+      // Even a whole amount is stored as a DOUBLE, or the search index would miss it. A pending order has no amount.
       amount: status === 'pending' ? undefined : amount,
       created_at: BigInt(createdAt),
       product_id: product.id,

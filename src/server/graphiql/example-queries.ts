@@ -5,7 +5,7 @@ import { inputScalarOf, type ScalarName, writtenScalarOf } from '../../graph/run
 const MAX_TABLE_TABS = 3;
 const MAX_COLUMNS = 100;
 const MAX_INPUTS = 8;
-// The editor does not wrap, and shows about this much on a laptop.
+// The editor does not wrap lines, and shows about 50 characters on a laptop.
 const COMMENT_LINE = /.{1,50}(?: |$)/g;
 const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 const COST = 'cost { capacityUnits calls }';
@@ -42,7 +42,7 @@ query NoTablesYet {
 
 const keyFieldsOf = ({ keyFields }: Table): string[] => keyFields.flatMap(({ field }) => field ?? []);
 
-/** Every column that is served: by its field, or else through `cells`. */
+/** Selects every served column, by its field if it has one, or else through `cells`. */
 function fieldsOf({ columns, inKey, wide }: Table): string[] {
   const served = columns.filter(({ hidden }) => !hidden);
   const shown = served.slice(0, MAX_COLUMNS);
@@ -57,24 +57,24 @@ function fieldsOf({ columns, inKey, wide }: Table): string[] {
 
 const comparisonOf = (column: Column): string => `${column.field}: { eq: ${EXAMPLE_VALUES[inputScalarOf(column)]} }`;
 
-/** The key fields that a caller must give for a rule to fit a connection. Undefined if it cannot fit. */
+/** The key fields that a caller must give so that the rule allows a connection. Undefined if no key would do. */
 function keyNeededBy({ claim, via }: Rule, { keyFields }: Source): Column[] | undefined {
-  const places = [...(claim ? [claim.column] : []), ...(via?.relation.ours ?? [])].map((column) =>
+  const indexes = [...(claim ? [claim.column] : []), ...(via?.relation.ours ?? [])].map((column) =>
     keyFields.indexOf(column as KeyColumn),
   );
-  if (places.includes(-1)) return undefined;
-  return keyFields.slice(0, Math.max(-1, ...places) + 1).filter((column) => column !== claim?.column);
+  if (indexes.includes(-1)) return undefined;
+  return keyFields.slice(0, Math.max(-1, ...indexes) + 1).filter((column) => column !== claim?.column);
 }
 
-/** The least `key` under which a caller with no role may read it. Undefined if there is none. */
+/** The fewest key fields with which a caller who has no role may read the source. Undefined if no key would do. */
 function keyNeededFor(source: Source): Column[] | undefined {
   const { rules } = source.table;
   const ways = rules.map((rule) => (rule.role === undefined ? keyNeededBy(rule, source) : undefined));
   return rules.length === 0 ? [] : ways.filter((way) => way !== undefined).sort((a, b) => a.length - b.length)[0];
 }
 
-/** A field over the source's rows with its arguments, and the `key` that its access rules ask for. */
-function call(source: Source, args: readonly string[], field = source.names.field): string {
+/** Writes a field with its arguments, and adds the `key` that the source's access rules require. */
+function fieldWithArguments(source: Source, args: readonly string[], field = source.names.field): string {
   const key = keyNeededFor(source) ?? [];
   const keyLines = ['# The access rules need a key. Change it.', `key: { ${key.map(comparisonOf).join(', ')} }`];
   const all = key.length > 0 ? [...keyLines, ...args] : args;
@@ -94,7 +94,7 @@ function pageQuery(source: Source): string {
   return operation(
     'Run this with Ctrl-Enter. For the next page, put its endCursor into Variables: {"after": "..."}',
     `${capitalize(source.names.field)}($after: String)`,
-    call(source, ['first: 10', 'after: $after']),
+    fieldWithArguments(source, ['first: 10', 'after: $after']),
     [...block('nodes', fieldsOf(source.table)), PAGE_INFO, COST],
   );
 }
@@ -106,7 +106,7 @@ function filterQuery(source: Source): string | undefined {
   return operation(
     'The highest keys first, under a filter. The page is full however many rows the filter rejects.',
     'Filtered',
-    call(source, ['first: 5', 'direction: BACKWARD', `filter: { ${field}: { isNull: false } }`]),
+    fieldWithArguments(source, ['first: 5', 'direction: BACKWARD', `filter: { ${field}: { isNull: false } }`]),
     [...block('edges', ['cursor', ...block('node', fieldsOf(table))]), PAGE_INFO, COST],
   );
 }
@@ -123,7 +123,7 @@ function relationQuery(source: Source): string | undefined {
   if (relations.length === 0) return undefined;
   const comment = 'Related rows. extensions.cost in the answer shows how few calls they take.';
   const body = block('nodes', [...keyFieldsOf(table), ...relations]);
-  return operation(comment, 'Relations', call(source, ['first: 5']), body);
+  return operation(comment, 'Relations', fieldWithArguments(source, ['first: 5']), body);
 }
 
 function versionsQuery(source: Source): string | undefined {
@@ -132,7 +132,7 @@ function versionsQuery(source: Source): string | undefined {
   return operation(
     'The newest versions of each cell. For older ones, put a timestamp from the answer into Variables: {"before": "..."}',
     'Versions($before: Time)',
-    call(source, ['first: 2', 'timeRange: { end: $before }']),
+    fieldWithArguments(source, ['first: 2', 'timeRange: { end: $before }']),
     block('nodes', [...keyFieldsOf(table), 'cells(maxVersions: 5) { name value timestamp }']),
   );
 }
@@ -174,7 +174,7 @@ function changesQuery([table, names]: [Table, { field: string }]): string {
   return operation(
     `Run this, and then write to ${table.names.row} from another window or with any SDK. Each change shows here.`,
     capitalize(names.field),
-    call(table.sources[0] as Source, [], names.field),
+    fieldWithArguments(table.sources[0] as Source, [], names.field),
     ['kind', 'since', ...block('node', fieldsOf(table))],
     'subscription',
   );
@@ -182,13 +182,14 @@ function changesQuery([table, names]: [Table, { field: string }]): string {
 
 /** Working queries over the schema being served, one for each of its features, for GraphiQL's opening tabs. */
 export function exampleQueries({ tables, mutations, live, searchIndexes }: Catalog): string[] {
-  // The tables with the most around them are likely the ones that a newcomer is looking for.
+  // Tables with the most indexes and relations come first, because a newcomer is most likely looking for those.
   const richness = ({ table }: Source): number => table.sources.length + table.relations.length;
   const needsRole = (source: Source): number =>
     Number(!keyNeededFor(source) || source.key.some((column) => isGuarded(source.table, column)));
   const sources = tables.flatMap((table) => table.sources.filter((source) => table.isRoot && !source.building));
   sources.sort((a, b) => needsRole(a) - needsRole(b) || richness(b) - richness(a));
-  // The config's own mutations come last, and say more than those of `write`. One of a live table shows in its tab.
+  // The last mutation is used. That prefers a live table, whose write shows up in the subscription tab, and then the
+  // config's own mutations, which come after those that `write` generates.
   const writes = mutations.toSorted((a, b) => Number(live.has(a.table)) - Number(live.has(b.table)));
   const firstOf = (make: (source: Source) => string | undefined): string[] =>
     sources.flatMap((source) => make(source) ?? []).slice(0, 1);

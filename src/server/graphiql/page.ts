@@ -31,15 +31,15 @@ const STYLE = `
     .graphiql-container .graphiql-logo, #graphiql-session > .graphiql-horizontal-drag-bar { display: none }
   }`;
 
-/** GraphiQL as one page that needs no other host. Its package is large, so it is loaded on first use. */
+/** Renders GraphiQL as one self-contained page. Its package is large, so it is loaded on first use. */
 export async function renderGraphiqlPage(catalog: Catalog, dev?: DevPage): Promise<PageReply> {
   const scripts = [tabsScript(exampleQueries(catalog)), RUN_KEY_SCRIPT];
   if (dev) scripts.push(followScript(dev.status(), catalog.tables.length === 0));
   const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
-  // These go into a script element unescaped, so they hold nothing but our text and a JWT.
+  // These options go into a script element unescaped, so they may hold only our own text and a JWT.
   const html = renderGraphiQL({
     title: 'tablestore-graphql',
-    // The tabs come from the browser's storage. This only keeps GraphiQL from adding one with its welcome.
+    // The tabs come from the browser's storage. An empty default stops GraphiQL from adding its welcome tab.
     defaultQuery: '',
     defaultHeaders: dev?.token && JSON.stringify({ Authorization: dev.token }),
     // Headers hold tokens, which the next program on this port could read from the browser's storage.
@@ -57,26 +57,26 @@ export async function renderGraphiqlPage(catalog: Catalog, dev?: DevPage): Promi
   };
 }
 
-// Scripts for the browser, which run before GraphiQL starts.
+// The scripts below run in the browser, before GraphiQL starts.
 
-/** What an open page asks `dev` for, to follow it. */
+/** The state of `dev`, which an open page polls to notice changes. */
 export interface DevStatus {
   /** Differs each time that the command is started. */
   readonly process: string;
-  /** Counts the schemas that it has built. */
+  /** The number of schemas that the process has built. */
   readonly build: number;
-  /** Why the last change to the config was not taken up. */
+  /** Why the last change to the config was rejected. */
   readonly problem: string | undefined;
 }
 
 const POLL_MS = 1000;
 
-/** A column's name could otherwise end the script element. */
+/** Escapes "<", because a column name such as "</script>" would otherwise end the script element. */
 const literal = (value: unknown): string => JSON.stringify(value).replaceAll('<', '\\u003c');
 
 /**
- * GraphiQL restores the tabs that it last had on this port, whatever the schema was then. This swaps that schema's
- * examples for this one's, and keeps what the user wrote: queries, variables, and which tab is open.
+ * GraphiQL restores the tabs that it last had on this port, even if the schema was different then. This script replaces
+ * the old examples with the current ones. It keeps the user's queries, variables and active tab.
  */
 const tabsScript = (queries: readonly string[]): string => String.raw`{
   const read = (key) => { try { return JSON.parse(localStorage.getItem(key)); } catch { return null; } };
@@ -90,7 +90,7 @@ const tabsScript = (queries: readonly string[]): string => String.raw`{
   let tabs = saved?.tabs ?? [];
   let open = tabs[saved?.activeTabIndex];
 
-  // GraphiQL keeps the open query in the address, where it can also be someone's link.
+  // GraphiQL keeps the open query in the URL. The URL may also be a link that someone shared.
   const address = new URL(location.href);
   const linked = address.searchParams.get('query');
   if (linked && linked !== open?.query) {
@@ -109,7 +109,7 @@ const tabsScript = (queries: readonly string[]): string => String.raw`{
   }
   if (!tabs.includes(open)) open = tabs[0];
 
-  // GraphiQL opens the tab that equals these two, or else makes one. Stored headers would win over the token of "dev".
+  // GraphiQL opens or creates the tab with this query and variables. Stored headers would override the "dev" token.
   localStorage.setItem('graphiql:query', open.query ?? '');
   localStorage.setItem('graphiql:variables', open.variables ?? '');
   localStorage.removeItem('graphiql:headers');
@@ -120,14 +120,14 @@ const tabsScript = (queries: readonly string[]): string => String.raw`{
   history.replaceState({}, '', address);
 }`;
 
-/** GraphiQL hears Ctrl-Enter only in an editor, and none has the focus at first or after a click on a tab. */
+/** GraphiQL handles Ctrl-Enter only in an editor, and no editor has the focus at first or after a click on a tab. */
 const RUN_KEY_SCRIPT: string = `addEventListener('keydown', (event) => {
   if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
   event.preventDefault();
   document.querySelector('.graphiql-execute-button')?.click();
 });`;
 
-/** Fetches each new schema, and shows what is wrong with the config. A restart brings a new token, so it reloads. */
+/** Fetches each new schema and shows config errors. A restart of `dev` makes a new token, so the page then reloads. */
 const followScript = (status: DevStatus, isEmpty: boolean): string => String.raw`{
   let { process, build } = ${literal(status)};
   const notice = Object.assign(document.createElement('div'), { className: 'dev-notice', role: 'alert' });
