@@ -22,9 +22,7 @@ function parseTypes(text: string, earlier: Record<string, ColumnType> = {}): Rec
     const [, name, written] = /^\s*(\S.*?)\s*=\s*(\w+)\s*$/.exec(entry) ?? [];
     const type = TYPES.find((candidate) => candidate === written?.toUpperCase());
     if (name && type) return [name, type];
-    throw new InvalidArgumentError(
-      `Write each entry as COLUMN=TYPE, where TYPE is one of ${TYPES.join(', ').toLowerCase()}.`,
-    );
+    throw new InvalidArgumentError(`Write COLUMN=TYPE, where TYPE is one of ${TYPES.join(', ').toLowerCase()}.`);
   });
   return { ...earlier, ...Object.fromEntries(entries) };
 }
@@ -49,13 +47,7 @@ export function importCommand(): Command {
     .option('--types <types>', 'types of columns, such as zip=string,price=double,paid=datetime', parseTypes)
     .option('--encoding <name>', "the file's encoding, such as gbk or utf-16le", 'utf-8')
     .addOption(new Option('--decimal <mark>', 'the decimal mark, if the file is ambiguous').choices(['point', 'comma']))
-    .addOption(
-      new Option('--date-order <order>', 'the order of day, month and year, if the file is ambiguous').choices([
-        'dmy',
-        'mdy',
-        'ymd',
-      ]),
-    )
+    .addOption(new Option('--date-order <order>', 'the order of day, month and year').choices(['dmy', 'mdy', 'ymd']))
     .option('--first-year <year>', 'the earliest year that two digits can mean, such as 1950', parseYear)
     .option('--time-zone <zone>', 'the zone of times that have no offset, such as UTC or Asia/Shanghai')
     .option('--overwrite', 'replace rows that the table already has')
@@ -67,8 +59,9 @@ export function importCommand(): Command {
 }
 
 /**
- * Imports a file, and lets Ctrl-C or SIGTERM interrupt the import. After an interruption, this prints how far the import
- * came and exits with the signal's status. A repeated signal is ignored, because npx sends each Ctrl-C a second time.
+ * Imports a file, and lets Ctrl-C or SIGTERM interrupt the import. After an interruption, this prints how far the
+ * import came and exits with the signal's status. A repeated signal is ignored, because npx sends each Ctrl-C a second
+ * time.
  */
 export async function runImport(
   client: TablestoreClient,

@@ -45,7 +45,7 @@ async function* readBatches(file: TextFile, header: CsvHeader, names: string[]):
   });
   const outcome = finished(parser, { readable: false }).catch((error: CsvError) => error);
   let line = header.rowsLine;
-  const foldedNames = header.names.map(normalizeName);
+  const normalNames = header.names.map(normalizeName);
   const quotes = new QuoteCheck();
 
   function* drain(fault: unknown): Generator<FileRecord[]> {
@@ -59,7 +59,7 @@ async function* readBatches(file: TextFile, header: CsvHeader, names: string[]):
       }
       if (!cells.every(isBlank)) {
         records.push({ line, names, texts: textsOf(cells, header, line) });
-        if (foldedNames.every((name, at) => normalizeName(cells[at] as string) === name)) {
+        if (normalNames.every((name, at) => normalizeName(cells[at] as string) === name)) {
           throw new ImportError(header.line === undefined ? UNWANTED_HEADER : SECOND_HEADER, line);
         }
       }

@@ -7,8 +7,8 @@ import type { Target } from './target.js';
 const MAX_SUSPECTS = 1000;
 
 /**
- * Refuses a key that is missing, repeated or of the wrong type. To save memory it keeps only an 8-byte hash of each key.
- * When a hash occurs twice, it reads the file again to compare the keys themselves.
+ * Refuses a key that is missing, repeated or of the wrong type. To save memory it keeps only an 8-byte hash of each
+ * key. When a hash occurs twice, it reads the file again to compare the keys themselves.
  */
 export class KeyCheck {
   private hashes = new Float64Array(1024);

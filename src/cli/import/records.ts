@@ -40,12 +40,14 @@ export const MAX_RECORD_LENGTH = 2 * MAX_BATCH_WRITE_BYTES;
 /** Finds the column that a name in the file means: "User ID" is `user_id` if the table or an option has that. */
 export class ColumnNames {
   private readonly known: ReadonlySet<string>;
-  private readonly byFold = new Map<string, string[]>();
+  private readonly byNormalName = new Map<string, string[]>();
 
   constructor(known: readonly string[]) {
     this.known = new Set(known);
-    for (const name of this.known)
-      this.byFold.set(normalizeName(name), [...(this.byFold.get(normalizeName(name)) ?? []), name]);
+    for (const name of this.known) {
+      const normal = normalizeName(name);
+      this.byNormalName.set(normal, [...(this.byNormalName.get(normal) ?? []), name]);
+    }
   }
 
   /** Returns the column that each name means. An empty name stays empty. */
@@ -64,7 +66,7 @@ export class ColumnNames {
 
   private match(spelling: string, written: readonly string[], line?: number): string {
     const [name = spelling, other] =
-      this.byFold.get(normalizeName(spelling))?.filter((it) => !written.includes(it)) ?? [];
+      this.byNormalName.get(normalizeName(spelling))?.filter((it) => !written.includes(it)) ?? [];
     if (other === undefined) return name;
     const cause = `${quote(spelling)} could be ${quote(name)} or ${quote(other)}.`;
     throw new ImportError(`${cause} Spell it as one of them.`, line);

@@ -26,8 +26,8 @@ export interface Sample {
 type Gap = readonly [low: KeyValue[], high: KeyValue[]];
 
 /**
- * Reads rows from all over a table. It reads both ends first. Then it picks a point in each unread gap in turn, and reads
- * in both directions from that point. Every gap lies between two real keys, so clustered keys waste few reads.
+ * Reads rows from all over a table. It reads both ends first. Then it picks a point in each unread gap in turn, and
+ * reads in both directions from that point. Every gap lies between two real keys, so clustered keys waste few reads.
  */
 export class TableSampler {
   private readonly rows = new Map<Position, Row>();
