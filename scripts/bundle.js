@@ -1,4 +1,4 @@
-// Node loads a few large files much sooner than hundreds of small ones, which a cold start pays for.
+// Bundles src/ into dist/. Node loads a few large files much faster than hundreds of small files, so a cold start is shorter.
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
@@ -18,7 +18,7 @@ rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints: [...PUBLIC, ...FOR_EXAMPLE, ...FOR_BENCHMARKS].map((name) => `src/${name}.ts`),
   outdir: 'dist',
-  // As deep as src/cli, whose code finds the package's own files by relative paths.
+  // Chunks must be as deep as src/cli, because its code finds the package's own files by relative paths.
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,

@@ -13,7 +13,7 @@ const SCALAR_TYPES: Record<string, string> = {
   sint64: 'bigint',
 };
 
-// Two of the service's names would hide JavaScript's own.
+// Two of the service's names would shadow the built-in types of the same name.
 const typeName = (name: string): string => (name === 'Error' || name === 'ReturnType' ? `Wire${name}` : name);
 
 function declareField(field: protobuf.Field): string {
@@ -27,8 +27,8 @@ const enums = members.filter((member) => member instanceof protobuf.Enum);
 const messages = members.filter((member) => member instanceof protobuf.Type);
 
 const isForSearch = ({ filename }: protobuf.ReflectionObject): boolean => filename === 'schema/search.proto';
-const describe = (some: protobuf.ReflectionObject[]): string =>
-  `{\n${some.map((member) => `  ${member.name}: ${JSON.stringify(member.toJSON())},\n`).join('')}}`;
+const describe = (selected: protobuf.ReflectionObject[]): string =>
+  `{\n${selected.map((member) => `  ${member.name}: ${JSON.stringify(member.toJSON())},\n`).join('')}}`;
 
 const parts = [
   '// Generated from schema/*.proto by `npm run generate`. Do not edit.',

@@ -3,8 +3,8 @@ import { type Config, knowsCallers } from '../config/config.js';
 import { quote, suggest } from '../config/wording.js';
 import { type BuiltTable, buildTable, planTable } from './build-table.js';
 import type { Catalog } from './model.js';
-import { buildMutations, nameMutations } from './mutations.js';
-import { baseOfTable, LaterNames, nameAggregates, nameSources, upperFirst } from './names.js';
+import { buildMutations } from './mutations.js';
+import { aggregateNamesOf, baseOfTable, LaterNames, nameSources, upperFirst } from './names.js';
 import { buildRelation } from './relations.js';
 import { RuleBuilder } from './rules.js';
 import { buildSearchIndexes, type DescribedSearchIndex } from './search-indexes.js';
@@ -18,7 +18,7 @@ export interface CatalogOptions {
   functions?: DeriveFunctions;
 }
 
-/** Serves the described tables as the config says. Relations to a listed table with no description are skipped. */
+/** Builds the catalog of the described tables. Relations to a listed table with no description are skipped. */
 export function buildCatalog(
   descriptions: readonly TableDescription[],
   config: Config,
@@ -59,10 +59,14 @@ export function buildCatalog(
   const rules = new RuleBuilder(built);
   for (const owner of built.values()) rules.addRules(owner);
   const tables = [...built.values()].map(({ table }) => table);
-  // A new family of names goes last, so that it gives way to all that clients already use.
+  // Add the names of a new feature last, so that they cannot take a name that clients already use.
   const names = new LaterNames(tables, config.errorAt, notices);
-  const aggregateNames = nameAggregates(names, tables);
-  const mutations = nameMutations(names, buildMutations(config, built, rules));
+  const aggregateNames = names.give(tables, {
+    kind: 'aggregates of table',
+    baseOf: baseOfTable,
+    namesOf: aggregateNamesOf,
+  });
+  const mutations = buildMutations(config, built, rules, names);
   const live = liveTables(built.values(), names, skipMissingTables);
   const searchIndexes = buildSearchIndexes(searches, built, names);
   return { tables, searchIndexes, aggregateNames, mutations, live, notices };
@@ -76,17 +80,20 @@ function columnsSetToNow({ mutations }: Config, table: string): string[] {
 export const HOW_TO_TURN_STREAM_ON =
   "Turn it on in the Tablestore console, or with the client's updateTable(name, { stream: { expirationHours: 24 } }).";
 
-/** With `isLenient`, a stream that is off is only a notice, since it may be about to be turned on. */
-export function liveTables(built: Iterable<BuiltTable>, names: LaterNames, isLenient: boolean): Catalog['live'] {
+/** With `allowStreamOff`, a stream that is off is only a notice, because it may be about to be turned on. */
+function liveTables(built: Iterable<BuiltTable>, names: LaterNames, allowStreamOff: boolean): Catalog['live'] {
   const live = [...built].filter(({ plan }) => plan.config.live);
   for (const { plan, table } of live) {
     const error = (problem: string): Error => plan.errorAt([...plan.path, 'live'], problem);
     const unserved = plan.unserved.get(table.name);
-    if (unserved) throw error(`Only a connection can be live, and this table is none, because ${unserved}.`);
-    if (!table.isRoot) throw error('A subscription would reach this table with no relation. Remove "live" or "root".');
+    if (unserved) throw error(`A live table must be served as a connection. This table is not, because ${unserved}.`);
+    if (!table.isRoot)
+      throw error(
+        'A table with "root: false" is only reached by relations, so it cannot be live. Remove "live" or "root".',
+      );
     if (plan.description.stream) continue;
     const off = error(`The stream of table ${quote(table.name)} is off. ${HOW_TO_TURN_STREAM_ON}`);
-    if (!isLenient) throw off;
+    if (!allowStreamOff) throw off;
     plan.notices.push(off.message);
   }
   return names.give(

@@ -3,25 +3,24 @@ import type { TableDescription } from '../client/tables.js';
 import type { ConfigPath } from '../config/error.js';
 import type { RuleConfig } from '../config/table-schema.js';
 import { quote, suggest } from '../config/wording.js';
-import type { TableContext } from './columns.js';
-import { deriveColumns, findServed, nameFields, type OpenColumn, servedColumns } from './columns.js';
+import { deriveColumns, findServed, nameFields, type OpenColumn, servedColumns, type TableContext } from './columns.js';
 import { keyFieldsOf, readableSourcesOf, sourcesOf } from './key-fields.js';
 import type { Column, Guard, KeyColumn, Relation, Rule, Source, Table } from './model.js';
 import { sourceNames, tableNames } from './names.js';
 
 type IndexDescription = TableDescription['indexes'][number];
 
-/** What is served of a table, before anything is named. */
+/** The parts of a table that are served, before they get their GraphQL names. */
 export interface TablePlan extends TableContext {
   readonly columns: readonly OpenColumn[];
   /** The names of the columns that each of its rules needs. */
   readonly ruleColumns: readonly (readonly string[])[];
   readonly indexes: readonly IndexDescription[];
-  /** For the table and each index that is no connection: why, and the way out. */
+  /** The reason why the table or an index cannot be read as a connection, by its name. */
   readonly unserved: ReadonlyMap<string, string>;
 }
 
-// A served column of a key has a type that keys can have, and it gets a field.
+// The cast is safe, because a served key column has a key type and always gets a field.
 const keyNamed = (columns: readonly OpenColumn[], names: readonly string[]): KeyColumn[] =>
   names.map((name) => columns.find((column) => column.name === name) as KeyColumn);
 
@@ -49,7 +48,7 @@ export function planTable(context: TableContext): TablePlan {
     unserved.set(name, reason);
     const what =
       name === description.name
-        ? `Table ${table} is no connection`
+        ? `Table ${table} is not served as a connection`
         : `Index ${quote(name)} of table ${table} is not served`;
     notices.push(`${what}, because ${reason}.`);
   }
@@ -67,7 +66,7 @@ export function planTable(context: TableContext): TablePlan {
   return { ...context, columns, ruleColumns, indexes, unserved };
 }
 
-/** Its relations and rules are added once every table exists. */
+/** A table while the catalog is being built. Its relations and rules are added once every table exists. */
 export type OpenTable = Table & { readonly relations: Relation[]; readonly rules: Rule[]; readonly guards: Guard[] };
 
 export interface BuiltTable {
@@ -80,7 +79,7 @@ export function buildTable(plan: TablePlan, bases: ReadonlyMap<string, string>, 
   const { description, config, columns } = plan;
   const key = columns.slice(0, description.key.length) as KeyColumn[];
   const keys = [key, ...plan.indexes.map((index) => keyNamed(columns, index.key))];
-  const needed = keys.flatMap((one) => [...one, ...keyFieldsOf(one)]).map(({ name }) => name);
+  const needed = keys.flatMap((stored) => [...stored, ...keyFieldsOf(stored)]).map(({ name }) => name);
   const shown = columns.filter(({ hidden }) => !hidden).map(({ name }) => name);
   const fields = nameFields(plan, shown, new Set([...needed, ...plan.ruleColumns.flat()]));
   for (const column of columns) column.field = column.hidden ? undefined : fields.get(column.name);
@@ -126,7 +125,7 @@ export function buildTable(plan: TablePlan, bases: ReadonlyMap<string, string>, 
   return table;
 }
 
-/** Depends only on names in Tablestore, so every replica agrees and renames in the config change nothing. */
+/** A hash of names in Tablestore only. So all replicas agree, and a rename in the config keeps cursors and ids valid. */
 export function tagOf(name: string, key: readonly Column[]): number {
   const identity = JSON.stringify([name, ...key.map((column) => [column.name, column.type])]);
   return hash('sha256', identity, 'buffer').readInt32BE();
@@ -134,7 +133,7 @@ export function tagOf(name: string, key: readonly Column[]): number {
 
 export const PUBLIC: readonly RuleConfig[] = [{}];
 
-/** A lone rule need not be written as a list. */
+/** A single rule need not be written as a list, and its path then has no index. */
 export const pathOfRule = (path: ConfigPath, { listedAt }: RuleConfig): ConfigPath =>
   listedAt === undefined ? path : [...path, listedAt];
 

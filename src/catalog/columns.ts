@@ -4,26 +4,24 @@ import type { ColumnConfig, Presentation, TableConfig } from '../config/table-sc
 import { closest, normalizeName, quote, suggest } from '../config/wording.js';
 import type { ValueType } from '../protocol/values.js';
 import { readableSourcesOf } from './key-fields.js';
-import type { Column, KeyColumn } from './model.js';
-import { RESERVED_ROW_FIELDS } from './model.js';
+import { type Column, type KeyColumn, RESERVED_ROW_FIELDS } from './model.js';
 import {
   byPrecedence,
-  type ChosenClaim,
   camelCase,
-  type DerivedClaim,
   isGraphqlName,
+  isReserved,
+  type NameRequest,
   Namespace,
   taggedSpellings,
   upperFirst,
 } from './names.js';
-import type { DeriveFunctions } from './template.js';
-import { parseTemplate } from './template.js';
+import { type DeriveFunctions, parseTemplate } from './template.js';
 
-/** One table, as the instance and the config each have it. */
+/** What the instance and the config each say about one table. */
 export interface TableContext {
   readonly description: TableDescription;
   readonly config: TableConfig;
-  /** Where `config` is. */
+  /** The path of the table's entry in the config. */
   readonly path: ConfigPath;
   readonly errorAt: ErrorAt;
   readonly functions: DeriveFunctions;
@@ -35,7 +33,7 @@ export interface TableContext {
 /** A column while its table is being built. */
 export type OpenColumn = { -readonly [Name in keyof Column]: Column[Name] };
 
-/** The first is the type that `as` implies. */
+/** The stored types that each `as` can show. The first is the default for a column with no `type`. */
 const STORED_AS: Record<Presentation, readonly ValueType[]> = {
   DateTime: ['INTEGER', 'DOUBLE'],
   Int: ['INTEGER'],
@@ -69,16 +67,20 @@ export function servedColumns(context: TableContext): OpenColumn[] {
     }
     if (given.as && !STORED_AS[given.as].includes(type)) {
       const types = STORED_AS[given.as].join(' and ').toLowerCase();
-      throw refuse('as', `${given.as} is for ${types} columns, and this one is ${written}. Remove "as".`);
+      throw refuse('as', `${given.as} is for ${types} columns, and this column is ${written}. Remove "as".`);
     }
     if (given.unit && given.as !== 'DateTime' && !context.setToNow.includes(name))
-      throw refuse('unit', 'This is for a time. Add "as: DateTime".');
+      throw refuse('unit', 'A unit is only for a time. Add "as: DateTime".');
     if (given.reversed && type !== 'INTEGER') {
-      throw refuse('reversed', `This is for integer columns, and this one is ${written}. Remove it.`);
+      throw refuse(
+        'reversed',
+        `Only an integer column can be reversed, and this column is ${written}. Remove "reversed".`,
+      );
     }
     if (given.stored === false && actual) throw refuse('stored', 'The table stores this column. Remove "stored".');
-    if (given.hidden && given.field !== undefined) throw refuse('field', 'A hidden column has no field. Remove one.');
-    // Rows may hold any column, so a near miss can be no more than a notice.
+    if (given.hidden && given.field !== undefined)
+      throw refuse('field', 'A hidden column has no field. Remove "field" or "hidden".');
+    // Rows may hold any column, so a likely misspelling is only a notice.
     if (meant !== undefined && (!keyNames.includes(meant) || seemsMeantForKey(name, given, meant))) {
       context.notices.push(context.errorAt(path, `The table does not declare this column.${guess}`).message);
     }
@@ -88,12 +90,15 @@ export function servedColumns(context: TableContext): OpenColumn[] {
   });
 }
 
-/** A key column needs no entry but for `as` or `field`, so `user_ip: string` beside the key `user_id` is no slip. */
+/**
+ * Whether an entry is probably a misspelt key column. A key column needs an entry only for `as` or `field`,
+ * so `user_ip: string` beside the key column `user_id` is taken to be another column.
+ */
 function seemsMeantForKey(name: string, given: ColumnConfig, keyColumn: string): boolean {
   return normalizeName(name) === normalizeName(keyColumn) || given.as !== undefined || given.field !== undefined;
 }
 
-/** The served column that the config names at `path`. */
+/** Returns the served column that the config names at `path`, or throws a ConfigError. */
 export function findServed<Found extends Column>(
   { description, errorAt }: TableContext,
   columns: readonly Found[],
@@ -109,29 +114,32 @@ export function findServed<Found extends Column>(
   throw errorAt(path, `${problem} ${suggest(name, served)} Otherwise list it under "columns", with its type.`);
 }
 
-/** Gives each derived column its template and each unstored one its origin, and hides what would show a hidden one. */
+/**
+ * Gives each derived column its template, and each unstored column its origin.
+ * Also hides every column that would reveal the value of a hidden column.
+ */
 export function deriveColumns(context: TableContext, columns: readonly OpenColumn[]): void {
   const { description, config, errorAt, functions } = context;
   const keyNames = [description.key.map(({ name }) => name), ...description.indexes.map(({ key }) => key)].flat();
   const pathOf = (column: Column, key: string): PropertyKey[] => [...context.path, 'columns', column.name, key];
-  const givenOf = ({ name }: Column) => config.columns?.get(name) ?? {};
+  const configOf = ({ name }: Column) => config.columns?.get(name) ?? {};
 
   for (const column of columns) {
-    const { derive } = givenOf(column);
+    const { derive } = configOf(column);
     if (derive === undefined) continue;
     const path = pathOf(column, 'derive');
     const error = (problem: string): Error => errorAt(path, problem);
     if (!keyNames.includes(column.name)) throw error('Only a key column of the table or of an index can be derived.');
     const sourceNamed = (name: string): KeyColumn => {
       const source = findServed(context, columns, name, path);
-      if (givenOf(source).derive !== undefined) throw error(`${quote(name)} is derived itself. Name its sources.`);
+      if (configOf(source).derive !== undefined) throw error(`${quote(name)} is derived itself. Name its sources.`);
       if (source.type === 'STRING' || source.type === 'INTEGER') return source as KeyColumn;
       throw error(`${quote(name)} is ${source.type.toLowerCase()}. A template takes string and integer columns.`);
     };
     column.template = parseTemplate(derive, column, { functions, sourceNamed, error });
   }
 
-  for (const column of columns.filter((one) => givenOf(one).stored === false)) {
+  for (const column of columns.filter((other) => configOf(other).stored === false)) {
     column.origin = columns.find((derived) => readableSourcesOf(derived).includes(column as KeyColumn));
     if (column.origin) continue;
     throw errorAt(
@@ -141,82 +149,77 @@ export function deriveColumns(context: TableContext, columns: readonly OpenColum
   }
 
   for (const column of columns) {
-    const { hidden, access } = givenOf(column);
+    const { hidden, access } = configOf(column);
     if (!hidden && !access) continue;
-    const showing = columnsShowing(column, columns);
-    if (showing.some(({ slot }) => slot < description.key.length)) {
+    const revealing = columnsShowing(column, columns);
+    if (revealing.some(({ slot }) => slot < description.key.length)) {
       const key = hidden ? 'hidden' : 'access';
       throw errorAt(
         pathOf(column, key),
         `Cursors and ids hold the table's key, which shows this column. Remove "${key}".`,
       );
     }
-    if (hidden) for (const other of showing) other.hidden = true;
+    if (hidden) for (const other of revealing) other.hidden = true;
   }
 }
 
-/** The column, the unstored ones that are read out of it, and the derived ones that any of these can be read out of. */
+/**
+ * The columns that reveal a column's value: the column itself, the unstored columns that are recovered from it,
+ * and the derived columns from which any of those can be recovered.
+ */
 export function columnsShowing<Found extends Column>(column: Column, columns: readonly Found[]): Found[] {
-  const isHeld = (other: Column): boolean => other === column || other.origin === column;
-  return columns.filter((other) => isHeld(other) || readableSourcesOf(other).some(isHeld));
+  const isPartOfColumn = (other: Column): boolean => other === column || other.origin === column;
+  return columns.filter((other) => isPartOfColumn(other) || readableSourcesOf(other).some(isPartOfColumn));
 }
 
 /**
- * The field of each of `columns` that gets one. Those in `needed` always do.
- * Relations share the row type, so their names are checked here too.
+ * Returns the GraphQL field of each column. A column whose name ASCII cannot spell gets no field, unless it is `needed`.
+ * Relations are fields of the same type, so their names are checked here too.
  */
 export function nameFields(
   { description, config, path, errorAt, notices }: TableContext,
   columns: readonly string[],
   needed: ReadonlySet<string>,
 ): Map<string, string> {
-  const namespace = new Namespace(RESERVED_ROW_FIELDS, errorAt);
-  const chosen = new Map<string, ChosenClaim>();
-  const derived = new Map<string, DerivedClaim>();
+  const reserved = (column: string): boolean => isReserved(camelCase(column) ?? '', RESERVED_ROW_FIELDS);
   const notice = (column: string, text: string): void => {
     notices.push(`Column ${quote(column)} of table ${quote(description.name)} ${text}`);
   };
-
-  for (const [column, { field }] of config.columns ?? []) {
-    if (field === undefined) continue;
-    chosen.set(column, {
-      owner: `column ${quote(column)}`,
-      spelling: field,
-      path: [...path, 'columns', column, 'field'],
-    });
-  }
-
   // A table's key never changes, so its columns go first and no later attribute can rename them.
   const rank = (column: string): number => {
     if (description.key.some(({ name }) => name === column)) return column === 'id' ? 0 : 1;
-    return column === 'id' ? 2 : namespace.isReserved(camelCase(column) ?? '') ? 4 : 3;
+    return column === 'id' ? 2 : reserved(column) ? 4 : 3;
   };
+
+  const requests: (NameRequest & { column?: string })[] = [];
+  for (const [column, { field }] of config.columns ?? []) {
+    const chosenAt = [...path, 'columns', column, 'field'];
+    if (field !== undefined) requests.push({ column, owner: `column ${quote(column)}`, spelling: field, chosenAt });
+  }
+  for (const name of config.relations?.keys() ?? []) {
+    requests.push({ owner: `relation ${quote(name)}`, spelling: name, chosenAt: [...path, 'relations', name] });
+  }
   for (const column of columns.toSorted((a, b) => rank(a) - rank(b) || byPrecedence(a, b))) {
-    if (chosen.has(column)) continue;
+    if (config.columns?.get(column)?.field !== undefined) continue;
     const owner = `column ${quote(column)}`;
     const plain = camelCase(column);
     if (plain !== undefined) {
-      const spelling = namespace.isReserved(plain) ? `row${upperFirst(plain)}` : plain;
-      derived.set(column, { owner, spelling, fallbacks: fallbacksOf(column, spelling) });
+      const spelling = reserved(column) ? `row${upperFirst(plain)}` : plain;
+      requests.push({ column, owner, spelling, fallbacks: fallbacksOf(column, spelling) });
     } else if (needed.has(column)) {
       const fallbacks = taggedSpellings('column', column);
-      derived.set(column, { owner, spelling: fallbacks.next().value, fallbacks });
+      requests.push({ column, owner, spelling: fallbacks.next().value, fallbacks });
     } else {
       notice(column, 'has no usable GraphQL name. Read it through "cells", or give it a "field" in the config.');
     }
   }
 
-  const relations = [...(config.relations?.keys() ?? [])].map(
-    (name): ChosenClaim => ({ owner: `relation ${quote(name)}`, spelling: name, path: [...path, 'relations', name] }),
-  );
-  const spellings = namespace.assign([...derived.values()], [...chosen.values(), ...relations]);
-
   const fields = new Map<string, string>();
-  for (const [column, claim] of [...derived, ...chosen]) {
-    const field = spellings.get(claim) as string;
+  for (const [{ column, chosenAt }, field] of new Namespace(RESERVED_ROW_FIELDS, errorAt).assign(requests)) {
+    if (column === undefined) continue;
     fields.set(column, field);
     const plain = camelCase(column);
-    if (chosen.has(column) || field === plain) continue;
+    if (chosenAt || field === plain) continue;
     const reason = plain ? `"${plain}" is taken` : 'it has no usable GraphQL name';
     notice(column, `is the field "${field}", because ${reason}. Give it a "field" in the config to choose.`);
   }

@@ -2,12 +2,12 @@ import type { Column, KeyColumn, Placeholder, Rule, Table, Template } from './mo
 
 export const sourcesOf = ({ placeholders }: Template): KeyColumn[] => placeholders.flatMap(({ sources }) => sources);
 
-/** The sources whose values a derived column gives away. */
+/** The sources whose values can be recovered from a derived column. */
 export function readableSourcesOf({ template }: Column): KeyColumn[] {
   return template?.placeholders.flatMap(({ sources, readBack }) => (readBack ? sources : [])) ?? [];
 }
 
-/** Callers cannot give a hidden source, so they give a column that is made from one as it is stored. */
+/** Callers cannot give a hidden source, so they give the stored value of a column that is derived from a hidden source. */
 function templateForCallers({ template }: Column): Template | undefined {
   return template && !sourcesOf(template).some(({ hidden }) => hidden) ? template : undefined;
 }
@@ -32,39 +32,42 @@ export function keyFieldsOf(key: readonly KeyColumn[]): readonly KeyColumn[] {
   return key.some(templateForCallers) ? [...new Set(stepsOf(key).flatMap(({ sources }) => sources))] : key;
 }
 
-/** The first steps of a key whose values are known. A bucket whose source is not known stands for all its values. */
+/** The first steps of a key whose values are known. A `mod` step always counts, because every bucket can be read. */
 export function leadingSteps(key: readonly KeyColumn[], isKnown: (column: Column) => boolean): KeyStep[] {
   const steps = stepsOf(key);
-  const open = steps.findIndex(({ sources, placeholder }) => !placeholder?.buckets && !sources.every(isKnown));
-  return open < 0 ? steps : steps.slice(0, open);
+  const firstUnknown = steps.findIndex(({ sources, placeholder }) => !placeholder?.buckets && !sources.every(isKnown));
+  return firstUnknown < 0 ? steps : steps.slice(0, firstUnknown);
 }
 
-/** The columns that every row of a run has the known values of. A hash, a bucket or a function is shared with others. */
+/**
+ * The known columns whose values are the same in every row that starts with the leading steps.
+ * A hash, a bucket or a function does not fix its source, because other values give the same result.
+ */
 export function pinnedColumns(key: readonly KeyColumn[], isKnown: (column: Column) => boolean): Set<Column> {
   const steps = leadingSteps(key, isKnown).filter(({ placeholder }) => !placeholder || placeholder.readBack);
   return new Set(steps.flatMap(({ sources }) => sources));
 }
 
-/** The columns that make a new row's key: the sources of its derived columns, and any that the service does not choose. */
+/** The columns that a create must give to make a key: derived columns become their sources, and auto-increment is left out. */
 export function keySourcesOf({ key, autoIncrement }: Table): KeyColumn[] {
   const sources = key.flatMap((column) => (column.template ? sourcesOf(column.template) : [column]));
   return [...new Set(sources)].filter((column) => column !== autoIncrement);
 }
 
-/** Whether a write could give the column a value of its own, beside the key. */
+/** Whether the column can be written by itself: it is not derived, not in the key and not a source of the key. */
 export function isAttribute({ key }: Table, column: Column): boolean {
   if (column.slot < key.length || column.template) return false;
   return !key.some(({ template }) => template && sourcesOf(template).includes(column as KeyColumn));
 }
 
-/** The derived columns that are keys of indexes alone. */
+/** The derived columns that are in the key of an index, but not in the key of the table. */
 export function derivedAttributesOf({ columns, key }: Table): { column: Column; sources: KeyColumn[] }[] {
   return columns
     .filter(({ slot, template }) => template && slot >= key.length)
     .map((column) => ({ column, sources: sourcesOf(column.template as Template) }));
 }
 
-/** For an update: a source of a derived column that is neither written nor in the key, though another is written. */
+/** Finds a derived column that an update could not compute: one source is `given`, but another is `lacking`. */
 export function findMissingSource(
   table: Table,
   written: readonly Column[],
@@ -79,7 +82,7 @@ export function findMissingSource(
   return undefined;
 }
 
-/** The columns that the rules test, in their own table and behind `where`. */
+/** The columns that the rules test, including the columns of related tables under `where`. */
 export function columnsNamedBy(rules: readonly Rule[]): Column[] {
   return rules.flatMap(({ claim, via }) => [
     ...(claim ? [claim.column] : []),

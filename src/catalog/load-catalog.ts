@@ -1,15 +1,13 @@
 import pMap from 'p-map';
 import { TablestoreError } from '../client/errors.js';
 import { describeSearchIndex, isMissingSearchIndex, listSearchIndex } from '../client/search.js';
-import type { TableDescription } from '../client/tables.js';
-import { toDescription } from '../client/tables.js';
+import { describeTable, type TableDescription } from '../client/tables.js';
 import type { Transport } from '../client/transport/transport.js';
 import { type Config, ConfigError } from '../config/config.js';
 import { quote, suggest } from '../config/wording.js';
 import { PLAIN_NAME } from '../protocol/limits.js';
 import { compareText } from '../protocol/values.js';
-import type { CatalogOptions } from './build-catalog.js';
-import { buildCatalog } from './build-catalog.js';
+import { buildCatalog, type CatalogOptions } from './build-catalog.js';
 import type { Catalog } from './model.js';
 import type { DescribedSearchIndex } from './search-indexes.js';
 
@@ -57,14 +55,14 @@ export function requireTables(transport: Transport, descriptions: readonly Table
 }
 
 async function explainMissing(transport: Transport, name: string): Promise<string> {
-  // The list only improves the message, so being refused it must not hide the fault.
+  // The list only improves the message, so a failure to get the list must not hide the real error.
   const others = (await listTables(transport).catch(() => [])).filter((other) => other !== name);
   const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove this entry.';
   return `Instance ${quote(transport.instanceName)} has no table ${quote(name)}. ${advice}`;
 }
 
-/** The service allows ten table operations a second. The transport backs off when it says so. */
-export const CONCURRENT_DESCRIPTIONS = 10;
+/** The service allows ten table operations a second. The transport backs off when it is throttled. */
+const CONCURRENT_DESCRIPTIONS = 10;
 
 const byName = (a: { name: string }, b: { name: string }): number => compareText(a.name, b.name);
 
@@ -73,11 +71,11 @@ export async function listTables(transport: Transport): Promise<string[]> {
   return tableNames.toSorted(compareText);
 }
 
-/** Describes the named tables, with them and their indexes sorted by name. Names of anything else are left out. */
+/** Describes the named tables, and sorts the tables and their indexes by name. Skips names that are not tables. */
 export async function describeTables(transport: Transport, names: readonly string[]): Promise<TableDescription[]> {
   const describe = async (tableName: string): Promise<TableDescription[]> => {
     try {
-      const description = toDescription(await transport.call('DescribeTable', { tableName }));
+      const description = await describeTable(transport, tableName);
       description.indexes.sort(byName);
       return [description];
     } catch (error) {
@@ -93,11 +91,11 @@ export async function describeTables(transport: Transport, names: readonly strin
   return tables.filter(({ name }) => !tableWithIndex(tables, name)).sort(byName);
 }
 
-export function tableWithIndex(tables: readonly TableDescription[], index: string): TableDescription | undefined {
+function tableWithIndex(tables: readonly TableDescription[], index: string): TableDescription | undefined {
   return tables.find(({ indexes }) => indexes.some(({ name }) => name === index));
 }
 
-/** Describes the search indexes that the config lists for these tables. With none listed, it makes no call. */
+/** Describes the search indexes that the config lists for these tables. Makes no call if it lists none. */
 async function describeSearchIndexes(
   transport: Transport,
   tables: readonly string[],
@@ -115,7 +113,7 @@ async function describeSearchIndexes(
       const problem = `Table ${quote(table)} has no search index ${quote(name)}`;
       onMissing?.(`${problem} yet, so it is left out.`);
       if (onMissing) return [];
-      // The list only improves the message, so being refused it must not hide the fault.
+      // The list only improves the message, so a failure to get the list must not hide the real error.
       const others = await listSearchIndex(transport, table).catch(() => []);
       const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove it here.';
       throw config.errorAt(['tables', table, 'search'], `${problem}. ${advice}`);

@@ -6,7 +6,7 @@ import type { KeyType, ValueType } from '../protocol/values.js';
 export interface Catalog {
   readonly tables: readonly Table[];
   readonly mutations: readonly Mutation[];
-  /** The live tables, with their field of Subscription and its type, such as `messagesChanges` and `MessagesChange`. */
+  /** The live tables, each with the names of its Subscription field and that field's type, such as `messagesChanges` and `MessagesChange`. */
   readonly live: ReadonlyMap<Table, Readonly<Record<'field' | 'change', string>>>;
   readonly searchIndexes: readonly SearchIndex[];
   readonly aggregateNames: ReadonlyMap<Table, AggregateNames>;
@@ -23,14 +23,14 @@ export interface Column {
   /** Its index in `Table.columns`. */
   readonly slot: number;
   readonly description: string | undefined;
-  /** What a DateTime counts. Undefined means milliseconds, by nobody's choice. */
+  /** The unit in which a DateTime is stored. Undefined if the config gives no unit, which means milliseconds. */
   readonly unit: TimeUnit | undefined;
   /** Stored as 2^63 - 1 minus the value shown. Rows, conditions and templates hold the stored value. */
   readonly reversed: boolean;
   readonly hidden: boolean;
   /** How it is made from other columns, if it is a derived key column. */
   readonly template: Template | undefined;
-  /** For a column that is not stored: the derived column that it is read out of. */
+  /** For a column that is not stored: the derived column from which its value is recovered. */
   readonly origin: Column | undefined;
 }
 
@@ -40,17 +40,18 @@ export interface Template {
   readonly placeholders: readonly Placeholder[];
 }
 
-/** What stands between braces in a template, with the text that follows. */
+/** One `{…}` of a template. It makes one part of a key column's value. */
 export interface Placeholder {
   readonly sources: readonly KeyColumn[];
-  /** Its text for its sources' values. Undefined if it has none. */
+  /** Makes this part of the key from the values of the sources. Returns undefined if it cannot hold those values. */
   readonly render: (values: readonly (string | bigint)[]) => string | undefined;
-  /** The text of its one source, from its own. Undefined for a hash, a bucket or a function, which lose it. */
+  /** Recovers the source column's value from this part of the key. Undefined for a hash, a bucket or a function. */
   readonly readBack: ((text: string) => string) | undefined;
   /** Its length in characters, if that is fixed. */
   readonly width: number | undefined;
-  /** For `mod`, how many values it takes. */
+  /** For `mod`: the number of buckets. */
   readonly buckets: number | undefined;
+  /** The fixed text between this placeholder and the next. */
   readonly following: string;
   /** Whether it comes last and keeps the order of its source, so that bounds on the source are bounds on the key. */
   readonly keepsOrder: boolean;
@@ -62,7 +63,7 @@ export interface KeyColumn extends Column {
   readonly field: string;
 }
 
-/** All that a rule states must hold. */
+/** An access rule. All of its conditions must hold. */
 export interface Rule {
   readonly signedIn: boolean;
   readonly role: string | undefined;
@@ -70,13 +71,13 @@ export interface Rule {
   readonly via: Via | undefined;
 }
 
-/** The relation must lead to a row that passes `where`, or else one that the caller may read. */
+/** The relation must lead to a row that passes `where`. With no `where`, it must lead to a row that the caller may read. */
 export interface Via {
   readonly relation: Relation;
   readonly where: readonly Rule[] | undefined;
 }
 
-/** A column's own rules. They also cover the columns that would give its value away. */
+/** The access rules of one column. `columns` is that column and the others that would reveal its value. */
 export interface Guard {
   readonly columns: readonly Column[];
   readonly rules: readonly Rule[];
@@ -86,7 +87,7 @@ export interface Guard {
 export interface Keyed {
   /** As stored. For an index: its declared columns, then the rest of the table's key. */
   readonly key: readonly KeyColumn[];
-  /** The key as callers give it, with sources in the place of each derived column. It is `key` if there is none. */
+  /** The key as callers give it, with each derived column replaced by its sources. With no derived column, it is `key`. */
   readonly keyFields: readonly KeyColumn[];
 }
 
@@ -95,27 +96,27 @@ export interface Table extends Keyed {
   readonly description: string | undefined;
   /** Whether it has fields in Query, and `node` gives its rows. */
   readonly isRoot: boolean;
-  /** The key's columns in order, and then the served attributes. Every other mention is one of these objects. */
+  /** The key's columns in order, and then the served attributes. The whole catalog shares these objects. */
   readonly columns: readonly Column[];
   readonly columnsByName: ReadonlyMap<string, Column>;
-  /** The columns whose values a row's key holds: its own, and the sources that can be read out of them. */
+  /** The columns whose values are known from a row's key: the key columns, and the sources that can be recovered. */
   readonly inKey: ReadonlySet<Column>;
   /** The key column whose values the service chooses, if there is one. */
   readonly autoIncrement: KeyColumn | undefined;
-  /** Marks its ids. */
+  /** A hash of the table's name and key, which every id of its rows holds. */
   readonly tag: number;
   /** Whether `cells` also returns attributes that `columns` lacks. */
   readonly wide: boolean;
-  /** Whether old versions are served. By default, only without `auth.jwt`. */
+  /** Whether old versions are served. The default is false under `auth.jwt` or `auth: custom`. */
   readonly history: boolean;
   /** The most versions of a cell that the table keeps. */
   readonly maxVersions: number;
-  /** Any one of them lets a caller read a row. */
+  /** A caller who passes any one of these rules may read a row. */
   readonly rules: readonly Rule[];
   readonly guards: readonly Guard[];
   /**
    * What can be read as a connection: the table itself first, then its served indexes.
-   * Only those whose key has the columns of some rule, so the table itself may be missing.
+   * A source is listed only if its key has all the columns of some rule, so the table itself may be missing.
    */
   readonly sources: readonly Source[];
   readonly relations: readonly Relation[];
@@ -135,11 +136,11 @@ export interface Source extends Keyed {
   readonly name: string;
   readonly kind: 'table' | 'globalIndex' | 'localIndex';
   readonly table: Table;
-  /** Marks its cursors. */
+  /** A hash of the source's name and key, which each of its cursors holds. */
   readonly tag: number;
-  /** The served columns that its rows hold, those of its key included. */
+  /** The served columns that its rows hold, including its key columns. */
   readonly holds: ReadonlySet<Column>;
-  /** An index that was still loading existing rows when it was described. */
+  /** True for an index that was still loading existing rows when it was described. */
   readonly building: boolean;
   readonly names: {
     /** The field of Query, such as `orders` or `ordersByStatus`. */
@@ -171,15 +172,15 @@ export type Relation = {
   | { readonly kind: 'many'; readonly source: Source }
 );
 
-/** One field of Mutation: a named one, or one of the three that a table's `write` gives. */
+/** One field of Mutation: an entry of `mutations`, or one of the three that a table's `write` generates. */
 export interface Mutation {
   readonly name: string;
   readonly kind: WriteKind;
   readonly table: Table;
   readonly description: string | undefined;
-  /** Any one of them lets a caller write a row. */
+  /** A caller who passes any one of these rules may write a row. */
   readonly rules: readonly Rule[];
-  /** The key fields that are the caller's to give. A claim can fill some in. */
+  /** The key fields that the caller gives. A rule's claim can fill in some of them. */
   readonly key: readonly KeyColumn[];
   /** The attributes that the caller may give. */
   readonly input: readonly Column[];
@@ -191,7 +192,7 @@ export interface Mutation {
   readonly upsert: boolean;
   readonly many: boolean;
   readonly atomic: boolean;
-  /** The config's values and filters. Only the schema's scalars can read them. */
+  /** The config's values and filters, not yet parsed. Parsing them needs the scalars of the GraphQL schema. */
   readonly given: Pick<MutationConfig, 'check' | 'if'> & Record<'set' | 'increment', ReadonlyMap<Column, unknown>>;
   /** Makes the error for a problem at a path within its entry of the config. */
   readonly errorAt: ErrorAt;
@@ -204,10 +205,11 @@ export type AggregateNames = Readonly<Record<'aggregate' | 'group' | 'field' | '
 
 /** What a search index can do with one served column. Each name is that of a field of the index. */
 export interface IndexedColumn {
-  /** The field that holds the column's whole value, in its type. A DATE field has the unit that it counts. */
+  /** The field that holds the column's whole value, in its type. For a DATE field, `dateUnit` is its unit of time. */
   exact?: { readonly name: string; readonly dateUnit: TimeUnit | undefined };
-  /** The fields that hold its words. */
+  /** The full-text fields of the column. */
   readonly texts: { readonly name: string; readonly highlights: boolean }[];
+  /** The GEO_POINT field of the column. */
   point?: string;
   /** The field that holds the strings of its JSON array. */
   list?: string;
@@ -217,11 +219,11 @@ export interface SearchIndex {
   readonly name: string;
   readonly kind: 'searchIndex';
   readonly table: Table;
-  /** It was still loading existing rows when it was described. */
+  /** Whether the index was still loading existing rows when it was described. */
   readonly building: boolean;
-  /** In the order of the table's columns. Hidden ones are here too, since rules can name them. */
+  /** In the order of the table's columns. Hidden columns are included, because rules can name them. */
   readonly columns: ReadonlyMap<Column, IndexedColumn>;
-  /** The columns that it sorts by and returns itself, so that a cursor can hold the very values of the order. */
+  /** The columns that the index can both sort by and return, so that a cursor can hold the exact sort values. */
   readonly plain: ReadonlySet<Column>;
   readonly names: AggregateNames & {
     /** The field of Query, such as `ordersSearch`. */
@@ -234,7 +236,7 @@ export interface SearchIndex {
   };
 }
 
-/** Type names that the schema takes for itself, beside GraphQL's own. */
+/** The names of the gateway's own types. GraphQL's built-in types are not listed. */
 export const RESERVED_TYPE_NAMES: readonly string[] = [
   ...['Query', 'Mutation', 'Subscription', 'Node', 'PageInfo', 'ReadCost', 'Cell', 'CellType', 'CellValue'],
   ...['Direction', 'Interval', 'TimeRange', 'Time', 'BigInt', 'Base64', 'DateTime', 'JSON'],
@@ -244,5 +246,5 @@ export const RESERVED_TYPE_NAMES: readonly string[] = [
   ]),
 ];
 export const RESERVED_QUERY_FIELDS: readonly string[] = ['node', 'nodes'];
-/** A column's field is named in the row type, the filter and the arguments of `ByKey`, so it must be free in all. */
+/** A column's field name is used in the row type, the filter and the arguments of `ByKey`, so it must be free in all three. */
 export const RESERVED_ROW_FIELDS: readonly string[] = ['id', 'cells', 'and', 'or', 'not', 'timeRange'];

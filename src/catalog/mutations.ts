@@ -13,24 +13,24 @@ import {
   keySourcesOf,
   sourcesOf,
 } from './key-fields.js';
-import type { Column, KeyColumn, Mutation, Rule } from './model.js';
-import type { LaterNames } from './names.js';
-import { baseOfTable, isGraphqlName, upperFirst } from './names.js';
+import type { Column, KeyColumn, Mutation, Rule, Table } from './model.js';
+import { baseOfTable, isGraphqlName, type LaterNames, upperFirst } from './names.js';
 import type { RuleBuilder } from './rules.js';
 
-export type UnnamedMutation = Omit<Mutation, 'names'>;
+type UnnamedMutation = Omit<Mutation, 'names'>;
 
-/** The config's mutations, and those that `write` gives. One whose listed table does not exist yet is left out. */
+/** Builds the config's mutations, and those that `write` generates. Leaves out any whose table does not exist yet. */
 export function buildMutations(
   config: Config,
   built: ReadonlyMap<string, BuiltTable>,
   rules: RuleBuilder,
-): UnnamedMutation[] {
+  names: LaterNames,
+): Mutation[] {
   const named = [...config.mutations].flatMap(([name, given]) => {
     const errorAt: ErrorAt = (path, problem) => config.errorAt(['mutations', name, ...path], problem);
     if (!isGraphqlName(name))
       throw errorAt([], 'Name it in ASCII letters, digits and underscores, beginning with a letter.');
-    const kind = WRITE_KINDS.find((one) => given[one] !== undefined) as WriteKind;
+    const kind = WRITE_KINDS.find((key) => given[key] !== undefined) as WriteKind;
     const tableName = given[kind] as string;
     const owner = built.get(tableName);
     if (owner) return namedMutation({ name, kind, errorAt }, given, owner, rules);
@@ -44,20 +44,25 @@ export function buildMutations(
   });
   const tables = [...built.values()].map(({ table }) => table);
   const everyRule = [...tables, ...tables.flatMap(({ guards }) => guards), ...named, ...writable].flatMap(
-    (one) => one.rules,
+    (owner) => owner.rules,
   );
-  const ruled = new Set(columnsNamedBy(everyRule));
-  const generated = writable.flatMap(({ owner, rules }) => generatedMutations(owner, rules, ruled));
+  const ruleColumns = new Set(columnsNamedBy(everyRule));
+  const generated = writable.flatMap(({ owner, rules }) => generatedMutations(owner, rules, ruleColumns));
 
   const taken = named.find(({ name }) => generated.some((other) => other.name === name));
-  if (taken) throw taken.errorAt([], 'The "write" of its table already gives a mutation of this name. Choose another.');
+  if (taken)
+    throw taken.errorAt([], 'The "write" of its table already generates a mutation of this name. Choose another.');
   const mutations = [...generated, ...named];
-  for (const mutation of mutations)
-    checkMutation(mutation, (built.get(mutation.table.name) as BuiltTable).plan.description);
-  return mutations;
+  // Start-up stops at a mutation that could never succeed, or that would be unsafe.
+  for (const mutation of mutations) {
+    checkTable(mutation, (built.get(mutation.table.name) as BuiltTable).plan.description);
+    checkColumns(mutation);
+    checkRules(mutation);
+  }
+  return nameMutations(names, mutations);
 }
 
-const keyOf = ({ table }: BuiltTable, kind: WriteKind): Mutation['key'] =>
+const keyOf = (table: Table, kind: WriteKind): Mutation['key'] =>
   kind === 'create' ? keySourcesOf(table) : table.keyFields;
 
 function namedMutation(
@@ -77,7 +82,7 @@ function namedMutation(
     new Map([...(given[key] ?? [])].map(([column, value]) => [columnAt(column, key, column), value]));
 
   const [set, input] = [mapped('set'), listed('input')];
-  const key = keyOf(owner, kind).filter((column) => !set.has(column));
+  const key = keyOf(table, kind).filter((column) => !set.has(column));
   const both = input.find((column) => set.has(column));
   if (both) throw errorAt(['input'], `${quote(both.name)} is also under "set". Remove it from one of them.`);
   return {
@@ -87,8 +92,8 @@ function namedMutation(
     // The config's schema has already refused a mutation without `access`.
     rules: rules.build(given.access ?? [], owner, ['mutations', name, 'access']),
     key,
-    // A create's key columns are in its input anyway.
-    input: kind === 'create' ? input.filter((column) => !key.some((one) => one === column)) : input,
+    // The caller of a create always gives the key columns, so they are not listed twice.
+    input: kind === 'create' ? input.filter((column) => !key.includes(column as KeyColumn)) : input,
     required: listed('required'),
     increments: [],
     takesIf: false,
@@ -99,18 +104,26 @@ function namedMutation(
   };
 }
 
-/** `ruled` has every column that some rule names. An update of one could hand the row to another caller. */
-function generatedMutations(owner: BuiltTable, rules: readonly Rule[], ruled: ReadonlySet<Column>): UnnamedMutation[] {
+/** The generated update leaves out `ruleColumns`, because changing one of them could hand the row to another caller. */
+function generatedMutations(
+  owner: BuiltTable,
+  rules: readonly Rule[],
+  ruleColumns: ReadonlySet<Column>,
+): UnnamedMutation[] {
   const { table, plan } = owner;
   const guarded = table.guards.flatMap(({ columns }) => columns);
-  const isOpen = (column: Column): boolean =>
+  const isUnrestricted = (column: Column): boolean =>
     !plan.config.columns?.get(column.name)?.readOnly && !guarded.includes(column);
-  const writable = table.columns.filter((column) => column.field && isAttribute(table, column) && isOpen(column));
+  const writable = table.columns.filter(
+    (column) => column.field && isAttribute(table, column) && isUnrestricted(column),
+  );
 
   const derived = derivedAttributesOf(table);
-  const feeds = (column: Column): Column[] =>
-    derived.filter(({ sources }) => sources.some((one) => one === column)).map((one) => one.column);
-  let updatable = writable.filter((column) => ![column, ...feeds(column)].some((one) => ruled.has(one)));
+  const derivedFrom = (column: Column): Column[] =>
+    derived.filter(({ sources }) => sources.includes(column as KeyColumn)).map((found) => found.column);
+  let updatable = writable.filter(
+    (column) => ![column, ...derivedFrom(column)].some((changed) => ruleColumns.has(changed)),
+  );
   for (let found = findMissingSource(table, updatable); found; found = findMissingSource(table, updatable)) {
     const { given, lacking } = found;
     updatable = updatable.filter((column) => column !== given);
@@ -120,7 +133,7 @@ function generatedMutations(owner: BuiltTable, rules: readonly Rule[], ruled: Re
     );
   }
   const isCounter = (column: Column): boolean =>
-    column.type === 'INTEGER' && column.as !== 'DateTime' && !column.reversed && feeds(column).length === 0;
+    column.type === 'INTEGER' && column.as !== 'DateTime' && !column.reversed && derivedFrom(column).length === 0;
 
   const inputs = { create: writable, update: updatable, delete: [] };
   return WRITE_KINDS.filter((kind) => kind !== 'update' || updatable.length > 0).map((kind) => ({
@@ -129,7 +142,7 @@ function generatedMutations(owner: BuiltTable, rules: readonly Rule[], ruled: Re
     table,
     description: undefined,
     rules,
-    key: keyOf(owner, kind),
+    key: keyOf(table, kind),
     input: inputs[kind],
     required: [],
     increments: kind === 'update' ? updatable.filter(isCounter) : [],
@@ -142,7 +155,7 @@ function generatedMutations(owner: BuiltTable, rules: readonly Rule[], ruled: Re
   }));
 }
 
-export function nameMutations(names: LaterNames, mutations: readonly UnnamedMutation[]): Mutation[] {
+function nameMutations(names: LaterNames, mutations: readonly UnnamedMutation[]): Mutation[] {
   const ofTables = names.give([...new Set(mutations.map(({ table }) => table))], {
     kind: 'writes to table',
     baseOf: baseOfTable,
@@ -161,13 +174,6 @@ export function nameMutations(names: LaterNames, mutations: readonly UnnamedMuta
     ...mutation,
     names: { ...ofTables.get(mutation.table), ...own.get(mutation) } as Mutation['names'],
   }));
-}
-
-/** Stops start-up at a mutation that could never succeed, or not safely. */
-export function checkMutation(mutation: UnnamedMutation, description: TableDescription): void {
-  checkTable(mutation, description);
-  checkColumns(mutation);
-  checkRules(mutation);
 }
 
 function checkTable(
@@ -198,8 +204,8 @@ function checkColumns(mutation: UnnamedMutation): void {
   const { kind, table, key, input, required, increments, given, errorAt } = mutation;
   const refuse = (at: string, column: Column, problem: string): Error =>
     errorAt([at, column.name], `Column ${quote(column.name)} ${problem}`);
-  const keyColumns: readonly Column[] = kind === 'create' ? keySourcesOf(table) : table.keyFields;
-  const whyNoAttribute = (column: Column): string =>
+  const keyColumns: readonly Column[] = keyOf(table, kind);
+  const whyNotAttribute = (column: Column): string =>
     column.template
       ? 'is derived. Name its sources.'
       : `is part of the key, which ${kind === 'create' ? 'the service chooses' : 'cannot change'}. Remove it.`;
@@ -208,13 +214,13 @@ function checkColumns(mutation: UnnamedMutation): void {
     if (!column.field)
       throw refuse('input', column, 'is hidden or has no field, so no caller can give it. Put it under "set".');
   }
-  for (const column of input) if (!isAttribute(table, column)) throw refuse('input', column, whyNoAttribute(column));
+  for (const column of input) if (!isAttribute(table, column)) throw refuse('input', column, whyNotAttribute(column));
   for (const column of required) {
     if (![...key, ...input].includes(column)) throw refuse('required', column, 'is not under "input". Add it there.');
   }
   for (const column of given.set.keys()) {
     if (keyColumns.includes(column)) continue;
-    if (!isAttribute(table, column)) throw refuse('set', column, whyNoAttribute(column));
+    if (!isAttribute(table, column)) throw refuse('set', column, whyNotAttribute(column));
     if (kind === 'delete') throw refuse('set', column, 'is not in the key, and a delete writes nothing. Remove it.');
   }
   const written = [...input, ...given.set.keys()];
@@ -224,11 +230,11 @@ function checkColumns(mutation: UnnamedMutation): void {
       throw refuse(
         'increment',
         column,
-        'cannot be added to. Name an integer attribute that is not reversed, and is no source of a key.',
+        'cannot be incremented. Name an integer attribute that is not reversed, and is not a source of a key.',
       );
     }
     if (written.includes(column))
-      throw refuse('increment', column, 'is also under "input" or "set". Remove it from one.');
+      throw refuse('increment', column, 'is also under "input" or "set". Remove it from one of them.');
   }
   if (mutation.many && kind === 'create' && key.length + input.length === 0) {
     throw errorAt(['many'], 'The caller gives nothing for a row. Add an "input", or remove "many".');
@@ -258,11 +264,11 @@ function checkRules({ kind, table, rules, upsert, errorAt }: UnnamedMutation): v
     }
     const attribute = kind !== 'create' && via?.relation.ours.find(isOutsideKey);
     if (attribute) {
-      const problem = `For ${kind === 'update' ? 'an' : 'a'} ${kind}, "via" must lead from key columns, but ${quote(attribute.name)} could change meanwhile.`;
+      const problem = `For ${kind === 'update' ? 'an' : 'a'} ${kind}, the relation of "via" must start from key columns, but ${quote(attribute.name)} could change before the write.`;
       throw errorAt(['access'], `${problem} Test a claim against a column of this row instead.`);
     }
     if (upsert && claim && isOutsideKey(claim.column)) {
-      const problem = `A row that is not there has no ${quote(claim.column.name)} for the rule to test.`;
+      const problem = `A row that does not exist yet has no ${quote(claim.column.name)} for the rule to test.`;
       throw errorAt(['upsert'], `${problem} Remove "upsert", or put the rule on a key column.`);
     }
   }

@@ -47,8 +47,8 @@ function matchKey(
   const names = [...on.keys()];
   const keyNames = target.keyFields.map(({ name }) => name);
   const keyText = `key of ${quote(index ?? to.table.name)} (${keyNames.map(quote).join(', ')})`;
-  const fitting = to.table.sources.find((source) => source.kind !== 'table' && beginsWith(source.key, names));
-  const viaIndex = fitting && `Add "index: ${fitting.name}" to go through that index.`;
+  const matchingIndex = to.table.sources.find((source) => source.kind !== 'table' && beginsWith(source.key, names));
+  const indexAdvice = matchingIndex && `Add "index: ${matchingIndex.name}" to go through that index.`;
 
   for (const [theirs, ours] of on) {
     if (keyNames.includes(theirs)) continue;
@@ -56,13 +56,14 @@ function matchKey(
       throw errorAt([...path, theirs], `${quote(theirs)} is derived. Pair its sources, which are in the ${keyText}.`);
     }
     const swapped = keyNames.includes(ours) && from.table.columns.some(({ name }) => name === theirs);
-    const advice = viaIndex ?? (swapped ? 'Write their key column first, and then ours.' : suggest(theirs, keyNames));
+    const advice =
+      indexAdvice ?? (swapped ? 'Write their key column first, and then ours.' : suggest(theirs, keyNames));
     throw errorAt([...path, theirs], `${quote(theirs)} is not in the ${keyText}. ${advice}`);
   }
   if (!beginsWith(target.key, names)) {
     const missing = quote(keyNames.find((name) => !on.has(name)) as string);
-    const advice = viaIndex ?? `Add ${missing}, or go through an "index" that begins with these columns.`;
-    throw errorAt(path, `These must be the first columns of the ${keyText}. ${advice}`);
+    const advice = indexAdvice ?? `Add ${missing}, or go through an "index" that begins with these columns.`;
+    throw errorAt(path, `The columns under "on" must be the first columns of the ${keyText}. ${advice}`);
   }
   const theirs =
     names.length === keyNames.length ? target.keyFields : target.keyFields.filter(({ name }) => on.has(name));
@@ -70,7 +71,7 @@ function matchKey(
     const column = findServed(from.plan, from.table.columns, on.get(name) as string, [...path, name]);
     if (column.type === type) return column;
     const types = `Their column is ${type.toLowerCase()}, but our ${quote(column.name)} is ${column.type.toLowerCase()}.`;
-    throw errorAt([...path, name], `${types} Pair columns of one type.`);
+    throw errorAt([...path, name], `${types} Pair columns of the same type.`);
   });
   return { theirs, ours };
 }

@@ -1,8 +1,7 @@
 import type { ConfigPath } from '../config/error.js';
 import type { RuleConfig } from '../config/table-schema.js';
 import { quote, suggest } from '../config/wording.js';
-import type { BuiltTable } from './build-table.js';
-import { claimColumnOf, PUBLIC, pathOfRule } from './build-table.js';
+import { type BuiltTable, claimColumnOf, PUBLIC, pathOfRule } from './build-table.js';
 import { columnsShowing } from './columns.js';
 import type { Column, Rule, Table, Via } from './model.js';
 
@@ -13,7 +12,7 @@ export class RuleBuilder {
 
   addRules(owner: BuiltTable): void {
     const { plan, table } = owner;
-    table.rules.push(...this.ofTable(owner, []));
+    table.rules.push(...this.rulesOfTable(owner, []));
     for (const [name, { access }] of plan.config.columns ?? []) {
       if (!access) continue;
       const columns = columnsShowing(table.columnsByName.get(name) as Column, table.columns);
@@ -21,7 +20,7 @@ export class RuleBuilder {
     }
   }
 
-  /** `chain` holds the steps of `via` that led here. */
+  /** `chain` lists the `via` relations that were followed to reach these rules. */
   build(configs: readonly RuleConfig[], owner: BuiltTable, path: ConfigPath, chain: readonly string[] = []): Rule[] {
     return configs.flatMap((config) => {
       const at = pathOfRule(path, config);
@@ -33,7 +32,7 @@ export class RuleBuilder {
     });
   }
 
-  private ofTable(owner: BuiltTable, chain: readonly string[]): Rule[] {
+  private rulesOfTable(owner: BuiltTable, chain: readonly string[]): Rule[] {
     return this.build(owner.plan.config.access ?? PUBLIC, owner, [...owner.plan.path, 'access'], chain);
   }
 
@@ -58,23 +57,23 @@ export class RuleBuilder {
     }
     if (steps.length > MAX_VIA_CHAIN) {
       throw error(
-        `A chain of "via" can be ${MAX_VIA_CHAIN} long, but this is ${steps.join(', ')}. End it with a "where".`,
+        `A chain of "via" can be ${MAX_VIA_CHAIN} long, but this chain is ${steps.join(', ')}. End it with a "where".`,
       );
     }
     const target = this.built.get(relation.table.name) as BuiltTable;
     const where = config.where && this.build(config.where, target, [...at, 'where'], steps);
-    const missing = unknownKeyFields(target.table, relation.theirs, where ?? this.ofTable(target, steps));
+    const missing = unknownKeyFields(target.table, relation.theirs, where ?? this.rulesOfTable(target, steps));
     if (missing.length === 0) return { relation, where };
     throw error(
-      `This must find its row of ${quote(target.table.name)} by a whole key, but nothing gives ${missing.join(' or ')}. ` +
+      `This rule must find its row of ${quote(target.table.name)} by a whole key, but nothing gives ${missing.join(' or ')}. ` +
         'Add it to the relation\'s "on", or make it the column of a claim in "where" or in that table\'s "access".',
     );
   }
 }
 
-/** The key fields that the relation leaves open, unless some rule's claim completes the key. */
+/** The key fields that the relation does not give. Empty if the claim of some rule gives the only missing field. */
 function unknownKeyFields({ keyFields }: Table, given: readonly Column[], rules: readonly Rule[]): string[] {
-  const open = keyFields.filter((column) => !given.includes(column));
-  const isCompleted = open.length === 1 && rules.some(({ claim }) => claim?.column === open[0]);
-  return isCompleted ? [] : open.map(({ name }) => quote(name));
+  const missing = keyFields.filter((column) => !given.includes(column));
+  const isCompleted = missing.length === 1 && rules.some(({ claim }) => claim?.column === missing[0]);
+  return isCompleted ? [] : missing.map(({ name }) => quote(name));
 }

@@ -5,8 +5,7 @@ import { epochUnitOf, type FieldSchema } from '../protocol/search.js';
 import type { ValueType } from '../protocol/values.js';
 import type { BuiltTable } from './build-table.js';
 import type { Column, IndexedColumn, SearchIndex, Table } from './model.js';
-import type { LaterNames } from './names.js';
-import { aggregateNamesOf, baseOfChosen, camelCase, upperFirst } from './names.js';
+import { aggregateNamesOf, baseOfChosen, camelCase, type LaterNames, upperFirst } from './names.js';
 
 export type DescribedSearchIndex = SearchIndexDescription & { readonly table: string };
 
@@ -35,7 +34,10 @@ export function buildSearchIndexes(
     else if (building) notice('is still being built, and reading it is an error until it is complete.');
     const chosen = plan.config.indexes?.get(name)?.name;
     const base = chosen === undefined ? (camelCase(name) ?? 'search') : baseOfChosen(chosen);
-    return table.isRoot ? [{ name, base, table, building, ...indexedColumns(description, table, notice) }] : [];
+    const chosenAt = chosen === undefined ? undefined : [...plan.path, 'indexes', name, 'name'];
+    return table.isRoot
+      ? [{ name, base, chosenAt, table, building, ...indexedColumns(description, table, notice) }]
+      : [];
   });
   const given = names.give(indexes, {
     kind: 'field and types of search index',
@@ -62,14 +64,14 @@ function indexedColumns(
   const [columns, plain] = [new Map<Column, IndexedColumn>(), new Set<Column>()];
   const sourceOf = (field: FieldSchema): string | undefined =>
     field.isVirtualField ? field.sourceFieldNames?.[0] : field.fieldName;
-  // A column's own field comes before the virtual ones that are made from it.
+  // A column's own field comes before the virtual fields that are made from it.
   const fields = fieldSchemas.toSorted((a, b) => Number(!!a.isVirtualField) - Number(!!b.isVirtualField));
   const leaveOut = ({ fieldName }: FieldSchema, why: string): void => notice(`leaves out ${quote(fieldName)}: ${why}.`);
-  for (const field of fields.filter((one) => !table.columnsByName.has(sourceOf(one) ?? ''))) {
+  for (const field of fields.filter((other) => !table.columnsByName.has(sourceOf(other) ?? ''))) {
     leaveOut(field, 'its column is not listed under "columns"');
   }
   for (const column of table.columns) {
-    for (const field of fields.filter((one) => sourceOf(one) === column.name)) {
+    for (const field of fields.filter((other) => sourceOf(other) === column.name)) {
       const reason = whyLeftOut(field, column);
       if (reason !== undefined) {
         leaveOut(field, reason);
@@ -98,6 +100,7 @@ function whyLeftOut(field: FieldSchema, column: Column): string | undefined {
   if (index === false) return 'it is not indexed';
   if (column.origin) return 'its column is not stored';
   if (isArray && cellType !== 'STRING') return `arrays of ${type} are not served`;
-  if (type === 'DATE' && !epochUnitOf(field)) return 'a DATE needs one format, that counts from 1970';
+  if (type === 'DATE' && !epochUnitOf(field))
+    return 'a DATE field needs exactly one format, and it must be an epoch format';
   return cellType === column.type ? undefined : `it is ${type}, but its column is ${column.type.toLowerCase()}`;
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { quote, suggest } from '../config/wording.js';
 import type { Column, KeyColumn, Placeholder, Template } from './model.js';
 
-/** A pure function for `derive`. It gets the stored values of the columns, and the numbers, that the template names. */
+/** A pure function for `derive`. Its arguments are those in the template: stored column values, and numbers. */
 export type DeriveFunction = (...values: never[]) => string | bigint | number;
 export type DeriveFunctions = Readonly<Record<string, DeriveFunction>>;
 
@@ -21,12 +21,12 @@ const CALL = /^([\p{L}_$][\p{L}\p{N}_$]*)\s*\((.*)\)$/u;
 
 const reverse = (text: string): string => [...text].reverse().join('');
 
-/** Reads a template such as `{md5(order_id, 4)}` or `{tenant}#{device}`, which makes the values of `column`. */
+/** Parses a template such as `{md5(order_id, 4)}` or `{tenant}#{device}`, which makes the values of `column`. */
 export function parseTemplate(text: string, column: Column, context: TemplateContext): Template {
   const [start = '', ...pieces] = text.split(PLACEHOLDER);
   const literals = [start, ...pieces.filter((_, at) => at % 2 === 1)];
   if (literals.some((literal) => /[{}]/.test(literal)))
-    throw context.error('A brace has no partner. Add or remove one.');
+    throw context.error('The braces do not match. Add or remove a brace.');
   if (pieces.length === 0) throw context.error('A template needs a column in braces, such as "{tenant}#{device}".');
 
   const written = pieces.filter((_, at) => at % 2 === 0).map((piece) => piece.trim());
@@ -34,9 +34,11 @@ export function parseTemplate(text: string, column: Column, context: TemplateCon
     const placeholder = parsePlaceholder(piece, literals[at + 1] as string, context);
     return at === written.length - 1 ? placeholder : { ...placeholder, keepsOrder: false };
   });
-  const unended = placeholders.findIndex(({ width, following }) => width === undefined && following === '');
-  if (unended >= 0 && unended < placeholders.length - 1) {
-    throw context.error(`Nothing shows where {${written[unended]}} ends. Put text behind it, such as "#", or pad it.`);
+  const unterminated = placeholders.findIndex(({ width, following }) => width === undefined && following === '');
+  if (unterminated >= 0 && unterminated < placeholders.length - 1) {
+    throw context.error(
+      `Nothing shows where {${written[unterminated]}} ends. Put a separator such as "#" after it, or use pad().`,
+    );
   }
   const [{ readBack, width, buckets }] = placeholders as [Placeholder];
   const isNumber = literals.join('') === '' && written.length === 1 && !readBack && (buckets || width === undefined);
@@ -49,16 +51,16 @@ export function parseTemplate(text: string, column: Column, context: TemplateCon
 
 function parsePlaceholder(written: string, following: string, context: TemplateContext): Placeholder {
   const [, name, list = written] = CALL.exec(written) ?? [];
-  const given = name === undefined ? [written] : list.split(',').map((one) => one.trim());
+  const given = name === undefined ? [written] : list.split(',').map((argument) => argument.trim());
   const base = { following, readBack: undefined, width: undefined, buckets: undefined, keepsOrder: false };
   if (name !== undefined && !BUILT_IN.includes(name)) return { ...base, ...parseCall(name, given, context) };
 
   const source = context.sourceNamed(given[0] as string);
   const sources = [source];
-  const sizeUpTo = (most: number): number => {
+  const sizeUpTo = (max: number): number => {
     const size = given.length === 2 && /^\d+$/.test(given[1] as string) ? Number(given[1]) : 0;
-    if (size >= 1 && size <= most) return size;
-    throw context.error(`Write {${name}(${source.name}, n)}, with n from 1 to ${most}.`);
+    if (size >= 1 && size <= max) return size;
+    throw context.error(`Write {${name}(${source.name}, n)}, with n from 1 to ${max}.`);
   };
   switch (name) {
     case 'md5': {
@@ -100,11 +102,13 @@ function parseCall(name: string, given: string[], context: TemplateContext): Pic
     const advice = `${suggest(name, [...BUILT_IN, ...Object.keys(functions)])} Otherwise add it to the module's "functions".`;
     throw context.error(`There is no function ${quote(name)}. ${advice}`);
   }
-  const parameters = given.map((one) => (/^-?\d+$/.test(one) ? Number(one) : context.sourceNamed(one)));
+  const parameters = given.map((text) => (/^-?\d+$/.test(text) ? Number(text) : context.sourceNamed(text)));
   const sources = parameters.filter((parameter) => typeof parameter !== 'number');
   if (sources.length === 0) throw context.error(`Give ${name} at least one column.`);
   const render: Placeholder['render'] = (values) => {
-    const args = parameters.map((one) => (typeof one === 'number' ? one : values[sources.indexOf(one)]));
+    const args = parameters.map((parameter) =>
+      typeof parameter === 'number' ? parameter : values[sources.indexOf(parameter)],
+    );
     const result = call(...(args as never[]));
     if (typeof result === 'string' || typeof result === 'bigint' || Number.isSafeInteger(result)) return `${result}`;
     throw new Error(`The module's function ${quote(name)} must return a string or an integer.`);

@@ -1,3 +1,5 @@
+// Reads that return rows still encoded as PlainBuffer. The gateway decodes these itself, and the typed client builds on them.
+
 import { encodedKeyPosition, type Position, rowPosition } from '../protocol/key-order.js';
 import { SAFE_COLUMNS_TO_GET } from '../protocol/limits.js';
 import type { GetRowRequest, TableInBatchGetRowRequest } from '../protocol/messages.generated.js';
@@ -6,7 +8,7 @@ import { concatRows, joinRowParts, keyOfRow } from '../protocol/plain-buffer.js'
 import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { ProtocolError } from '../protocol/values.js';
-import { TablestoreError } from './errors.js';
+import { errorOfBatchRow, type TablestoreError } from './errors.js';
 import type { CallOptions } from './options.js';
 import { type Cost, capacityUnitsOf, unlessEmpty } from './transport/response.js';
 import type { Received, Transport } from './transport/transport.js';
@@ -17,18 +19,18 @@ export type CellSelection = Pick<
   'columnsToGet' | 'startColumn' | 'endColumn' | 'maxVersions' | 'timeRange'
 >;
 
-/** A selection in the form that the service takes. `columns` lists attributes, and undefined stands for all. */
+/** Puts a selection in the form that the service takes. `columns` lists attributes, and undefined means all of them. */
 export function toCellSelection(
   key: readonly string[],
   { columns, ...wanted }: Omit<CellSelection, 'columnsToGet'> & { columns?: Iterable<string> },
 ): CellSelection {
-  // The service leaves out a row that has none of the named columns, and every row has its key.
+  // The service leaves out a row that has none of the named columns. Naming the key columns prevents that.
   const named = columns && [...new Set([...key, ...columns])];
   return {
     columnsToGet: named && named.length <= SAFE_COLUMNS_TO_GET ? named : undefined,
     startColumn: wanted.startColumn,
     endColumn: wanted.endColumn,
-    // It refuses `max_versions` beside `specific_time`.
+    // The service refuses `max_versions` together with `specific_time`.
     maxVersions: wanted.timeRange?.specificTime === undefined ? wanted.maxVersions : undefined,
     timeRange: wanted.timeRange,
   };
@@ -37,11 +39,11 @@ export function toCellSelection(
 export interface EncodedRangePage extends Cost {
   /** A PlainBuffer of whole rows. It can be empty in the middle of a range. */
   rows: Buffer;
-  /** Only its absence ends the range. It need not be a row's key, and can hold INF values. */
+  /** The range has ended only if this is undefined. It need not be the key of a row, and can hold INF values. */
   nextStartPrimaryKey: Buffer | undefined;
 }
 
-/** One GetRange, and then as many more as it takes to complete a last row that the service split. */
+/** Sends one GetRange. If the service split the last row, sends more until that row is complete. */
 export async function getEncodedRange(
   transport: Transport,
   request: GetRangeRequest,
@@ -49,14 +51,14 @@ export async function getEncodedRange(
 ): Promise<EncodedRangePage> {
   const answer = await transport.call('GetRange', request, options);
   const page: EncodedRangePage = { rows: answer.rows, nextStartPrimaryKey: undefined, capacityUnits: 0, calls: 0 };
-  account(page, answer);
+  addAnswer(page, answer);
   if (answer.nextToken?.length && page.nextStartPrimaryKey) {
     await completeLastRow(transport, request, transport.withDeadline(options), page, answer);
   }
   return page;
 }
 
-function account(page: EncodedRangePage, answer: Received<'GetRange'>): void {
+function addAnswer(page: EncodedRangePage, answer: Received<'GetRange'>): void {
   if (answer.dataBlockType || answer.compressType) {
     throw new ProtocolError('The rows came in an encoding other than uncompressed PlainBuffer.');
   }
@@ -74,15 +76,15 @@ async function completeLastRow(
 ): Promise<void> {
   const splitKey = page.nextStartPrimaryKey as Buffer;
   const position = encodedKeyPosition(splitKey);
-  const held = rowsOf(first.rows).at(-1);
-  // With no part of that row in hand, the next call can start it from its beginning.
-  if (held && held.position !== position) return;
+  const lastRow = rowsOf(first.rows).at(-1);
+  // If this answer ends with another row, the caller's next page reads the split row from its beginning.
+  if (lastRow && lastRow.position !== position) return;
 
-  const parts = held ? [held.bytes] : [];
+  const parts = lastRow ? [lastRow.bytes] : [];
   for (let token = unlessEmpty(first.nextToken); token; ) {
     const resumed = { ...request, inclusiveStartPrimaryKey: splitKey, token, limit: 1 };
     const answer = await transport.call('GetRange', resumed, options);
-    account(page, answer);
+    addAnswer(page, answer);
     const rows = rowsOf(answer.rows);
     if (rows[0]?.position === position) parts.push((rows.shift() as EncodedRow).bytes);
     if (rows[0]) {
@@ -92,17 +94,17 @@ async function completeLastRow(
     const next = page.nextStartPrimaryKey;
     if (!next || encodedKeyPosition(next) !== position) break;
     token = unlessEmpty(answer.nextToken);
-    // Without a token the next call reads this row from its beginning, so its parts would come twice.
+    // Without a token the next call reads this row from its beginning, so the parts read so far would be duplicates.
     if (!token) parts.length = 0;
   }
-  const earlier = first.rows.subarray(0, held?.start ?? 0);
+  const earlier = first.rows.subarray(0, lastRow?.start ?? 0);
   page.rows = concatRows(parts.length > 0 ? [earlier, joinRowParts(parts)] : [earlier]);
 }
 
 interface EncodedRow {
   position: Position;
   start: number;
-  /** A PlainBuffer of this row alone. */
+  /** A PlainBuffer that holds only this row. */
   readonly bytes: Buffer;
 }
 
@@ -124,11 +126,11 @@ function rowsOf(plainBuffer: Buffer): EncodedRow[] {
 }
 
 export interface EncodedRows extends Cost {
-  /** For each key in turn: a PlainBuffer of its whole row, undefined if there is none, or why it could not be read. */
+  /** For each key, in order: a PlainBuffer of the whole row, undefined if there is no row, or the error. */
   rows: (Buffer | undefined | TablestoreError)[];
 }
 
-interface Wanted {
+interface PendingRow {
   index: number;
   key: Buffer;
   parts: Buffer[];
@@ -146,7 +148,7 @@ export async function getEncodedRows(
 ): Promise<EncodedRows> {
   const options = transport.withDeadline(callOptions);
   const result: EncodedRows = { rows: keys.map(() => undefined), capacityUnits: 0, calls: 0 };
-  let wanted = keys.map((key, index): Wanted => ({ index, key, parts: [], token: undefined }));
+  let wanted = keys.map((key, index): PendingRow => ({ index, key, parts: [], token: undefined }));
 
   for (let attempt = 1, earlierTries = 0; wanted.length > 0; ) {
     const token = wanted.some((row) => row.token) ? wanted.map((row) => row.token ?? NO_TOKEN) : undefined;
@@ -157,13 +159,12 @@ export async function getEncodedRows(
     const outcomes = answer.tables?.[0]?.rows ?? [];
     if (outcomes.length !== wanted.length) throw new ProtocolError('BatchGetRow did not answer for every key.');
 
-    const split: Wanted[] = [];
-    const failed: Wanted[] = [];
+    const split: PendingRow[] = [];
+    const failed: PendingRow[] = [];
     for (const [at, outcome] of outcomes.entries()) {
-      const row = wanted[at] as Wanted;
+      const row = wanted[at] as PendingRow;
       if (!outcome.isOk) {
-        const { code = 'InvalidResponse', message = code } = outcome.error ?? {};
-        const error = new TablestoreError(code, message, { operation: 'BatchGetRow', requestId: answer.requestId });
+        const error = errorOfBatchRow(outcome.error, 'BatchGetRow', answer.requestId);
         result.rows[row.index] = error;
         if (error.transient) failed.push(row);
         continue;

@@ -1,4 +1,6 @@
-/** Codes for failures that the service did not name itself. Its own all start with `OTS`. */
+import type { WireError } from '../protocol/messages.js';
+
+/** Codes for failures that the service did not name itself. The service's own codes all start with `OTS`. */
 export type ClientErrorCode =
   | 'NetworkError'
   | 'Timeout'
@@ -28,14 +30,14 @@ const THROTTLING_CODES = new Set([
   'OTSStorageServerBusy',
   'OTSFlowControl',
 ]);
-const TURNED_AWAY_CODES = new Set([
+const TRY_AGAIN_CODES = new Set([
   'OTSRowOperationConflict',
   'OTSTableNotReady',
   'OTSPartitionUnavailable',
   'OTSSessionBusy',
 ]);
 const REFUSED_CREDENTIALS_CODES = new Set(['OTSAuthFailed', 'OTSNoPermissionAccess']);
-// The rows of a batch fail without a status, so only a known code shows that one was not applied.
+// The rows of a batch fail without a status, so only a known code proves that a row's write was not applied.
 const REJECTED_CODES = new Set([
   ...REFUSED_CREDENTIALS_CODES,
   'OTSConditionCheckFail',
@@ -59,14 +61,15 @@ const UNKNOWN_OUTCOME_CODES = new Set([
   'PartialAnswer',
 ]);
 // A wrong host name or certificate is still wrong on the next try.
-const LASTING_NETWORK_FAULT = /^ENOTFOUND$|CERT|^ERR_SSL|^ERR_TLS|^UNABLE_TO_|^UND_ERR_(INVALID_ARG|CLOSED|DESTROYED)$/;
+const PERMANENT_NETWORK_ERROR =
+  /^ENOTFOUND$|CERT|^ERR_SSL|^ERR_TLS|^UNABLE_TO_|^UND_ERR_(INVALID_ARG|CLOSED|DESTROYED)$/;
 
 /** Any failed call. Branch on `code`: the status and the message do not tell failures apart. */
 export class TablestoreError extends Error {
   override readonly name: string = 'TablestoreError';
   readonly operation: string;
   readonly status: number | undefined;
-  /** The service's id of the request, for its support. */
+  /** The service's id for the request. Alibaba Cloud support asks for it. */
   readonly requestId: string | undefined;
   readonly #sent: boolean;
 
@@ -82,7 +85,7 @@ export class TablestoreError extends Error {
     this.#sent = details.sent ?? true;
   }
 
-  /** Past the service's ten table operations a second. */
+  /** The call exceeded the service's limit of ten table operations a second. */
   get tableOperationsThrottled(): boolean {
     return this.code === 'OTSQuotaExhausted' && this.message.startsWith('Too frequent table operations');
   }
@@ -92,7 +95,7 @@ export class TablestoreError extends Error {
     return THROTTLING_CODES.has(this.code) || this.tableOperationsThrottled || this.status === 429;
   }
 
-  /** The service did not accept the credentials, or not for this call. */
+  /** The service did not accept the credentials, or they do not permit this call. */
   get credentialsRefused(): boolean {
     return REFUSED_CREDENTIALS_CODES.has(this.code);
   }
@@ -101,7 +104,7 @@ export class TablestoreError extends Error {
   get mayHaveBeenApplied(): boolean {
     if (!this.#sent) return false;
     if (UNKNOWN_OUTCOME_CODES.has(this.code)) return true;
-    if (this.throttled || TURNED_AWAY_CODES.has(this.code) || REJECTED_CODES.has(this.code)) return false;
+    if (this.throttled || TRY_AGAIN_CODES.has(this.code) || REJECTED_CODES.has(this.code)) return false;
     return !(this.code.startsWith('OTS') && this.status !== undefined && this.status < 500);
   }
 
@@ -112,8 +115,8 @@ export class TablestoreError extends Error {
 
   /** Another try may succeed. Unless `safeToRepeat`, a write may already have been applied. */
   get transient(): boolean {
-    if (this.code === 'NetworkError') return !LASTING_NETWORK_FAULT.test(this.systemCode ?? '');
-    if (this.throttled || TURNED_AWAY_CODES.has(this.code)) return true;
+    if (this.code === 'NetworkError') return !PERMANENT_NETWORK_ERROR.test(this.systemCode ?? '');
+    if (this.throttled || TRY_AGAIN_CODES.has(this.code)) return true;
     return UNKNOWN_OUTCOME_CODES.has(this.code) || (this.status ?? 0) >= 500;
   }
 
@@ -121,4 +124,10 @@ export class TablestoreError extends Error {
   get systemCode(): string | undefined {
     return (this.cause as NodeJS.ErrnoException | undefined)?.code;
   }
+}
+
+/** The error of one row that failed inside a successful batch call. */
+export function errorOfBatchRow(error: WireError | undefined, operation: string, requestId?: string): TablestoreError {
+  const { code = 'InvalidResponse', message = code } = error ?? {};
+  return new TablestoreError(code, message, { operation, requestId });
 }

@@ -1,11 +1,11 @@
+// The reads of the typed client, which decode rows into plain objects.
 import { encodedKeyPosition } from '../protocol/key-order.js';
 import { MAX_BATCH_GET_ROWS, MAX_RANGE_ROWS, MAX_TIMESTAMP } from '../protocol/limits.js';
 import type { Direction, GetRowRequest, TimeRange } from '../protocol/messages.js';
 import { encodeKey, joinRowParts } from '../protocol/plain-buffer.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { type BoundValue, INF_MAX, INF_MIN, typeOfValue } from '../protocol/values.js';
-import type { CellSelection } from './encoded-reads.js';
-import { getEncodedRange, getEncodedRows, toCellSelection } from './encoded-reads.js';
+import { type CellSelection, getEncodedRange, getEncodedRows, toCellSelection } from './encoded-reads.js';
 import { TablestoreError } from './errors.js';
 import type { RowCallOptions } from './options.js';
 import {
@@ -36,12 +36,12 @@ export interface ReadOptions extends RowCallOptions {
   filter?: RowFilter;
   /** Default: 1, or all of those in `timeRange`. */
   maxVersions?: number;
-  /** Versions with `start <= timestamp < end`, or those of one millisecond. */
+  /** Versions with `start <= timestamp < end`, or the versions of one millisecond. */
   timeRange?: { start?: Time; end?: Time } | { at: Time };
 }
 
 /** The request for a read of the typed client, and the view to decode its rows with. */
-export function toReadRequest(
+function toReadRequest(
   options: ReadOptions,
   key: readonly string[],
 ): { request: CellSelection & Pick<GetRowRequest, 'filter' | 'transactionId'>; view: RowView } {
@@ -99,31 +99,31 @@ export async function batchGetRow(
     throw new TypeError('BatchGetRow cannot be part of a transaction. Read each row with getRow.');
   }
   const { request, view } = toReadRequest(options, Object.keys(keys[0] ?? {}));
-  const identities = keys.map((key) => encodeRowKey(key).toString('latin1'));
-  const distinct = [...new Set(identities)];
+  const encodedKeyTexts = keys.map((key) => encodeRowKey(key).toString('latin1'));
+  const distinct = [...new Set(encodedKeyTexts)];
   const found = new Map<string, Buffer | undefined>();
   for (let start = 0; start < distinct.length; start += MAX_BATCH_GET_ROWS) {
     const chunk = distinct.slice(start, start + MAX_BATCH_GET_ROWS);
-    const encodedKeys = chunk.map((identity) => Buffer.from(identity, 'latin1'));
+    const encodedKeys = chunk.map((text) => Buffer.from(text, 'latin1'));
     const { rows } = await getEncodedRows(transport, { ...request, tableName }, encodedKeys, options);
     for (const [at, row] of rows.entries()) {
       if (row instanceof TablestoreError) throw row;
       found.set(chunk[at] as string, row);
     }
   }
-  return identities.map((identity) => {
-    const row = found.get(identity);
+  return encodedKeyTexts.map((text) => {
+    const row = found.get(text);
     return row && parseRows(row, view)[0];
   });
 }
 
-/** Leading key columns. Those left out stand for whatever comes first in the reading direction. */
+/** Leading key columns. A column that is left out means its first value in the reading direction. */
 export type Bound = Record<string, BoundValue>;
 
 export interface RangeOptions extends ReadOptions {
   /** Reads this secondary index of the table. Bounds then name the index's key. */
   index?: string;
-  /** Only rows whose leading key columns have these values. `start` and `end` go on from there. */
+  /** Only rows whose leading key columns have these values. `start` and `end` name the columns after these. */
   prefix?: Key;
   /** Inclusive. Reading BACKWARD, it is the larger key. */
   start?: Bound;
@@ -140,7 +140,7 @@ export interface RangeOptions extends ReadOptions {
 export interface RangePage {
   /** Can be short or empty in the middle of a range. */
   rows: Row[];
-  /** Where the next page starts. Only its absence ends the range. */
+  /** Where the next page starts. The range has ended only if this is undefined. */
   next: Uint8Array | undefined;
   capacityUnits: number;
 }
@@ -179,7 +179,7 @@ export async function fetchPage(
   const resume = options.resume && Buffer.from(options.resume);
   const rangeStart = encodeBound(key, prefix, options.start, first);
   const start = resume && precedes(rangeStart, resume) ? resume : rangeStart;
-  // The service takes an empty or inverted range for an error.
+  // The service refuses an empty or inverted range.
   if (limit === 0 || !precedes(start, end))
     return { plainBuffer: Buffer.alloc(0), view: {}, next: undefined, capacityUnits: 0 };
 
@@ -235,14 +235,14 @@ export async function* iterateRange(
   let wanted = limit ?? Number.POSITIVE_INFINITY;
   do {
     const page = await readPage({ ...options, limit, resume });
-    // Decoded one at a time, rows die young. Holding a page of them costs more in garbage collection than decoding does.
+    // Rows are decoded one at a time, because keeping a whole page of objects alive makes garbage collection slow.
     const reader = new PlainBufferReader(page.plainBuffer);
     for (; wanted > 0 && reader.nextRow(); wanted--) {
       if (options.signal?.aborted) throw options.signal.reason;
       yield parseRow(reader, page.view);
     }
     resume = page.next;
-    // The service may count `limit` before the filter, and a rare match would then cost a call for every few rows.
+    // The service may apply `limit` before the filter. The limit grows, so that rare matches do not need many small calls.
     if (limit !== undefined) limit = options.filter ? Math.min(MAX_RANGE_ROWS, 4 * limit) : wanted;
   } while (resume && wanted > 0);
 }

@@ -77,7 +77,7 @@ export function sortAndPickNewest(versions: Record<string, Version[]>): Row['col
   return columns;
 }
 
-/** Refuses what the encoder would silently turn into another value. */
+/** Refuses a value that the encoder would silently turn into another value. */
 export function checkValue(column: string, value: unknown): void {
   if (typeof value === 'string' && !value.isWellFormed()) {
     throw new TypeError(`The text of "${column}" has half of a surrogate pair, which UTF-8 cannot hold.`);
@@ -148,7 +148,7 @@ function toServiceFilter(filter: RowFilter): ServiceFilter {
   }
   const subFilters = childrenOf(filter).map(toServiceFilter);
   if ('not' in filter) return { type: 'FT_COMPOSITE_COLUMN_VALUE', combinator: 'LO_NOT', subFilters };
-  // The service refuses an AND or OR of one.
+  // The service refuses an AND or an OR with only one operand.
   if (subFilters.length === 1) return subFilters[0] as ServiceFilter;
   return { type: 'FT_COMPOSITE_COLUMN_VALUE', combinator: 'and' in filter ? 'LO_AND' : 'LO_OR', subFilters };
 }

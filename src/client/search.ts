@@ -1,7 +1,13 @@
 import type { ColumnsToGet } from '../protocol/messages.js';
 import { encodeRows } from '../protocol/plain-buffer.js';
-import type { AggregationResult, GroupByResult, SearchQuery } from '../protocol/search.js';
-import { decodeSearchMessage, encodeSearchMessage, type IndexSchema } from '../protocol/search.js';
+import {
+  type AggregationResult,
+  decodeSearchMessage,
+  encodeSearchMessage,
+  type GroupByResult,
+  type IndexSchema,
+  type SearchQuery,
+} from '../protocol/search.js';
 import { compareText } from '../protocol/values.js';
 import { TablestoreError } from './errors.js';
 import type { CallOptions } from './options.js';
@@ -11,7 +17,7 @@ import type { Transport } from './transport/transport.js';
 
 export interface SearchIndexDefinition extends IndexSchema {
   name: string;
-  /** In seconds. Default -1: its rows never expire. */
+  /** In seconds. The default, -1, means that rows never expire. */
   timeToLive?: number;
 }
 
@@ -31,7 +37,7 @@ export async function createSearchIndex(
 }
 
 export interface SearchIndexDescription extends SearchIndexDefinition {
-  /** It is still taking in the table's rows, or has failed, so a search can miss some. */
+  /** The index is still loading the table's rows, or has failed, so a search can miss rows. */
   building: boolean;
 }
 
@@ -47,7 +53,7 @@ export async function describeSearchIndex(
   return { name: indexName, ...decodeSearchMessage('IndexSchema', schema), timeToLive, building };
 }
 
-/** The service has more than one way to say so. */
+/** The service reports a missing search index in several ways. */
 export function isMissingSearchIndex(error: unknown): boolean {
   return (
     error instanceof TablestoreError &&
@@ -65,13 +71,13 @@ export async function listSearchIndex(
   return indices.flatMap(({ indexName }) => indexName ?? []).sort(compareText);
 }
 
-// Each try is billed, so a search that keeps failing in part does not go on until its deadline.
+// Each try is billed, so a search that keeps getting partial answers stops before its deadline.
 const MAX_PARTIAL_ANSWERS = 4;
 
 export interface SearchTerms extends SearchQuery {
   /** The attributes to return: those named, all that the index holds, or all of the table's row. Default: none. */
   columns?: readonly string[] | 'index' | 'all';
-  /** Values of the index's routing fields. They make a search faster, and are no filter. */
+  /** Values of the index's routing fields. They make a search faster, but do not filter its matches. */
   routing?: readonly Key[];
   /** How long the service may work on it. */
   timeoutMs?: number;
@@ -79,7 +85,7 @@ export interface SearchTerms extends SearchQuery {
 
 export interface SearchHit<Found = Row> {
   row: Found;
-  /** Under a score sort. */
+  /** Present when the search is sorted by score. */
   score: number | undefined;
   /** Fragments, by field. */
   highlights: { fieldName: string; fragments: readonly string[] }[];
@@ -87,9 +93,9 @@ export interface SearchHit<Found = Row> {
 
 export interface SearchPage<Found = Row> extends Cost {
   hits: SearchHit<Found>[];
-  /** Send it with the same query, and with no sort or offset. Only its absence ends the matches. */
+  /** Send it with the same query, and with no sort or offset. The matches have ended only if it is undefined. */
   nextToken: Buffer | undefined;
-  /** Under `getTotalCount`. */
+  /** Present when `getTotalCount` is set. */
   totalCount: number | undefined;
   aggs: readonly AggregationResult[];
   groupBys: readonly GroupByResult[];
@@ -100,7 +106,7 @@ export async function search(...terms: Parameters<typeof searchEncoded>): Promis
   return { ...page, hits: page.hits.map((hit) => ({ ...hit, row: parseRows(hit.row)[0] as Row })) };
 }
 
-/** One Search, with each row as a PlainBuffer. An answer from only some partitions is never given. */
+/** Sends a Search, and returns each row as a PlainBuffer. An answer from only some partitions is retried or thrown. */
 export async function searchEncoded(
   transport: Transport,
   tableName: string,

@@ -4,12 +4,12 @@ import { type EncodedRecord, getShardIterator, getStreamRecord, type ShardPage }
 import type { TableStream } from './tables.js';
 import type { Transport } from './transport/transport.js';
 
-/** How far the date of a record is taken to lie, at most, from the service's clock at the moment it can first be read. */
+/** The assumed maximum difference between a record's time and the service's clock when the record becomes readable. */
 export const CLOCK_SKEW_MS = 5000;
 
 /**
- * A moment just past: whatever a read sent from now on misses is in the stream at this time or later. It comes from the
- * service's answers, so this machine's clock can be wrong, and it makes no call.
+ * A safe time from which to follow a stream: any write that a read sent now does not see has this time or a later one.
+ * The time comes from the service's earlier answers, so it needs no call and does not depend on this machine's clock.
  */
 export function streamTime(transport: Transport): number {
   return transport.serviceTime() - CLOCK_SKEW_MS;
@@ -27,28 +27,28 @@ export interface StreamReading {
 
 export interface ShardProgress {
   records: EncodedRecord[];
-  /** No later record of this shard is dated before it. */
+  /** No future record of this shard has an earlier time than this. */
   watermark: number;
   hasEnded: boolean;
 }
 
-// A seek may overshoot, by an amount that is not known; the vendor's own reader seeks ten minutes early. That is a lot
-// to read in a busy table, so nearer seeks come first, and one is kept if it proves to have landed early enough.
-export const MOST_SEEK_LEAD_MS = 600_000;
-const SEEK_LEADS_MS = [15_000, 90_000, MOST_SEEK_LEAD_MS];
+// A seek may land after its target by an unknown amount, so the vendor's own reader seeks ten minutes early.
+// That is a lot to read in a busy table. So shorter leads are tried first, and a seek is kept if it landed early enough.
+export const MAX_SEEK_LEAD_MS = 600_000;
+const SEEK_LEADS_MS = [15_000, 90_000, MAX_SEEK_LEAD_MS];
 // The pause between polls is this share of the time for which the shard has been quiet.
 const PAUSE_PER_QUIET_MS = 1 / 20;
 
-/** Reads one shard from `since` to its end. After a failed `read`, the next takes up from the same place. */
+/** Reads one shard from `since` to its end. After a failed `read`, the next `read` continues from the same place. */
 export class ShardReader {
   private iterator: string | undefined;
-  /** The leads not yet given up. Empty once the iterator is known to skip nothing. */
+  /** The seek leads that are left to try. Empty once the iterator is known to skip no record. */
   private leadsMs: number[];
   private watermark = -Infinity;
   private lastRecordAt = performance.now();
   private pauseMs = 0;
 
-  /** @param hasReachedSince Whether the shard is wanted whole. */
+  /** @param hasReachedSince Whether all of the shard's records are wanted, whatever their times. */
   constructor(
     private readonly reading: StreamReading,
     private readonly shardId: string,
@@ -57,7 +57,7 @@ export class ShardReader {
     this.leadsMs = hasReachedSince ? [] : [...SEEK_LEADS_MS];
   }
 
-  /** The next page, after the pause that the last one called for. */
+  /** Waits for the polling pause, if there is one, and reads the next page. */
   async read(): Promise<ShardProgress> {
     const { transport, table, options } = this.reading;
     if (this.pauseMs > 0) await sleep(this.pauseMs, undefined, options);
@@ -66,7 +66,7 @@ export class ShardReader {
     const sentAt = streamTime(transport);
     const page = iterator === undefined ? undefined : await getStreamRecord(transport, table, iterator, options);
     const { records = [], next, mayHaveMore } = page ?? {};
-    // An empty page that moves on without saying whether there is more may lie in the middle of the shard.
+    // Without `mayHaveMore`, an empty page with a new iterator may be in the middle of the shard.
     const isCaughtUp = records.length === 0 && !(mayHaveMore ?? next !== iterator);
 
     if (records[0] && records[0].time < this.reading.since - CLOCK_SKEW_MS) this.leadsMs = [];
@@ -99,7 +99,7 @@ export class ShardReader {
     return Math.min(idle, Math.max(busy, (performance.now() - this.lastRecordAt) * PAUSE_PER_QUIET_MS));
   }
 
-  /** Dates can step back, so once one record is wanted, all that follow it are. */
+  /** Record times can go backwards, so every record after the first wanted record is wanted too. */
   private fromSince(records: EncodedRecord[]): EncodedRecord[] {
     if (this.hasReachedSince) return records;
     const first = records.findIndex(({ time }) => time >= this.reading.since);

@@ -22,7 +22,7 @@ export interface StreamSummary {
   enabledAt: number;
 }
 
-/** The stream of one table, if it is on, or those of every table. */
+/** Lists the streams that are on, of one table or of all tables. */
 export async function listStream(
   transport: Transport,
   tableName: string | undefined,
@@ -38,7 +38,7 @@ export async function listStream(
 
 export interface Shard {
   id: string;
-  /** To be read to their end first: one after a split, two after a merge. One that is not listed has expired. */
+  /** The shards to finish before this one: one after a split, two after a merge. A parent that is not listed has expired. */
   parentIds: string[];
 }
 
@@ -46,7 +46,7 @@ export interface StreamDescription extends StreamSummary {
   expirationHours: number;
   /** False while the stream is being turned on. */
   active: boolean;
-  /** All of them, the closed ones too, in no useful order. */
+  /** All the shards, including closed shards, in no particular order. */
   shards: Shard[];
 }
 
@@ -66,7 +66,8 @@ export async function describeStream(
     const isFirstPage = inclusiveStartShardId === undefined;
     inclusiveStartShardId = answer.nextShardId || undefined;
     if (inclusiveStartShardId) continue;
-    // A shard made between two pages can be missed though its child is not. A pass that finds nothing new rules that out.
+    // A list of several pages can miss a shard that was made between two pages, and yet have its child.
+    // So the list is read again until a pass finds no new shard.
     if (isFirstPage || [...shards.keys()].every((id) => earlier.has(id))) {
       return {
         id: streamId,
@@ -86,7 +87,7 @@ export interface ShardIteratorOptions extends CallOptions {
   time?: Time;
 }
 
-/** A place to read a shard from. Undefined if the shard ended before `time`. */
+/** Returns an iterator from which to read a shard. Undefined if the shard ended before `time`. */
 export async function getShardIterator(
   transport: Transport,
   streamId: string,
@@ -106,7 +107,7 @@ export interface EncodedRecord {
   type: 'put' | 'update' | 'delete';
   /** A PlainBuffer of the whole key, with the new row's cells for a put, and the changed cells for an update. */
   row: Buffer;
-  /** When the service dated the write, in epoch milliseconds. */
+  /** The time of the write by the service's clock, in epoch milliseconds. */
   time: number;
   sequence: SequenceInfo;
 }
@@ -114,15 +115,15 @@ export interface EncodedRecord {
 export interface ShardPage<Item = EncodedRecord> {
   /** Can be empty in the middle of a shard. */
   records: Item[];
-  /** The iterator of the next page. Only its absence ends the shard. */
+  /** The iterator of the next page. The shard has ended only if this is undefined. */
   next: string | undefined;
-  /** Whether to read on at once. Some clusters do not say. */
+  /** Whether more records may be ready now. Some clusters do not report this. */
   mayHaveMore: boolean | undefined;
   capacityUnits: number;
 }
 
 export interface ShardPageOptions extends CallOptions {
-  /** The most records. Default 1,000. */
+  /** The most records to return. Default 1,000. */
   limit?: number;
 }
 
@@ -149,9 +150,9 @@ export async function getStreamRecord(
   };
 }
 
-/** One write. `columns` has the whole row after a put, only what an update put or summed, and nothing after a delete. */
+/** One write. `columns` has the whole row for a put, the new values for an update, and nothing for a delete. */
 export interface StreamRecord extends Omit<EncodedRecord, 'row'>, Required<Row> {
-  /** What an update deleted: all of a column's versions, or one. */
+  /** What an update deleted: all of a column's versions, or one version. */
   deleted: (string | { column: string; timestamp: bigint })[];
 }
 

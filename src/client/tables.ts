@@ -2,15 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type {
   CreateTableRequest,
   DefinedColumnType,
-  DescribeTableResponse,
   IndexMeta,
   StreamDetails,
   StreamSpecification,
   TableOptions,
 } from '../protocol/messages.js';
 import { encodeKey } from '../protocol/plain-buffer.js';
-import type { KeyType, ValueType } from '../protocol/values.js';
-import { INF_MAX, INF_MIN } from '../protocol/values.js';
+import { INF_MAX, INF_MIN, type KeyType, type ValueType } from '../protocol/values.js';
 import { TablestoreError } from './errors.js';
 import type { CallOptions } from './options.js';
 import { epochMsOf } from './rows.js';
@@ -20,7 +18,7 @@ import type { Transport } from './transport/transport.js';
 export interface KeyColumnDefinition {
   name: string;
   type: KeyType;
-  /** For one INTEGER column other than the first: writes may give AUTO_INCREMENT as its value. */
+  /** Lets writes give AUTO_INCREMENT as the value. Only one INTEGER column can have it, and not the first column. */
   autoIncrement?: boolean;
 }
 
@@ -48,7 +46,7 @@ export interface TableSettings {
   maxVersionDeviationSeconds?: number;
   /** Whether UpdateRow is allowed. Default true. */
   allowUpdate?: boolean;
-  /** Turns the stream on, to keep each write for 1 to 168 hours, or off. Default off. */
+  /** Turns on the stream, which keeps each write for 1 to 168 hours. False, the default, turns it off. */
   stream?: { expirationHours: number } | false;
 }
 
@@ -71,7 +69,7 @@ export interface TableDefinition extends TableSettings {
 
 export interface TableDescription extends Omit<TableDefinition, 'localTransactions'> {
   columns: ColumnDefinition[];
-  /** Each with its whole key. `building` is true while it is still loading existing rows. */
+  /** Each index has its whole key. `building` is true while the index is still loading existing rows. */
   indexes: (Required<IndexDefinition> & { building: boolean })[];
   /** Absent while the stream is off. */
   stream?: TableStream;
@@ -88,7 +86,7 @@ const VALUE_TYPES = Object.keys(DEFINED_TYPES) as ValueType[];
 
 export function toCreateTableRequest(table: TableDefinition): CreateTableRequest {
   const { maxVersions = 1, timeToLiveSeconds = -1 } = table;
-  // The encoder would take an unknown name of a type for its first one.
+  // The protobuf encoder would silently write an unknown type as the first value of the enum.
   for (const { name, type } of [...table.key, ...(table.columns ?? [])]) {
     if (!VALUE_TYPES.includes(type))
       throw new TypeError(`The type of "${name}" must be one of ${VALUE_TYPES.join(', ')}.`);
@@ -145,7 +143,12 @@ export function toIndexMeta({ name, key, columns = [], local }: IndexDefinition)
   };
 }
 
-export function toDescription(answer: DescribeTableResponse): TableDescription {
+export async function describeTable(
+  transport: Transport,
+  tableName: string,
+  options?: CallOptions,
+): Promise<TableDescription> {
+  const answer = await transport.call('DescribeTable', { tableName }, options);
   const { tableMeta, tableOptions, indexMetas = [] } = answer;
   const stream = toTableStream(answer.streamDetails);
   const { primaryKey = [], definedColumn = [] } = tableMeta;
@@ -173,7 +176,7 @@ export function toDescription(answer: DescribeTableResponse): TableDescription {
   };
 }
 
-/** An index's declared key columns, and then the rest of its table's. */
+/** An index's declared key columns, followed by the other key columns of its table. */
 export function wholeIndexKey(declared: readonly string[], tableKey: readonly { name: string }[]): string[] {
   return [...new Set([...declared, ...tableKey.map(({ name }) => name)])];
 }
@@ -206,7 +209,7 @@ export async function untilReady(
       return;
     } catch (cause) {
       if (!(cause instanceof TablestoreError)) throw cause;
-      // The creation has succeeded, even if this AccessKey may not read or the index is still taking in rows.
+      // The creation has succeeded, even if this AccessKey may not read or the index is still loading existing rows.
       if (!cause.transient) return;
       if (Date.now() + POLL_MS >= options.deadline) {
         const seconds = Math.round((Date.now() - startedAt) / 1000);
@@ -226,12 +229,10 @@ function readFirstKey(
   options: CallOptions,
 ): Promise<unknown> {
   const columns = key.map((name) => ({ name }));
-  const bound = (value: typeof INF_MIN | typeof INF_MAX): Buffer =>
-    encodeKey(
-      columns,
-      key.map(() => value),
-    );
-  const range = { inclusiveStartPrimaryKey: bound(INF_MIN), exclusiveEndPrimaryKey: bound(INF_MAX) };
-  const selection = { columnsToGet: [...key], maxVersions: 1, limit: 1 };
+  const range = {
+    inclusiveStartPrimaryKey: encodeKey(columns, [], INF_MIN),
+    exclusiveEndPrimaryKey: encodeKey(columns, [], INF_MAX),
+  };
+  const selection = { columnsToGet: key, maxVersions: 1, limit: 1 };
   return transport.call('GetRange', { tableName, direction: 'FORWARD', ...range, ...selection }, options);
 }

@@ -1,10 +1,17 @@
 import { TablestoreError } from './errors.js';
 import { inTransaction } from './local-transaction.js';
 import type { CallOptions, ClientOptions, RowCallOptions } from './options.js';
-import type { StreamBatch } from './read-stream.js';
-import { readStream, type StreamOptions } from './read-stream.js';
-import type { ReadOptions } from './reads.js';
-import { batchGetRow, fetchPage, getRange, getRow, iterateRange, type RangeOptions, type RangePage } from './reads.js';
+import { readStream, type StreamBatch, type StreamOptions } from './read-stream.js';
+import {
+  batchGetRow,
+  fetchPage,
+  getRange,
+  getRow,
+  iterateRange,
+  type RangeOptions,
+  type RangePage,
+  type ReadOptions,
+} from './reads.js';
 import type { Key, Row } from './rows.js';
 import {
   createSearchIndex,
@@ -30,13 +37,13 @@ import {
   type StreamSummary,
 } from './stream-calls.js';
 import {
+  describeTable,
   type IndexDefinition,
   keyOfSource,
   type TableDefinition,
   type TableDescription,
   type TableSettings,
   toCreateTableRequest,
-  toDescription,
   toIndexMeta,
   toStreamSpecification,
   toTableOptions,
@@ -61,7 +68,7 @@ export class TablestoreClient {
   readonly endpoint: string;
   readonly instanceName: string;
   private readonly transport: Transport;
-  // A range's bounds must name every key column, and the service allows only ten descriptions a second.
+  // Descriptions are cached, because every range needs its table's key and the service allows ten DescribeTables a second.
   private readonly described = new Map<string, TableDescription>();
 
   constructor(options: ClientOptions) {
@@ -75,7 +82,7 @@ export class TablestoreClient {
   }
 
   async describeTable(table: string, options?: CallOptions): Promise<TableDescription> {
-    const description = toDescription(await this.transport.call('DescribeTable', { tableName: table }, options));
+    const description = await describeTable(this.transport, table, options);
     this.described.set(table, structuredClone(description));
     return description;
   }
@@ -103,8 +110,8 @@ export class TablestoreClient {
   }
 
   /**
-   * Waits as `createTable` does, but not for the rows that the table already has, which the index goes on to take in
-   * unless `includeExistingRows` is false.
+   * Waits until the index is ready, as `createTable` does. The index then loads the table's existing rows in the
+   * background, unless `includeExistingRows` is false.
    */
   async createIndex(
     table: string,
@@ -115,10 +122,8 @@ export class TablestoreClient {
     const request = { mainTableName: table, indexMeta: toIndexMeta(index), includeBaseData };
     await this.transport.call('CreateIndex', request, options);
     this.described.delete(table);
-    const keyOf = async (waiting: CallOptions): Promise<string[]> => {
-      const { tableMeta } = await this.transport.call('DescribeTable', { tableName: table }, waiting);
-      return wholeIndexKey(index.key, tableMeta.primaryKey ?? []);
-    };
+    const keyOf = async (waiting: CallOptions): Promise<string[]> =>
+      wholeIndexKey(index.key, (await describeTable(this.transport, table, waiting)).key);
     await untilReady(this.transport, index.name, keyOf, options);
   }
 
@@ -141,7 +146,7 @@ export class TablestoreClient {
     return writeRow(this.transport, table, { ...row, type: 'delete' }, options);
   }
 
-  /** Any number of writes, sent in order. They succeed one by one; if any fails, throws a BatchWriteError. */
+  /** Sends any number of writes, in order. Each succeeds or fails by itself. If any fails, throws a BatchWriteError. */
   batchWriteRow(table: string, writes: readonly RowWrite[], options: RowCallOptions = {}): Promise<WriteResult[]> {
     return batchWriteRow(this.transport, table, writes, options);
   }
@@ -151,12 +156,12 @@ export class TablestoreClient {
     return getRow(this.transport, table, key, options);
   }
 
-  /** Any number of keys. The result has an entry for each, in their order. */
+  /** Reads any number of keys. The result has an entry for each key, in the same order. */
   batchGetRow(table: string, keys: readonly Key[], options: ReadOptions = {}): Promise<(Row | undefined)[]> {
     return batchGetRow(this.transport, table, keys, options);
   }
 
-  /** One page of a range. The first range read from a table also describes it. */
+  /** Reads one page of a range. The first range read from a table also calls DescribeTable. */
   getRange(table: string, options: RangeOptions = {}): Promise<RangePage> {
     return this.readPage(getRange, table, options);
   }
@@ -168,7 +173,7 @@ export class TablestoreClient {
 
   /**
    * Locks one value of the table's first key column, and commits what `work` writes to it. If `work` throws or any of
-   * its writes fails, none of them is kept.
+   * its writes fails, no write is kept.
    */
   transaction<Result>(
     table: string,
@@ -188,7 +193,7 @@ export class TablestoreClient {
     }
   }
 
-  /** The stream of one table, if it is on, or those of every table. */
+  /** Lists the streams that are on, of one table or of all tables. */
   listStreams(table?: string, options?: CallOptions): Promise<StreamSummary[]> {
     return listStream(this.transport, table, options);
   }
@@ -219,7 +224,7 @@ export class TablestoreClient {
     return describeSearchIndex(this.transport, table, index, options);
   }
 
-  /** Does not wait for the index to take in the table's rows: its description says whether it is `building`. */
+  /** Does not wait for the index to load the table's rows. Its description says whether it is still `building`. */
   createSearchIndex(table: string, definition: SearchIndexDefinition, options?: CallOptions): Promise<void> {
     return createSearchIndex(this.transport, table, definition, options);
   }

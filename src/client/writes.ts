@@ -8,7 +8,7 @@ import type {
 import { encodeRows, type PlainCell } from '../protocol/plain-buffer.js';
 import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
 import { AUTO_INCREMENT, type KeyValue, type Value } from '../protocol/values.js';
-import { TablestoreError } from './errors.js';
+import { errorOfBatchRow, TablestoreError } from './errors.js';
 import type { RowCallOptions } from './options.js';
 import {
   checkKeyValue,
@@ -44,7 +44,7 @@ export interface RowPut {
 export interface RowUpdate extends RowPut {
   /** Amounts to add to INTEGER columns. */
   increment?: Record<string, bigint>;
-  /** A name deletes all of a column's versions, and a name with a timestamp only that one. */
+  /** A name deletes all of a column's versions, and a name with a timestamp deletes only that version. */
   delete?: readonly (string | { column: string; timestamp: Time })[];
 }
 
@@ -146,17 +146,16 @@ export async function writeRow(
   return resultOfWrite(write, await send[type]());
 }
 
-/** Some writes of a batch failed. The code and the request id are those of the first. */
+/** Some writes of a batch failed. The code and the request id come from the first failure. */
 export class BatchWriteError extends TablestoreError {
   override readonly name: string = 'BatchWriteError';
 
-  /** @param results For each write in turn, its result or why it failed. */
+  /** @param results For each write, in order: its result or its error. */
   constructor(readonly results: readonly (WriteResult | TablestoreError)[]) {
     const failures = results.filter((result) => result instanceof TablestoreError);
     const first = failures[0] as TablestoreError;
-    const { operation, status, requestId, cause } = first;
     const message = `${failures.length} of ${results.length} writes failed: ${first.message}`;
-    super(first.code, message, { operation, status, requestId, cause });
+    super(first.code, message, first);
   }
 
   /** False only if none of the writes changed anything. */
@@ -179,28 +178,21 @@ export async function batchWriteRow(
   writes: readonly RowWrite[],
   options: RowCallOptions,
 ): Promise<WriteResult[]> {
-  // All are encoded first, so that a value of the wrong type stops the batch before any of it is sent.
+  // Every write is encoded first, so that a value of the wrong type stops the batch before any of it is sent.
   const pending = writes.map((write, index): Pending => ({ index, write, row: encodeWrite(write) }));
   const results: Results = new Array(writes.length);
   try {
     for (const chunk of chunksOf(pending)) await sendChunk(transport, tableName, chunk, results, options);
   } catch (error) {
     if (!(error instanceof TablestoreError)) throw error;
-    const { operation, status, requestId, cause } = error;
-    const notSent = new TablestoreError(error.code, error.message, {
-      operation,
-      status,
-      requestId,
-      cause,
-      sent: false,
-    });
+    const notSent = new TablestoreError(error.code, error.message, { ...error, cause: error.cause, sent: false });
     for (const { index } of pending) results[index] ??= notSent;
   }
   if (results.some((result) => result instanceof TablestoreError)) throw new BatchWriteError(results);
   return results as WriteResult[];
 }
 
-/** A key stands once in a chunk: indexed tables refuse a repeat, and a retry could otherwise reorder its writes. */
+/** No chunk holds a key twice. Tables with an index refuse a repeated key, and a retry could reorder its writes. */
 function* chunksOf(pending: readonly Pending[]): Generator<Pending[]> {
   let chunk: Pending[] = [];
   let bytes = 0;
@@ -234,7 +226,7 @@ async function sendChunk(
   for (let attempt = 1, unsent = chunk; ; attempt++) {
     const table = { tableName, rows: unsent.map(({ row }) => row) };
     const answer = await callForEveryRow(transport, table, options, attempt - 1).catch((error: unknown) => {
-      // An earlier refusal no longer says that these rows are unwritten.
+      // This call may have written the rows, so its error replaces the refusal of an earlier try.
       if (error instanceof TablestoreError) for (const { index } of unsent) results[index] = error;
       throw error;
     });
@@ -246,14 +238,13 @@ async function sendChunk(
         results[sent.index] = resultOfWrite(sent.write, outcome);
         continue;
       }
-      const { code = 'InvalidResponse', message = code } = outcome.error ?? {};
-      const error = new TablestoreError(code, message, { operation: 'BatchWriteRow', requestId: answer.requestId });
+      const error = errorOfBatchRow(outcome.error, 'BatchWriteRow', answer.requestId);
       results[sent.index] = error;
       if (error.safeToRepeat) refused.push(sent);
     }
     const firstRefusal = refused[0] && (results[refused[0].index] as TablestoreError);
     if (!firstRefusal) return;
-    // If the pause is cancelled, the next call reports that as a write does, and sends nothing.
+    // If the pause is cancelled, the next call sends nothing and reports the cancellation.
     if (!(await transport.pauseForRetry(firstRefusal, attempt, tableName, options).catch(() => true))) return;
     unsent = refused;
   }

@@ -4,10 +4,16 @@ import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { ConfigError, type ConfigPath, type ErrorAt, problemAt } from './error.js';
 import { isMapping, named, orEmpty, parseOrThrow, section } from './parts.js';
-import type { Settings } from './settings.js';
-import { DEFAULT_UNITS_PER_MINUTE, settingsSchema } from './settings.js';
-import type { MutationConfig, RulesInput, TableConfig } from './table-schema.js';
-import { isPublic, mutationSchema, type RuleConfig, tableSchema } from './table-schema.js';
+import { DEFAULT_UNITS_PER_MINUTE, type Settings, settingsSchema } from './settings.js';
+import {
+  isPublic,
+  type MutationConfig,
+  mutationSchema,
+  type RuleConfig,
+  type RulesInput,
+  type TableConfig,
+  tableSchema,
+} from './table-schema.js';
 import { readYaml } from './yaml.js';
 
 /** The shape of tablestore-graphql.yaml. docs/config.md describes every key. */

@@ -39,7 +39,7 @@ const ruleMapping = section({
   const refuse = (path: string[], message: string): void => context.addIssue({ code: 'custom', path, message });
   if (column !== undefined && claim === undefined) refuse(['claim'], 'This key is required with "column". Add it.');
   else if (where !== undefined && via === undefined)
-    refuse(['where'], 'This goes with "via". Add that, or remove this.');
+    refuse(['where'], 'This key needs "via". Add "via", or remove "where".');
   else if ((role ?? claim ?? via) === undefined) {
     refuse([], 'This rule is empty. Give it a "role", "claim" or "via", or write public or signedIn.');
   }
@@ -207,8 +207,9 @@ export const mutationSchema = section({
   const extra = KEYS_OF_KIND.update.find((key) => given[key] !== undefined && !allowed.includes(key));
   if (extra) refuse(extra, `A ${kind} takes no "${extra}". Remove it.`);
   if (given.atomic && !given.many)
-    refuse('atomic', 'One row is always written whole. Add "many: true", or remove this.');
-  if (given.upsert && given.if) refuse('upsert', 'A row that is not there cannot pass "if". Remove one of them.');
+    refuse('atomic', 'A write of one row is always atomic. Add "many: true", or remove "atomic".');
+  if (given.upsert && given.if)
+    refuse('upsert', 'A row that does not exist cannot pass "if". Remove "upsert" or "if".');
 });
 
 /** What the config says about one mutation. Its values and filters are checked against their columns later. */

@@ -8,8 +8,7 @@ import {
 } from './messages.js';
 import { encodeBareValue } from './plain-buffer.js';
 import { PlainBufferReader } from './plain-buffer-reader.js';
-import type { Value } from './values.js';
-import { ProtocolError } from './values.js';
+import { ProtocolError, type Value } from './values.js';
 
 /** A filter or column condition as the service evaluates it. */
 export type ServiceFilter =
@@ -26,7 +25,7 @@ export type ServiceFilter =
   | { type: 'FT_COMPOSITE_COLUMN_VALUE'; combinator: LogicalOperator; subFilters: readonly ServiceFilter[] }
   | { type: 'FT_COLUMN_PAGINATION'; offset: number; limit: number };
 
-// Far above the 32 nodes that the service takes; it only keeps hostile bytes from exhausting the stack.
+// The service accepts only 32 nodes. This limit only keeps malicious input from overflowing the stack.
 const MAX_DECODED_DEPTH = 256;
 
 export function encodeFilter(filter: ServiceFilter): Buffer {

@@ -14,9 +14,9 @@ import {
 } from './values.js';
 
 /**
- * A place in a table, as one byte per character, so that `<` on positions is the service's key order.
- * It is the key's columns back to back. A prefix of the columns stands just before every key that has it (INF_MIN
- * follows), and a prefix or key with AFTER appended stands just behind them (INF_MAX follows).
+ * A key or a range bound, encoded with one byte per character so that `<` on positions is the service's key order.
+ * A position is the encoded key columns, concatenated. A prefix of the columns sorts just before every key that starts
+ * with it, as if INF_MIN followed. With AFTER appended, it sorts just after all those keys, as if INF_MAX followed.
  * Cursors, ids and the local Tablestore's data folder all hold these bytes, so the encoding must not change.
  */
 export type Position = string;
@@ -60,7 +60,7 @@ function writeEscaped(source: Uint8Array, start: number, end: number, target: Ui
   return at + 1;
 }
 
-/** The part of a position that one column's value takes. */
+/** Encodes one column's value as a part of a position. */
 export function partOf(value: KeyValue | RawText): Position {
   if (typeof value === 'bigint') {
     integerBytes.writeBigInt64LE(checkInt64(value));
@@ -92,7 +92,7 @@ const lengthAt = (bytes: Buffer, at: number): number =>
 
 /**
  * Writes the position of the row at `rowStart`, which a reader has checked, straight from its bytes.
- * `target` needs MAX_POSITION_BYTES of room. Returns the offset behind the position.
+ * `target` needs MAX_POSITION_BYTES of room. Returns the offset just after the position.
  */
 export function writeRowPosition(source: Buffer, rowStart: number, target: Buffer, offset: number): number {
   if (source[rowStart] !== Format.TAG_KEY || source[rowStart + 1] !== Format.TAG_CELL) throw notAKey();
@@ -195,7 +195,7 @@ function valueBetween(low: KeyValue, high: KeyValue): KeyValue {
   return String.fromCodePoint(...between.map((code) => (isSurrogate(code) ? SURROGATES.last + 1 : code)));
 }
 
-/** Their common prefix, and then the mean of the first units that differ. */
+/** Returns the common prefix, followed by the mean of the first bytes or code points that differ. */
 function unitsBetween(low: readonly number[], high: readonly number[]): number[] {
   const at = high.findIndex((unit, index) => unit !== low[index]);
   if (at < 0) return [...high];

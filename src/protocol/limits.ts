@@ -16,16 +16,16 @@ export const MAX_STREAM_EXPIRATION_HOURS = 168;
 export const SAFE_COLUMNS_TO_GET = 128;
 export const CAPACITY_UNIT_BYTES = 4096;
 export const MAX_FILTER_NODES = 32;
-/** Of a Search that reads the table, and of one that the index answers alone. */
+/** The most rows of a Search that reads the table, and of a Search that the index answers by itself. */
 export const MAX_SEARCH_ROWS = { fromTable: 100, fromIndex: 1000 } as const;
-/** Of `offset + limit`. */
+/** The largest `offset + limit` of a Search. */
 export const MAX_SEARCH_DEPTH = 100_000;
 export const MAX_SEARCH_QUERIES = 1024;
 export const MAX_SEARCH_TERMS = 1024;
 export const MAX_PREFIX_BYTES = 1000;
 export const MAX_WILDCARD_CHARACTERS = 32;
 export const MAX_HIGHLIGHT_FIELDS = 10;
-/** Of aggregations, and of group-bys, at one level. */
+/** The most aggregations at one level, and also the most group-bys. */
 export const MAX_AGGREGATIONS = 5;
 export const MAX_GROUP_RANGES = 100;
 export const MAX_TIMESTAMP = 9_223_372_036_854_774n;
@@ -33,11 +33,11 @@ export const MAX_VERSIONS = 2 ** 31 - 1;
 export const INT64_MIN = -(2n ** 63n);
 export const INT64_MAX = 2n ** 63n - 1n;
 
-/** What the service takes as the name of a table or index, and what it documents for a declared column. */
+/** The names that the service accepts for a table or an index. It documents the same rule for declared columns. */
 export const PLAIN_NAME = /^[A-Za-z_][A-Za-z0-9_]{0,254}$/;
 export const MAX_COLUMN_NAME_BYTES = 255;
 
-/** The service takes far more in an attribute's name than its documentation says, but fails a call over any other. */
+/** The service accepts far more attribute names than it documents. Any other name fails the whole call. */
 export function isColumnName(name: string): boolean {
   return name !== '' && !name.startsWith('#') && Buffer.byteLength(name) <= MAX_COLUMN_NAME_BYTES;
 }

@@ -18,7 +18,7 @@ export type ResponseOf<O extends Operation> = Messages[`${O}Response`];
 const root = protobuf.Root.fromJSON({ nested: descriptor as protobuf.INamespace['nested'] });
 const PLAIN_OBJECT: protobuf.IConversionOptions = { longs: BigInt, enums: String };
 
-// The search messages are added when the first is needed, so that a program with no search never builds them.
+// The search messages are added when one of them is first needed, so that a program with no search never builds them.
 const typeOf = (name: keyof Messages): protobuf.Type =>
   (root.get(name) ??
     root
@@ -34,7 +34,7 @@ export function encodeMessage<Name extends keyof Messages>(name: Name, message: 
   return type.encode(type.fromObject(message)).finish() as Buffer;
 }
 
-/** Absent fields, empty lists included, are left out. Unknown fields are skipped. Byte fields share `bytes`. */
+/** Absent fields, empty lists included, are left out. Unknown fields are skipped. Byte fields share memory with `bytes`. */
 export function decodeMessage<Name extends keyof Messages>(name: Name, bytes: Buffer): Messages[Name] {
   const type = typeOf(name);
   try {

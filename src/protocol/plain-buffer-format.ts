@@ -1,4 +1,4 @@
-// The bytes of PlainBuffer, the service's row encoding. docs/protocol.md gives the grammar.
+// The constants and the CRC-8 checksum of PlainBuffer, the service's row encoding. docs/protocol.md gives the grammar.
 export const HEADER = 0x75;
 export const HEADER_BYTES = 4;
 
@@ -46,7 +46,7 @@ for (let byte = 0; byte < 256; byte++) {
   }
 }
 
-// The polynomial repeats every 127 bits, so bytes that lie a multiple of 127 apart count alike in the checksum.
+// The polynomial repeats every 127 bits, so bytes that lie a multiple of 127 apart have the same effect on the checksum.
 const PERIOD_WORDS = 127;
 const PERIOD_BYTES = 4 * PERIOD_WORDS;
 const folded = new DataView(new ArrayBuffer(PERIOD_BYTES));
@@ -55,7 +55,7 @@ export function crc8Byte(crc: number, byte: number): number {
   return TABLE[crc ^ byte] as number;
 }
 
-/** Continues `initial` over the bytes from `start` up to `end`. */
+/** Continues the checksum `initial` over the bytes from `start` up to `end`. */
 export function crc8(initial: number, view: DataView, start: number, end: number): number {
   if (end - start >= 2 * PERIOD_BYTES) return crc8OfLong(initial, view, start, end);
   let crc = initial;
@@ -72,7 +72,7 @@ export function crc8(initial: number, view: DataView, start: number, end: number
   return crc;
 }
 
-// XORs all whole periods into one, which takes no table look-ups, and sums only that and the rest.
+// XORs all whole periods into one, which takes no table look-ups, and then checksums only that period and the remainder.
 function crc8OfLong(initial: number, view: DataView, start: number, end: number): number {
   const rest = end - ((end - start) % PERIOD_BYTES);
   for (let offset = 0; offset < PERIOD_BYTES; offset += 4) {

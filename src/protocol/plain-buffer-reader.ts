@@ -1,28 +1,5 @@
-import {
-  crc8,
-  crc8Byte,
-  HEADER,
-  HEADER_BYTES,
-  TAG_ATTRIBUTES,
-  TAG_CELL,
-  TAG_CELL_CHECKSUM,
-  TAG_DELETE_ROW,
-  TAG_EXTENSION,
-  TAG_KEY,
-  TAG_NAME,
-  TAG_OPERATION,
-  TAG_ROW_CHECKSUM,
-  TAG_TIMESTAMP,
-  TAG_VALUE,
-  TYPE_AUTO_INCREMENT,
-  TYPE_BINARY,
-  TYPE_BOOLEAN,
-  TYPE_DOUBLE,
-  TYPE_INF_MAX,
-  TYPE_INF_MIN,
-  TYPE_INTEGER,
-  TYPE_STRING,
-} from './plain-buffer-format.js';
+import * as Format from './plain-buffer-format.js';
+import { crc8, crc8Byte } from './plain-buffer-format.js';
 import { AUTO_INCREMENT, INF_MAX, INF_MIN, ProtocolError, type WireValue } from './values.js';
 
 export const ABSENT = -1;
@@ -48,7 +25,7 @@ export class PlainBufferReader {
   rowDeleted = false;
   /** The offset of the latest extension that was passed, or ABSENT. */
   extensionStart = ABSENT;
-  /** The current cell's place in its row, key cells included. */
+  /** The current cell's index in its row, key cells included. */
   cellIndex = ABSENT;
   cellStart = 0;
   inKey = false;
@@ -66,7 +43,7 @@ export class PlainBufferReader {
   private timestampAt = ABSENT;
   private rowChecksum = 0;
   private inAttributes = false;
-  // Rows of one answer mostly repeat their names in order, so each is decoded and summed once.
+  // Rows of one answer mostly repeat their names in order, so each name is decoded and checksummed once.
   private readonly seenNames: SeenName[] = [];
   private window = '';
   private windowStart = 0;
@@ -86,14 +63,14 @@ export class PlainBufferReader {
   nextRow(): boolean {
     const { bytes } = this;
     if (this.at === 0 && this.end > 0) {
-      if (this.lengthAt(0) !== HEADER) this.fail('the header is wrong');
-      this.at = HEADER_BYTES;
+      if (this.lengthAt(0) !== Format.HEADER) this.fail('the header is wrong');
+      this.at = Format.HEADER_BYTES;
     }
     // The official Node SDK leaves zero bytes after a row.
     while (this.at < this.end && bytes[this.at] === 0) this.at++;
     if (this.at >= this.end) return false;
     this.rowStart = this.at;
-    this.inKey = bytes[this.at] === TAG_KEY;
+    this.inKey = bytes[this.at] === Format.TAG_KEY;
     if (this.inKey) this.at++;
     this.inAttributes = false;
     this.cellIndex = ABSENT;
@@ -105,13 +82,14 @@ export class PlainBufferReader {
   nextCell(): boolean {
     const { bytes, view } = this;
     let at = this.at;
-    if (bytes[at] === TAG_ATTRIBUTES && !this.inAttributes) {
+    if (bytes[at] === Format.TAG_ATTRIBUTES && !this.inAttributes) {
       this.inAttributes = true;
       this.inKey = false;
       at++;
     }
-    if (bytes[at] !== TAG_CELL) return this.endRow(at);
-    if (bytes[at + 1] !== TAG_NAME || !(this.inKey || this.inAttributes)) this.fail('a cell is misplaced or unnamed');
+    if (bytes[at] !== Format.TAG_CELL) return this.endRow(at);
+    if (bytes[at + 1] !== Format.TAG_NAME || !(this.inKey || this.inAttributes))
+      this.fail('a cell is misplaced or unnamed');
 
     this.cellStart = at;
     const name = this.nameAt(at + 6, this.lengthAt(at + 2));
@@ -120,27 +98,28 @@ export class PlainBufferReader {
     at += 6 + name.length;
 
     this.type = ABSENT;
-    if (bytes[at] === TAG_VALUE) {
+    if (bytes[at] === Format.TAG_VALUE) {
       const end = at + 5 + this.lengthAt(at + 1);
       this.locateValue(at + 5, end);
       checksum = crc8(checksum, view, at + 5, end);
       at = end;
     }
     this.operation = ABSENT;
-    if (bytes[at] === TAG_OPERATION) {
+    if (bytes[at] === Format.TAG_OPERATION) {
       this.operation = bytes[at + 1] ?? 0;
       at += 2;
     }
     this.timestampAt = ABSENT;
-    if (bytes[at] === TAG_TIMESTAMP) {
+    if (bytes[at] === Format.TAG_TIMESTAMP) {
       if (at + 9 > this.end) this.fail('it is cut short');
       this.timestampAt = at + 1;
       checksum = crc8(checksum, view, at + 1, at + 9);
       at += 9;
     }
-    // The checksum takes the operation after the timestamp, against their order on the wire.
+    // The checksum takes the operation after the timestamp, although the operation comes first on the wire.
     if (this.operation !== ABSENT) checksum = crc8Byte(checksum, this.operation);
-    if (bytes[at] !== TAG_CELL_CHECKSUM || bytes[at + 1] !== checksum) this.fail('a cell checksum does not match');
+    if (bytes[at] !== Format.TAG_CELL_CHECKSUM || bytes[at + 1] !== checksum)
+      this.fail('a cell checksum does not match');
 
     this.rowChecksum = crc8Byte(this.rowChecksum, checksum);
     this.at = at + 2;
@@ -150,21 +129,21 @@ export class PlainBufferReader {
   /** A BINARY value shares the reader's bytes. */
   value(): WireValue | undefined {
     switch (this.type) {
-      case TYPE_STRING:
+      case Format.TYPE_STRING:
         return this.text(this.valueStart, this.valueEnd);
-      case TYPE_INTEGER:
+      case Format.TYPE_INTEGER:
         return this.view.getBigInt64(this.valueStart, true);
-      case TYPE_DOUBLE:
+      case Format.TYPE_DOUBLE:
         return this.view.getFloat64(this.valueStart, true);
-      case TYPE_BOOLEAN:
+      case Format.TYPE_BOOLEAN:
         return this.bytes[this.valueStart] !== 0;
-      case TYPE_BINARY:
+      case Format.TYPE_BINARY:
         return this.valueBytes();
-      case TYPE_INF_MIN:
+      case Format.TYPE_INF_MIN:
         return INF_MIN;
-      case TYPE_INF_MAX:
+      case Format.TYPE_INF_MAX:
         return INF_MAX;
-      case TYPE_AUTO_INCREMENT:
+      case Format.TYPE_AUTO_INCREMENT:
         return AUTO_INCREMENT;
       default:
         return undefined;
@@ -182,13 +161,16 @@ export class PlainBufferReader {
   private endRow(start: number): false {
     const { bytes } = this;
     let at = start;
-    this.rowDeleted = bytes[at] === TAG_DELETE_ROW;
+    this.rowDeleted = bytes[at] === Format.TAG_DELETE_ROW;
     if (this.rowDeleted) at++;
-    if (bytes[at] === TAG_EXTENSION) {
+    if (bytes[at] === Format.TAG_EXTENSION) {
       this.extensionStart = at;
       at += 5 + this.lengthAt(at + 1);
     }
-    if (bytes[at] !== TAG_ROW_CHECKSUM || bytes[at + 1] !== crc8Byte(this.rowChecksum, this.rowDeleted ? 1 : 0)) {
+    if (
+      bytes[at] !== Format.TAG_ROW_CHECKSUM ||
+      bytes[at + 1] !== crc8Byte(this.rowChecksum, this.rowDeleted ? 1 : 0)
+    ) {
       this.fail('a row checksum does not match');
     }
     this.at = at + 2;
@@ -221,19 +203,21 @@ export class PlainBufferReader {
     const type = this.bytes[start] as number;
     let payloadStart = start + 1;
     let payloadBytes = 0;
-    if (type === TYPE_STRING || type === TYPE_BINARY) {
+    if (type === Format.TYPE_STRING || type === Format.TYPE_BINARY) {
       payloadBytes = this.lengthAt(payloadStart);
       payloadStart += 4;
-    } else if (type === TYPE_INTEGER || type === TYPE_DOUBLE) payloadBytes = 8;
-    else if (type === TYPE_BOOLEAN) payloadBytes = 1;
-    else if (type < TYPE_INF_MIN || type > TYPE_AUTO_INCREMENT) this.fail(`a value has the unknown type ${type}`);
+    } else if (type === Format.TYPE_INTEGER || type === Format.TYPE_DOUBLE) payloadBytes = 8;
+    else if (type === Format.TYPE_BOOLEAN) payloadBytes = 1;
+    else if (type < Format.TYPE_INF_MIN || type > Format.TYPE_AUTO_INCREMENT)
+      this.fail(`a value has the unknown type ${type}`);
     if (payloadStart + payloadBytes !== end) this.fail("a value's length does not fit its type");
     this.type = type;
     this.valueStart = payloadStart;
     this.valueEnd = end;
   }
 
-  // One native call per string costs more than the rest of its cell, so short ASCII is cut from a decoded window.
+  // A native call for each string costs more than the rest of its cell. So 8 KB are decoded at once,
+  // and short ASCII strings are sliced from that text.
   private text(start: number, end: number): string {
     const { bytes, view } = this;
     if (end - start > SHORT_TEXT_BYTES) return bytes.toString('utf8', start, end);

@@ -4,13 +4,13 @@ import { ABSENT, PlainBufferReader } from './plain-buffer-reader.js';
 import { AUTO_INCREMENT, checkInt64, INF_MAX, INF_MIN, ProtocolError, RawText, type WireValue } from './values.js';
 
 const SLAB_BYTES = 64 * 1024;
-// Tags, lengths, a fixed-size value, an operation, a timestamp, and the end of the row.
+// Room for tags, lengths, a fixed-size value, an operation, a timestamp, and the end of the row.
 const CELL_OVERHEAD_BYTES = 48;
 const SHORT_TEXT_UNITS = 32;
 
 /**
  * Builds PlainBuffers one after another: `beginRow`, key cells, `beginAttributes`, cells, `endRow`, then `finish`.
- * Results are cut from a shared slab, because most are keys of a few dozen bytes.
+ * Results are cut from a shared slab, because most results are keys of a few dozen bytes.
  */
 export class PlainBufferWriter {
   private slab: Buffer = Buffer.alloc(0);
@@ -19,13 +19,13 @@ export class PlainBufferWriter {
   private at = 0;
   private rowChecksum = 0;
 
-  /** Drops anything unfinished, such as what a refused value left behind. */
+  /** Drops any unfinished output, such as the bytes written before an invalid value threw. */
   reset(): this {
     this.at = this.start;
     return this;
   }
 
-  /** The sums that answer an increment are a row without a key. */
+  /** `hasKey` is false for the answer to an increment, which is a row without a key. */
   beginRow(hasKey = true): void {
     this.reserve(CELL_OVERHEAD_BYTES);
     if (this.at === this.start) this.length(Format.HEADER);
@@ -80,14 +80,14 @@ export class PlainBufferWriter {
     this.byte(crc8Byte(this.rowChecksum, deleted ? 1 : 0));
   }
 
-  /** One value with nothing around it, as in a filter. */
+  /** Encodes one value without a cell or a row, as a filter holds it. */
   bareValue(value: WireValue): Buffer {
     this.reserve(CELL_OVERHEAD_BYTES + maxPayloadBytes(value));
     this.value(value);
     return this.finish();
   }
 
-  /** No rows give no bytes, not even the header. */
+  /** Returns the finished PlainBuffer. With no rows it is empty, and has no header either. */
   finish(): Buffer {
     const result = this.slab.subarray(this.start, this.at);
     this.start = this.at;
@@ -212,7 +212,7 @@ export function encodeRows(rows: Iterable<PlainRow<WireValue | RawText>>): Buffe
   return writer.finish();
 }
 
-/** Encodes a key or a bound. `rest` stands in for the columns that `values` does not reach. */
+/** Encodes a key or a bound. `rest` is the value of any columns beyond the end of `values`. */
 export function encodeKey(
   columns: readonly { readonly name: string }[],
   values: readonly (WireValue | RawText)[],
@@ -256,7 +256,7 @@ export function concatRows(plainBuffers: readonly Buffer[]): Buffer {
   return Buffer.concat(filled.map((bytes, index) => (index === 0 ? bytes : bytes.subarray(HEADER_BYTES))));
 }
 
-/** Joins one row that arrived in parts, each a PlainBuffer of that row alone, without decoding its values. */
+/** Joins one row that arrived in parts, without decoding its values. Each part is a PlainBuffer of only that row. */
 export function joinRowParts(parts: readonly Buffer[]): Buffer {
   writer.reset().beginRow();
   let hasAttributes = false;

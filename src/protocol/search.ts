@@ -1,11 +1,11 @@
-// Search messages nest others, and values, inside `bytes` fields. The types here are the messages with those opened.
+// Search messages hold other messages, and values, inside `bytes` fields.
+// `Opened<Message>` is a message in which those fields have been decoded.
 
 import type * as Wire from './messages.js';
 import { decodeMessage, encodeMessage, fieldsOf, type Messages } from './messages.js';
 import { encodeBareValue } from './plain-buffer.js';
 import { PlainBufferReader } from './plain-buffer-reader.js';
-import type { Value } from './values.js';
-import { ProtocolError } from './values.js';
+import { ProtocolError, type Value } from './values.js';
 
 const QUERIES = {
   MATCH_ALL_QUERY: 'MatchAllQuery',
@@ -60,8 +60,8 @@ type Name = keyof Messages;
 type Bodies = Readonly<Record<string, Name>>;
 type Fields = Record<string, unknown>;
 
-/** The messages whose `bytes` field holds another message: the field that says which, and the choices. */
-const ENVELOPES: Partial<Record<Name, readonly [by: string, bodies: Bodies]>> = {
+/** The messages whose `bytes` field holds another message: the field that names the inner type, and the possible types. */
+const ENVELOPES: Partial<Record<Name, readonly [typeField: string, bodies: Bodies]>> = {
   Query: ['type', QUERIES],
   Aggregation: ['type', Object.fromEntries(Object.keys(AGGREGATION_RESULTS).map((type) => [type, 'FieldAggregation']))],
   AggregationResult: ['type', AGGREGATION_RESULTS],
@@ -70,7 +70,7 @@ const ENVELOPES: Partial<Record<Name, readonly [by: string, bodies: Bodies]>> = 
   FieldSchema: ['analyzer', ANALYZERS],
 };
 
-// It only keeps hostile bytes from exhausting the stack.
+// This limit only keeps malicious input from overflowing the stack.
 const MAX_DECODED_DEPTH = 512;
 
 type Envelope<Of extends Bodies, Field extends string> = {
@@ -117,7 +117,7 @@ export type Sorter = Opened<Wire.Sorter>;
 export type IndexSchema = Opened<Wire.IndexSchema>;
 export type FieldSchema = Opened<Wire.FieldSchema>;
 
-/** What HTML_MODE writes for the characters of a highlight that HTML gives a meaning. */
+/** How a highlight in HTML_MODE escapes the special characters of HTML. */
 export const HTML_ENTITIES: Readonly<Record<string, string>> = {
   '&': '&amp;',
   '<': '&lt;',
@@ -129,65 +129,66 @@ export const HTML_ENTITIES: Readonly<Record<string, string>> = {
 
 const EPOCH_FORMATS = { epoch_second: 's', epoch_millis: 'ms', epoch_micros: 'us', epoch_nanos: 'ns' } as const;
 
-/** What a DATE field counts, if its one format is a number since 1970. */
+/** The time unit of a DATE field, if its only format is a count since 1970. */
 export function epochUnitOf({ dateFormats = [] }: FieldSchema): 's' | 'ms' | 'us' | 'ns' | undefined {
   return Object.entries(EPOCH_FORMATS).find(([format]) => format === dateFormats.join())?.[1];
 }
 
-/** Throws a TypeError for a type of query, aggregation or analyzer that has no message here. */
+/** Throws a TypeError for a type of query, aggregation or analyzer that is not listed above. */
 export function encodeSearchMessage<N extends Name>(name: N, message: Opened<Messages[N]>): Buffer {
-  return encodeMessage(name, close(name, message as Fields) as never);
+  return encodeMessage(name, encodeNested(name, message as Fields) as never);
 }
 
-/** Where a type has no message here, its body is left out. */
+/** Leaves out the body of any query, aggregation or analyzer whose type is not listed above. */
 export function decodeSearchMessage<N extends Name>(name: N, bytes: Buffer): Opened<Messages[N]> {
-  return open(name, decodeMessage(name, bytes) as object as Fields, 0) as never;
+  return decodeNested(name, decodeMessage(name, bytes) as object as Fields, 0) as never;
 }
 
-function close(name: Name, message: Fields): Fields {
-  return mapNested(name, message, close, (held) => {
-    const [by] = ENVELOPES[name] ?? [];
-    if (!by) return encodeBareValue(held as Value);
+function encodeNested(name: Name, message: Fields): Fields {
+  return mapNested(name, message, encodeNested, (content) => {
+    const [typeField] = ENVELOPES[name] ?? [];
+    if (!typeField) return encodeBareValue(content as Value);
     const body = bodyOf(name, message);
-    if (!body) throw new TypeError(`The "${by}" of a ${name} cannot be ${JSON.stringify(message[by])} here.`);
-    return encodeSearchMessage(body, held as never);
+    if (!body)
+      throw new TypeError(`The "${typeField}" of a ${name} cannot be ${JSON.stringify(message[typeField])} here.`);
+    return encodeSearchMessage(body, content as never);
   });
 }
 
-function open(name: Name, message: Fields, depth: number): Fields {
+function decodeNested(name: Name, message: Fields, depth: number): Fields {
   if (depth > MAX_DECODED_DEPTH) throw new ProtocolError('The search message is nested too deeply.');
-  const openInner = (inner: Name, fields: Fields): Fields => open(inner, fields, depth + 1);
-  return mapNested(name, message, openInner, (held) => {
+  const decodeInner = (inner: Name, fields: Fields): Fields => decodeNested(inner, fields, depth + 1);
+  return mapNested(name, message, decodeInner, (content) => {
     if (!ENVELOPES[name]) {
-      const value = PlainBufferReader.bareValue(held as Buffer);
+      const value = PlainBufferReader.bareValue(content as Buffer);
       if (typeof value === 'symbol') throw new ProtocolError('A search cannot hold a placeholder.');
       return value;
     }
     const body = bodyOf(name, message);
-    return body && openInner(body, decodeMessage(body, held as Buffer) as Fields);
+    return body && decodeInner(body, decodeMessage(body, content as Buffer) as Fields);
   });
 }
 
 function bodyOf(name: Name, message: Fields): Name | undefined {
-  const [by, bodies] = ENVELOPES[name] as readonly [string, Bodies];
-  return Object.hasOwn(bodies, message[by] as string) ? bodies[message[by] as string] : undefined;
+  const [typeField, bodies] = ENVELOPES[name] as readonly [string, Bodies];
+  return Object.hasOwn(bodies, message[typeField] as string) ? bodies[message[typeField] as string] : undefined;
 }
 
 function mapNested(
   name: Name,
   message: Fields,
   mapMessage: (name: Name, message: Fields) => Fields,
-  mapBytes: (held: unknown) => unknown,
+  mapBytes: (content: unknown) => unknown,
 ): Fields {
   const mapped: Fields = {};
   for (const field of fieldsOf(name)) {
-    const held = message[field.name];
-    if (held === undefined) continue;
-    const map = (one: unknown): unknown => {
-      if (field.type === 'bytes' && field.name !== 'token') return mapBytes(one);
-      return field.resolvedType && typeof one === 'object' ? mapMessage(field.type as Name, one as Fields) : one;
+    const content = message[field.name];
+    if (content === undefined) continue;
+    const map = (item: unknown): unknown => {
+      if (field.type === 'bytes' && field.name !== 'token') return mapBytes(item);
+      return field.resolvedType && typeof item === 'object' ? mapMessage(field.type as Name, item as Fields) : item;
     };
-    mapped[field.name] = field.repeated ? (held as unknown[]).map(map) : map(held);
+    mapped[field.name] = field.repeated ? (content as unknown[]).map(map) : map(content);
   }
   return mapped;
 }

@@ -2,10 +2,10 @@ import { TAG_EXTENSION } from './plain-buffer-format.js';
 import { ABSENT, PlainBufferReader } from './plain-buffer-reader.js';
 import { ProtocolError } from './values.js';
 
-/** A stream record's place in its shard, ordered by these three in turn. It means nothing in another shard. */
+/** A stream record's order within its shard: by epoch, then time, then row index. It cannot be compared across shards. */
 export interface SequenceInfo {
   epoch: number;
-  /** When the row was written, by the clock of the machine that held it. So it can step back as the epoch rises. */
+  /** When the row was written, by the clock of the machine that held it. So the time can go backwards in a new epoch. */
   timestampUs: bigint;
   rowIndex: number;
 }
@@ -22,7 +22,7 @@ const TIME_AT = 15;
 const ROW_INDEX_AT = 24;
 const ROW_CHECKSUM_BYTES = 2;
 
-/** Makes a stream record of a PlainBuffer of one row. The row's checksum does not cover the extension. */
+/** Turns a PlainBuffer of one row into a stream record. The row's checksum does not cover the extension. */
 export function withSequenceInfo(row: Buffer, { epoch, timestampUs, rowIndex }: SequenceInfo): Buffer {
   const extension = Buffer.alloc(EXTENSION_BYTES);
   const afterTag = (tag: number, at: number): number => extension.writeUInt8(tag, at);

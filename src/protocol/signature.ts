@@ -35,7 +35,7 @@ export class Signer {
   }
 }
 
-// The key is the base64 text itself, not the bytes that it spells.
+// The key is the base64 text itself, not the decoded bytes.
 function deriveV4Key(secret: string, signDate: string, region: string): string {
   let key: Buffer = Buffer.from(`aliyun_v4${secret}`);
   for (const step of [signDate, region, 'ots', 'aliyun_v4_request']) {

@@ -1,4 +1,4 @@
-/** Bytes that are not what the wire format allows. The message never quotes a cell's value. */
+/** Thrown for bytes that the wire format does not allow. The message never quotes a cell's value. */
 export class ProtocolError extends Error {
   override readonly name: string = 'ProtocolError';
 }
@@ -19,7 +19,7 @@ export type KeyValue = string | bigint | Uint8Array;
 export type Value = KeyValue | number | boolean;
 export type BoundValue = KeyValue | typeof INF_MIN | typeof INF_MAX;
 
-/** A STRING key that is not valid UTF-8. A JavaScript string would change its bytes, and so its place in the table. */
+/** A STRING key that is not valid UTF-8. A JavaScript string would change its bytes, and so its order in the table. */
 export class RawText {
   constructor(readonly bytes: Uint8Array) {}
 }
@@ -53,7 +53,7 @@ export function sizeOfValue(value: Value): number {
   return typeof value === 'boolean' ? 1 : 8;
 }
 
-// UTF-16 puts surrogates below U+E000, but the characters they spell sort above U+FFFF in UTF-8.
+// UTF-16 sorts surrogates below U+E000, but the characters that they encode sort above U+FFFF in UTF-8.
 const utf8Rank = (unit: number): number => (unit >= 0xd800 && unit < 0xe000 ? unit + 0x10000 : unit);
 
 /** Orders strings by their UTF-8 bytes, as the service does. */
@@ -84,7 +84,7 @@ export function parseInt64(input: unknown): bigint | undefined {
 
 const BASE64 = /^[\w+/-]*={0,2}$/;
 
-/** Undefined for text that is not base64, which Buffer.from would read in part. Padding is optional. */
+/** Returns undefined for text that is not base64, of which Buffer.from would decode a part. Padding is optional. */
 export function fromBase64(text: string): Buffer | undefined {
   const isWhole = text.endsWith('=') ? text.length % 4 === 0 : text.length % 4 !== 1;
   return isWhole && BASE64.test(text) ? Buffer.from(text, 'base64') : undefined;

@@ -34,9 +34,9 @@ const withColumns = (...entries) => [
 
 describe('a wrong template stops start-up with its line and the fix', () => {
   it.each([
-    ['{user', 'A brace has no partner. Add or remove one.'],
+    ['{user', 'The braces do not match. Add or remove a brace.'],
     ['user', 'A template needs a column in braces, such as "{tenant}#{device}".'],
-    ['{user}{n}', 'Nothing shows where {user} ends. Put text behind it, such as "#", or pad it.'],
+    ['{user}{n}', 'Nothing shows where {user} ends. Put a separator such as "#" after it, or use pad().'],
     ['{usre}', 'serves no column "usre". Did you mean "user"?'],
     ['{seller}', 'serves no column "seller". List it under "columns".'],
     ['{pk}', '"pk" is derived itself. Name its sources.'],
@@ -60,9 +60,12 @@ describe('a wrong column stops start-up with its line and the fix', () => {
       'Put {shop} in a "derive", outside md5',
     ],
     [['seller: { stored: false } #!'], 'The table stores this column. Remove "stored".'],
-    [['n: { unit: s } #!'], 'This is for a time. Add "as: DateTime".'],
-    [['total: { reversed: true } #!'], 'This is for integer columns, and this one is double. Remove it.'],
-    [['seller: { hidden: true, field: shop } #!'], 'A hidden column has no field. Remove one.'],
+    [['n: { unit: s } #!'], 'A unit is only for a time. Add "as: DateTime".'],
+    [
+      ['total: { reversed: true } #!'],
+      'Only an integer column can be reversed, and this column is double. Remove "reversed".',
+    ],
+    [['seller: { hidden: true, field: shop } #!'], 'A hidden column has no field. Remove "field" or "hidden".'],
     [['n: { hidden: true } #!'], `Cursors and ids hold the table's key, which shows this column. Remove "hidden".`],
     [
       ['pk: { derive: "{reverse(shop)}" }', 'shop: { type: string, access: signedIn } #!'],
@@ -84,7 +87,7 @@ describe('a wrong rule stops start-up with its line and the fix', () => {
   it.each([
     ['{}', 'This rule is empty. Give it a "role", "claim" or "via", or write public or signedIn.'],
     ['{ column: user }', 'This key is required with "column". Add it.'],
-    ['{ role: admin, where: public }', 'This goes with "via". Add that, or remove this.'],
+    ['{ role: admin, where: public }', 'This key needs "via". Add "via", or remove "where".'],
     ['{ rol: admin }', 'Did you mean "role"?'],
     ['{ claim: sub, column: total }', 'no claim can equal it. Name a string or integer column.'],
     ['{ claim: sub, column: pk }', 'Column "pk" is derived. Name its source: "user".'],
@@ -116,7 +119,7 @@ describe('a wrong rule stops start-up with its line and the fix', () => {
   it('a chain of four', () =>
     expectError(
       [link('a', 'b'), link('b', 'c'), link('c', 'd'), `${link('d', 'e')} #!`, 'e: { wide: true, access: public }'],
-      'can be 3 long, but this is a.up, b.up, c.up, d.up. End it with a "where".',
+      'can be 3 long, but this chain is a.up, b.up, c.up, d.up. End it with a "where".',
     ));
 
   it('a "via" with no whole key', () =>

@@ -173,7 +173,7 @@ describe('a config that is wrong for the instance', () => {
     [
       orders('columns:', '  status: { as: DateTime }'),
       5,
-      'DateTime is for integer and double columns, and this one is string.',
+      'DateTime is for integer and double columns, and this column is string.',
     ],
     [
       orders('columns:', '  status: { field: amount }', '  amount:'),

@@ -220,6 +220,25 @@ describe('later names', () => {
     expectSound([...globalNames(catalog), ...later], RESERVED_TYPE_NAMES);
   });
 
+  it('stop start-up if the name chosen for a search index is taken, and get a tag if none was chosen', async () => {
+    const { client, catalog } = await startInstance([{ name: 'orders', key: columns({ k: 'STRING' }) }]);
+    await client.createSearchIndex('orders', {
+      name: 'Orders',
+      fieldSchemas: [{ fieldName: 'k', fieldType: 'KEYWORD' }],
+    });
+    const fieldOf = async (name) => {
+      const { searchIndexes } = await catalog({
+        tables: { orders: { search: ['Orders'], indexes: { Orders: { name } } } },
+      });
+      return searchIndexes[0].names.query;
+    };
+    await expect(fieldOf('orders')).rejects.toThrow(
+      'tables.orders.indexes.Orders.name: A name made from "orders" is taken. Choose another name.',
+    );
+    expect(await fieldOf('findOrders')).toBe('findOrders');
+    expect(await fieldOf(undefined)).toMatch(/^orders_\w{4}$/);
+  });
+
   it('give way to tables, and to the families named before them', async () => {
     const { tables } = await catalogOf('orders', 'orders_search', 'users');
     const notices = [];

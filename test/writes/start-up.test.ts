@@ -58,7 +58,7 @@ const CASES = [
   ['update: docs; access: public; input: [hits]; !increment: { hits: 1 }', /also under "input" or "set"/],
   ['create: docs; access: public; set: { doc: $uuid }; !many: true', /Add an "input", or remove "many"/],
   ['create: docs; !access: { via: own }', /"via" needs "where"/],
-  ['delete: docs; !access: { via: log, where: { claim: sub } }', /must lead from key columns/],
+  ['delete: docs; !access: { via: log, where: { claim: sub } }', /must start from key columns/],
   ['create: docs; access: public; !set: { hits: many }', /BigInt/],
   ['create: docs; access: public; !set: { doc: null }', /String/],
   [`create: docs; access: public; !set: { doc: ${'k'.repeat(1025)} }`, /limit of 1024 bytes/],
