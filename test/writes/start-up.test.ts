@@ -37,7 +37,7 @@ const CASES = [
   ['create: docs; access: public; !atomic: true', /Add "many: true"/],
   [
     'update: docs; access: public; input: [hits]; !upsert: true; if: { hits: { eq: 1 } }',
-    /cannot pass "if". Remove one/,
+    /cannot pass "if". Remove "upsert" or "if"/,
   ],
   ['update: docs; access: { claim: sub, column: owner }; input: [hits]; !upsert: true', /put the rule on a key column/],
   ['update: events; access: public; input: [text]; !upsert: true', /auto-increment column "seq". Remove "upsert"/],
