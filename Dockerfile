@@ -1,4 +1,4 @@
-FROM node:24-slim AS build
+FROM node:26-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 # The "prepare" script would build before the sources are here, and no dependency needs a script of its own.
@@ -8,12 +8,12 @@ COPY scripts/bundle.js scripts/
 COPY src src
 RUN npm run build
 
-FROM node:24-slim AS dependencies
+FROM node:26-slim AS dependencies
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --omit=dev --ignore-scripts
 
-FROM node:24-slim
+FROM node:26-slim
 ENV NODE_ENV=production PORT=4000
 # Installed at the root, so that a module in /config can import this package and its copy of graphql.
 COPY --from=dependencies /app/node_modules /node_modules

@@ -234,6 +234,9 @@ describe('a POST that offers h2c', () => {
   it('is dropped if it has more headers than Node keeps', async () => {
     const { url } = await (await startChat()).open();
     const headers = { host: 'localhost', connection: 'Upgrade', upgrade: 'h2c', a: times(1100, () => '1') };
-    await expect(send(url, { method: 'POST', headers, body: '{}' })).rejects.toThrow(/hang up|ECONNRESET/);
+    const answer = send(url, { method: 'POST', headers, body: '{}' });
+    // Node 26 refuses such a request itself, before the gateway sees it.
+    if (Number.parseInt(process.versions.node, 10) >= 26) expect((await answer).status).toBe(431);
+    else await expect(answer).rejects.toThrow(/hang up|ECONNRESET/);
   });
 });

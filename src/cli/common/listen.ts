@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Catalog } from '../../catalog/model.js';
-import type { UpgradeHandler } from '../../server/live/upgrades.js';
+import { asksForWebSocket, type UpgradeHandler } from '../../server/live/upgrades.js';
 import type { Logger } from '../../server/telemetry/logger.js';
 
 // This must exceed the idle timeout of load balancers, or they could send a request on a connection that is closing.
@@ -27,7 +27,12 @@ export async function listen(
   port: number,
   flag: string,
 ): Promise<Listener> {
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: UPLOAD_TIMEOUT_MS }, handler);
+  const options = {
+    keepAliveTimeout: KEEP_ALIVE_MS,
+    requestTimeout: UPLOAD_TIMEOUT_MS,
+    shouldUpgradeCallback: asksForWebSocket,
+  };
+  const server = createServer(options, handler);
   if (upgrade) server.on('upgrade', upgrade);
   try {
     await once(server.listen(port, host), 'listening');
