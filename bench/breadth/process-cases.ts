@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { DEFAULT_LIMITS } from '../../src/config/settings.js';
 import { startLocalTablestore } from '../../src/local/index.js';
-import { Child } from '../harness/child.js';
+import { Child, SERVER_NODE } from '../harness/child.js';
 import { Load, type Requests, VARIANTS } from '../harness/load.js';
 import { interleave, withEntrants } from '../harness/measure.js';
 import { median } from '../harness/report.js';
@@ -24,7 +24,10 @@ async function medians({ pace }: Bench, ...tasks: [Task, Task]): Promise<Pick<Co
 function job({ upstream }: Bench, name: string, argument: object = {}): Task {
   return () => {
     const args = [name, JSON.stringify(argument)];
-    const child = new Child(new URL('jobs.js', import.meta.url), args, { env: upstream.environment });
+    const child = new Child(new URL('jobs.js', import.meta.url), args, {
+      execPath: SERVER_NODE,
+      env: upstream.environment,
+    });
     return child.nextResult<number>().finally(() => child.stop());
   };
 }

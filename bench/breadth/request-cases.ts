@@ -8,18 +8,29 @@ import {
   edgesOf,
   FROM,
   nodesOf,
-  ORDER_COLUMNS,
   ORDER_FIELDS,
   ORDERS_PER_USER,
   pages,
   plainPages,
   range,
   SHOP_TABLES,
+  searchServer,
   shopServer,
+  sortedPages,
+  USERS,
   userId,
 } from '../harness/shop.js';
+import { conditionalUpdates, WRITABLE_SHOP } from '../harness/updates.js';
 import { type Baseline, type Bench, type Case, compareCpu, counted, onFullInstance } from './comparison.js';
-import { DOCUMENTS, gatewayOver, gatewayOverMany, VERSIONS, WIDTHS } from './tables.js';
+import {
+  DOCUMENTS,
+  GATEWAY_OVER_DERIVED_KEYS,
+  gatewayOver,
+  gatewayOverMany,
+  ORDER_COLUMN_TYPES,
+  VERSIONS,
+  WIDTHS,
+} from './tables.js';
 
 const SIZES = [20, 1000];
 const FIELDS_PER_ORDER = ORDER_FIELDS.split(' ').length;
@@ -75,14 +86,19 @@ function neverSeen(connections: number): Requests {
 }
 
 /** Pages over as many named users as fill them, since `via` needs its key fixed. */
-function pagesOfUsers(size: number): Requests {
-  const query = `query Page($users: [String!]) { orders(first: ${size}, key: { userId: { in: $users } }) ${edgesOf()} }`;
+function pagesOfUsers(size: number, table = 'orders'): Requests {
+  const query = `query Page($users: [String!]) { ${table}(first: ${size}, key: { userId: { in: $users } }) ${edgesOf()} }`;
   const users = range(Math.ceil(size / ORDERS_PER_USER));
   return (serial) => ({ query, variables: { users: users.map((user) => userId(user + (serial % VARIANTS))) } });
 }
 
-/** Pages for callers with tokens, under these rules for the orders. */
-async function* underRules(bench: Bench, access: object | string, requestsFor = plainPages): ReturnType<Case> {
+/** Pages for callers with tokens, under these rules for the orders. `ruledColumns` replace the plain ones. */
+async function* underRules(
+  bench: Bench,
+  access: object | string,
+  requestsFor = plainPages,
+  ruledColumns = {},
+): ReturnType<Case> {
   const secret = randomBytes(32).toString('hex');
   const [issuer, audience] = ['bench', 'gateway'];
   const tokens = await Promise.all(
@@ -93,7 +109,7 @@ async function* underRules(bench: Bench, access: object | string, requestsFor = 
         .sign(Buffer.from(secret)),
     ),
   );
-  const columns = Object.fromEntries(ORDER_COLUMNS.map(({ name, type }) => [name, type.toLowerCase()]));
+  const columns = { ...ORDER_COLUMN_TYPES, ...ruledColumns };
   const config = {
     auth: { jwt: { secretEnv: 'JWT_SECRET', issuer, audience } },
     // An allowance that is never reached, so that the cost of keeping it is still measured.
@@ -107,9 +123,10 @@ async function* underRules(bench: Bench, access: object | string, requestsFor = 
     const requests = requestsFor(size);
     return (serial) => ({ ...requests(serial), token: tokens[serial % VARIANTS] });
   };
-  yield* againstPlainPage(signedIn, { name: 'gateway', config, environment: { JWT_SECRET: secret } } as ServerSpec)(
-    bench,
-  );
+  const server = { name: 'gateway', config, environment: { JWT_SECRET: secret } } as ServerSpec;
+  const expectsNulls = Object.keys(ruledColumns).length > 0;
+  for (const size of SIZES)
+    yield compareCpu(bench, counted(size, 'row'), { ...ours(signedIn(size), server), expectsNulls }, plain(size));
 }
 
 /** Pages of 20 that start at cursors about `rows` rows into the table. */
@@ -124,6 +141,29 @@ async function pagesAtDepth(bench: Bench, rows: number): Promise<Requests> {
       cursors.push(JSON.parse(`${await entrant?.load.next()}`).data.orders.pageInfo.endCursor);
   });
   return varying(`orders(first: 20, after: $value) ${edgesOf()}`, (variant) => cursors[variant] as string);
+}
+
+function entities(count: number): Requests {
+  const query = `query Entities($keys: [_Any!]!) { _entities(representations: $keys) { ... on OrdersRow { ${ORDER_FIELDS} } } }`;
+  const keyOf = (order: number) => ({
+    __typename: 'OrdersRow',
+    userId: userId(order % USERS),
+    orderId: String(1_000_000 + order),
+  });
+  return (serial) => ({ query, variables: { keys: range(count).map((at) => keyOf(at + (serial % VARIANTS))) } });
+}
+
+/** Compares each of the library's two handlers with the faster peer. */
+function throughLibrary(input: string, config: ServerSpec['config'], requests: Requests): Case {
+  return async function* (bench) {
+    for (const name of ['handler', 'fetch'] as const)
+      yield compareCpu(
+        bench,
+        `${input}, through \`${name}\``,
+        ours(requests, { name, config }),
+        peer('mercurius', requests),
+      );
+  };
 }
 
 export const REQUEST_CASES: Record<string, Case> = {
@@ -174,6 +214,43 @@ export const REQUEST_CASES: Record<string, Case> = {
   jwt: (bench) => underRules(bench, 'signedIn'),
 
   via: (bench) => underRules(bench, { via: 'user' }, pagesOfUsers),
+
+  // The caller's claims alone refuse one column, and the rule of another is tested on each row.
+  'column-rules': (bench) =>
+    underRules(bench, 'signedIn', plainPages, {
+      amount: { type: 'double', access: { role: 'staff' } },
+      note: { type: 'string', access: { claim: 'sub', column: 'user_id' } },
+    }),
+
+  async *'derived-keys'(bench) {
+    for (const size of SIZES) {
+      const baseline = { title: 'ours over plain keys', ...ours(pagesOfUsers(size)) };
+      yield compareCpu(
+        bench,
+        counted(size, 'row'),
+        ours(pagesOfUsers(size, 'hashed'), GATEWAY_OVER_DERIVED_KEYS),
+        baseline,
+      );
+    }
+  },
+
+  async *batch(bench) {
+    const page = plainPages(20);
+    for (const count of [2, 10]) {
+      const batches: Requests = (serial) => ({
+        query: page(serial).query,
+        batch: range(count).map((at) => page(serial + at).variables ?? {}),
+      });
+      const figures = await compareCpu(bench, `${count} pages of 20 rows`, ours(batches), plain(20));
+      yield { ...figures, against: `ours in ${count} requests`, theirs: count * figures.theirs };
+    }
+  },
+
+  federation: againstPlainPage(entities, { name: 'gateway', config: { tables: SHOP_TABLES, federation: true } }),
+
+  'library-write': throughLibrary('a conditional update', WRITABLE_SHOP, conditionalUpdates),
+
+  'library-search': throughLibrary('20 rows', searchServer('gateway').config, sortedPages(20)),
 
   groups: againstPlainPage((size) => {
     const users = Math.ceil(size / ORDERS_PER_USER);

@@ -1,8 +1,9 @@
 // The tables that only the breadth cases read.
+import { hash } from 'node:crypto';
 import type { TablestoreClient } from '../../src/client/index.js';
 import { MAX_CELLS_PER_WRITE } from '../../src/protocol/limits.js';
 import type { ServerSpec } from '../harness/servers.js';
-import { ORDER_KEY, ORDERS_PER_USER, range, USERS, userId } from '../harness/shop.js';
+import { ORDER_COLUMNS, ORDER_KEY, ORDERS_PER_USER, range, USERS, userId } from '../harness/shop.js';
 
 export const WIDTHS = [100, 10_000];
 export const VERSIONS = 10;
@@ -46,6 +47,35 @@ export async function seedDocuments(client: TablestoreClient): Promise<void> {
     })),
   );
 }
+
+/** Copies the shop's orders into a table where a user's id is stored only behind its own hash. Needs `seedShop` first. */
+export async function seedDerivedKeys(client: TablestoreClient): Promise<void> {
+  const key = [{ name: 'owner', type: 'STRING' } as const, ORDER_KEY[1]];
+  await client.createTable({ name: 'hashed', key, columns: ORDER_COLUMNS });
+  const rows = [];
+  for await (const { key, columns } of client.iterateRange('orders')) {
+    const user = key.user_id as string;
+    rows.push({ key: { owner: `${hash('md5', user).slice(0, 4)}#${user}`, order_id: key.order_id }, columns });
+  }
+  await client.batchWriteRow('hashed', rows);
+}
+
+export const ORDER_COLUMN_TYPES = Object.fromEntries(ORDER_COLUMNS.map(({ name, type }) => [name, type.toLowerCase()]));
+
+export const GATEWAY_OVER_DERIVED_KEYS: ServerSpec = {
+  name: 'gateway',
+  config: {
+    tables: {
+      hashed: {
+        columns: {
+          ...ORDER_COLUMN_TYPES,
+          owner: { derive: '{md5(user_id, 4)}#{user_id}' },
+          user_id: { type: 'string', stored: false },
+        },
+      },
+    },
+  },
+};
 
 /** As many tables as an instance holds. The first has a row for each user. */
 export async function seedManyTables(client: TablestoreClient): Promise<void> {

@@ -3,6 +3,9 @@ import { once } from 'node:events';
 
 const KEPT_ERROR_CHARACTERS = 4000;
 
+/** The Node program of every measured process. The load and the upstream stay on the Node that runs the benchmark. */
+export const SERVER_NODE = process.env.SERVER_NODE || process.execPath;
+
 /** A Node process that answers commands over IPC, one at a time. */
 export class Child {
   /** Rejects, with what the process wrote to stderr, once it has ended. */

@@ -14,7 +14,8 @@ export function benchCommand(description: string): Command {
     .description(description)
     .option('--quick', 'rough measurements, on servers that are not fully warm')
     .option('--profile', "write NAME.cpuprofile of the gateway's warm process under load")
-    .option('--concurrency <count>', 'requests in flight', parseCount, 8);
+    .option('--concurrency <count>', 'requests in flight', parseCount, 8)
+    .addHelpText('after', '\nSet SERVER_NODE to the path of another Node program to run the servers on it.');
 }
 
 /** An option that picks some of `names`, and by default all. */

@@ -4,6 +4,8 @@ export interface GraphQLRequest {
   query: string;
   variables?: Record<string, unknown>;
   token?: string;
+  /** Sends the operation as a batch, once with each of these sets of variables. */
+  batch?: Record<string, unknown>[];
 }
 
 /** Gives the request with that serial number. Numbers that are VARIANTS apart must read the same rows. */
@@ -54,13 +56,14 @@ export class Load {
   }
 
   // The load shares its cores with the server, so it takes undici's cheapest interface.
-  private post({ token, ...request }: GraphQLRequest): Promise<{ status: number; body: Buffer }> {
+  private post({ token, batch, ...request }: GraphQLRequest): Promise<{ status: number; body: Buffer }> {
     const headers = { 'content-type': 'application/json', authorization: token && `Bearer ${token}` };
+    const body = JSON.stringify(batch?.map((variables) => ({ ...request, variables })) ?? request);
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let status = 0;
       this.pool.dispatch(
-        { path: '/graphql', method: 'POST', headers, body: JSON.stringify(request) },
+        { path: '/graphql', method: 'POST', headers, body },
         {
           onRequestStart: () => undefined,
           onResponseStart: (_, statusCode) => {

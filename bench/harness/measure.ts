@@ -10,6 +10,8 @@ export interface Contestant {
   requests: Requests;
   /** After the measurement, profiles one more stretch of the same length into this file. */
   profileFile?: string;
+  /** Access rules make some fields null. Otherwise a null means that the benchmark reads rows that are not there. */
+  expectsNulls?: boolean;
 }
 
 export interface Pace {
@@ -82,6 +84,27 @@ export function measure(upstream: Upstream, contestants: Contestant[], pace: Pac
   });
 }
 
+/** Like `measure`, but with one request at a time and each upstream call delayed. Gives the figures for each delay. */
+export function measureLatency(
+  upstream: Upstream,
+  contestants: Contestant[],
+  pace: Pace,
+  delaysMs: number[],
+): Promise<Figures[][]> {
+  return withEntrants(upstream, contestants, async (entrants) => {
+    await checkAnswers(entrants);
+    for (const { load } of entrants) await load.sustain(pace.warmUpMs, pace.concurrency, WARM_UP_REQUESTS);
+    const tasks = entrants.map((entrant) => () => runRound(upstream, entrant, { ...pace, concurrency: 1 }));
+    const figures: Figures[][] = [];
+    for (const delayMs of delaysMs) {
+      await upstream.setDelay(delayMs);
+      figures.push((await interleave(tasks, pace.rounds)).map(summarise));
+    }
+    await upstream.setDelay(0);
+    return figures;
+  });
+}
+
 /** Runs each task `rounds` times, with another going first each time. Gives each task's results. */
 export async function interleave<T>(tasks: (() => Promise<T>)[], rounds: number): Promise<T[][]> {
   const turns = tasks.map((task) => ({ task, results: [] as T[] }));
@@ -96,10 +119,11 @@ export async function interleave<T>(tasks: (() => Promise<T>)[], rounds: number)
 async function checkAnswers(entrants: Entrant[]): Promise<void> {
   for (let variant = 0; variant < VARIANTS; variant++) {
     const expected = new Map<Requests, unknown>();
-    for (const { load, requests, server } of entrants) {
+    for (const { load, requests, server, expectsNulls } of entrants) {
       const text = (await load.next()).toString();
       if (server.name === 'relay') continue;
-      if (/":(\[\]|null)/.test(text)) throw new Error(`${server.name} left something empty: ${text.slice(0, 600)}`);
+      const isEmpty = text.includes('":[]') || (!expectsNulls && text.includes('":null'));
+      if (isEmpty) throw new Error(`${server.name} left something empty: ${text.slice(0, 600)}`);
       // Cursors are each server's own.
       const { data } = JSON.parse(text, (name, value) => (/cursor$/i.test(name) ? typeof value : value));
       if (expected.has(requests)) deepStrictEqual(data, expected.get(requests));

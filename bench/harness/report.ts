@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus, totalmem } from 'node:os';
+import { SERVER_NODE } from './child.js';
 
 export function percentile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] as number;
@@ -21,7 +23,8 @@ export function printRow(cells: readonly string[]): void {
 /** Begins a Markdown table, whose rows are printed as they are measured. */
 export function printHeading(titles: readonly string[]): void {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
-  const system = `${process.platform} ${process.arch}, Node ${process.versions.node}`;
+  const version = execFileSync(SERVER_NODE, ['--print', 'process.versions.node'], { encoding: 'utf8' }).trim();
+  const system = `${process.platform} ${process.arch}, Node ${version}`;
   console.log(`${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, ${memory}, ${system}\n`);
   printRow(titles);
   printRow(titles.map(() => '---'));

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { request } from 'undici';
 import type { ConfigInput } from '../../src/config/config.js';
-import { Child } from './child.js';
+import { Child, SERVER_NODE } from './child.js';
 import type { Upstream } from './upstream.js';
 
 interface ServerKind {
@@ -49,6 +49,8 @@ export interface ServerSpec {
   config?: ConfigInput;
   environment?: NodeJS.ProcessEnv;
   nodeFlags?: string[];
+  /** The program to run in place of the checkout's, such as another commit's build of the gateway. */
+  program?: URL;
 }
 
 export interface Server {
@@ -78,7 +80,8 @@ export async function startServer(spec: ServerSpec, upstream: Pick<Upstream, 'en
   const origin = `http://127.0.0.1:${port}`;
 
   const start = performance.now();
-  const child = new Child(new URL(SERVERS[name].file, import.meta.url), args, {
+  const child = new Child(spec.program ?? new URL(kind.file, import.meta.url), args, {
+    execPath: SERVER_NODE,
     execArgv: [...NODE_FLAGS, ...nodeFlags, '--import', import.meta.resolve('./probe.js')],
     env: { ...upstream.environment, ...kind.environment, ...environment },
   });

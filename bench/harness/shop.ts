@@ -104,3 +104,12 @@ export function nestedPages(size: number): Requests {
   const fields = `userId name orders(first: 5) { nodes { ${ORDER_FIELDS} } }`;
   return pages(`users(first: $size, ${FROM}) ${nodesOf(fields)}`, size);
 }
+
+/** Each reads one order, of a user whom no update reaches. */
+export const ordersByKey: Requests = (serial) => {
+  const user = 100 + (serial % VARIANTS);
+  return {
+    query: `query Row($user: String!, $order: BigInt!) { ordersByKey(userId: $user, orderId: $order) { ${ORDER_FIELDS} } }`,
+    variables: { user: userId(user), order: String(1_000_000 + user) },
+  };
+};

@@ -12,9 +12,12 @@ const connectionOf = (row) => `
   type ${row}Connection { edges: [${row}Edge!]!, nodes: [${row}!]!, pageInfo: PageInfo! }`;
 
 const schema = `
+  scalar BigInt
   enum Direction { FORWARD, BACKWARD }
   input Bound { userId: String! }
   input KeyRange { from: Bound }
+  input Choice { eq: String, in: [String!] }
+  input KeyCondition { userId: Choice! }
   input Equals { eq: String! }
   input Filter { status: Equals! }
   input AtLeast { gte: String! }
@@ -30,13 +33,16 @@ const schema = `
   type User { userId: String!, name: String, orders(${PAGE_ARGS}): OrderConnection }
   type Document { userId: String!, body: String }
   ${ROWS.map(connectionOf).join('')}
+  extend type OrderConnection { totalCount: Int }
   input OrdersKey { userId: String!, orderId: String! }
   input UpdateOrdersInput { status: String!, note: String! }
   input Expected { sku: Equals! }
   type OrderPayload { node: Order }
   type Mutation { updateOrders(key: OrdersKey!, input: UpdateOrdersInput!, if: Expected!): OrderPayload }
   type Query {
-    orders(${PAGE_ARGS}, range: KeyRange, filter: Filter): OrderConnection
+    orders(${PAGE_ARGS}, range: KeyRange, filter: Filter, key: KeyCondition, merge: Boolean): OrderConnection
+    ordersByKey(userId: String!, orderId: BigInt!): Order
+    usersByKey(userId: String!): User
     ordersSearch(first: Int, filter: SearchFilter!, orderBy: [SearchOrder!]!): OrderConnection
     users(${PAGE_ARGS}, range: KeyRange): UserConnection
     documents(${PAGE_ARGS}, range: KeyRange): DocumentConnection
@@ -45,6 +51,8 @@ const schema = `
 const resolvers = {
   Query: {
     orders: resolve.orders,
+    ordersByKey: resolve.ordersByKey,
+    usersByKey: resolve.usersByKey,
     ordersSearch: resolve.ordersSearch,
     users: resolve.users,
     documents: resolve.documents,
@@ -58,6 +66,7 @@ for (const row of ROWS) {
   resolvers[`${row}Connection`] = { edges: resolve.edges };
   resolvers[`${row}Edge`] = { cursor: resolve.cursor };
 }
+resolvers.OrderConnection.totalCount = resolve.totalCount;
 
 const app = Fastify({ logger: false });
 app.register(mercurius, { schema, resolvers, jit: 1 });

@@ -36,8 +36,14 @@ async function search(rangeFrom, limit) {
   return Buffer.concat(hits.map(({ row }) => row));
 }
 
+async function readOrder(user, order) {
+  const primaryKey = encodeKey(KEYS.orders, [user, BigInt(order)]);
+  return (await transport.call('GetRow', { tableName: 'orders', primaryKey, maxVersions: 1 })).row;
+}
+
 /** The calls that the benchmark's query would need. */
-async function answer({ query, variables: { size, from } }) {
+async function answer({ query, variables: { size, from, user, order } }) {
+  if (query.includes('ordersByKey(')) return readOrder(user, order);
   if (query.includes('ordersSearch(')) return search(from, size + 1);
   if (!query.includes('users(')) return read('orders', from, [], size, query.includes('sku') ? undefined : ['status']);
   const users = await read('users', from, [], size);

@@ -34,6 +34,12 @@ export async function readNodes({ name, key }, { prefix, from, start, direction,
   return { nodes: rows.map(toNode), hasMore };
 }
 
+export async function readNode({ name, key }, { userId, orderId }, columnsToGet) {
+  const primaryKey = sdkKey(key, [userId, orderId && Long.fromString(orderId)]);
+  const { row } = await sdk.getRow({ tableName: name, primaryKey, columnsToGet });
+  return row.primaryKey && toNode(row);
+}
+
 export async function readUsers(ids) {
   const primaryKey = ids.map((id) => sdkKey(['user_id'], [id]));
   const { tables } = await sdk.batchGetRow({ tables: [{ tableName: 'users', primaryKey, columnsToGet: ['name'] }] });

@@ -32,6 +32,15 @@ export async function readNodes({ name }, { prefix, from, start, direction, colu
   return { nodes, hasMore: resume !== undefined };
 }
 
+export async function readNode({ name }, { userId, orderId }, columns) {
+  const row = await client.getRow(
+    name,
+    { user_id: userId, ...(orderId && { order_id: BigInt(orderId) }) },
+    { columns },
+  );
+  return row && toNode(row);
+}
+
 export async function readUsers(ids) {
   const rows = await client.batchGetRow(
     'users',

@@ -10,6 +10,9 @@ const builder = new SchemaBuilder({});
 const Direction = builder.enumType('Direction', { values: ['FORWARD', 'BACKWARD'] });
 const Bound = builder.inputType('Bound', { fields: (t) => ({ userId: t.string({ required: true }) }) });
 const KeyRange = builder.inputType('KeyRange', { fields: (t) => ({ from: t.field({ type: Bound }) }) });
+const Choice = builder.inputType('Choice', { fields: (t) => ({ eq: t.string(), in: t.stringList() }) });
+const KeyCondition = builder.inputType('KeyCondition', { fields: (t) => ({ userId: t.field({ type: Choice }) }) });
+const Int64 = builder.scalarType('BigInt', { serialize: String, parseValue: String });
 const Equals = builder.inputType('Equals', { fields: (t) => ({ eq: t.string({ required: true }) }) });
 const Filter = builder.inputType('Filter', { fields: (t) => ({ status: t.field({ type: Equals, required: true }) }) });
 
@@ -59,15 +62,27 @@ User.implement({
     orders: t.field({ type: Orders, args: pageArgs(t), resolve: resolve.ordersOfUser }),
   }),
 });
+builder.objectField(Orders, 'totalCount', (t) => t.int({ resolve: resolve.totalCount }));
 Document.implement({ fields: (t) => strings(t, 'userId', 'body') });
 
 builder.queryType({
   fields: (t) => ({
     orders: t.field({
       type: Orders,
-      args: { ...rootArgs(t), filter: t.arg({ type: Filter }) },
+      args: {
+        ...rootArgs(t),
+        filter: t.arg({ type: Filter }),
+        key: t.arg({ type: KeyCondition }),
+        merge: t.arg.boolean(),
+      },
       resolve: resolve.orders,
     }),
+    ordersByKey: t.field({
+      type: Order,
+      args: { userId: t.arg.string(), orderId: t.arg({ type: Int64 }) },
+      resolve: resolve.ordersByKey,
+    }),
+    usersByKey: t.field({ type: User, args: { userId: t.arg.string() }, resolve: resolve.usersByKey }),
     ordersSearch: t.field({
       type: Orders,
       args: { first: t.arg.int(), filter: t.arg({ type: SearchFilter }), orderBy: t.arg({ type: [SearchOrder] }) },

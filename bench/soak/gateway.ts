@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { SERVER_NODE } from '../harness/child.js';
 
 export interface Memory {
   /** The heap and buffers after a full collection. */
@@ -57,6 +58,7 @@ export async function startGatewayProcess(setup: GatewaySetup, onLog: (line: str
 
   const flags = ['serve', '--port', '0', '--metrics-port', '0', '--config', config];
   const child = fork(new URL('../../dist/cli/main.js', import.meta.url), flags, {
+    execPath: SERVER_NODE,
     execArgv: [`--max-old-space-size=${setup.heapMb}`, '--expose-gc', '--import', import.meta.resolve('./probe.js')],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
     env: setup.environment,
