@@ -66,14 +66,14 @@ const MUTATIONS: readonly Mutation[] = [
   {
     fault: 'the service gets a negated condition on an attribute',
     file: 'rows/service-filter.ts',
-    right: ' || (negated && !visibility.isKey(filter.column))',
+    right: ' || (negated && !isKey)',
     wrong: '',
   },
   {
     fault: 'the service compares a Float with DOUBLE cells only',
     file: 'rows/service-filter.ts',
-    right: 'anyOf([double, leaf(column, comparator, BigInt(operand))])',
-    wrong: 'double',
+    right: '[interval, ...integers]',
+    wrong: '[interval]',
   },
   {
     fault: 'a merge delivers rows that a run has not been read up to',

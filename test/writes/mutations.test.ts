@@ -97,7 +97,7 @@ describe('arguments', () => {
   it.each([
     [update('input: {}'), /changes nothing/],
     [update('input: { data: { id: 9007199254740993 } }'), /beyond 2\^53.* as a string/],
-    [update('input: { at: "1970-01-20T00:00:00Z" }'), /"at" is beyond what its column can hold/],
+    [update('input: { at: "1970-01-20T00:00:00Z" }'), /"at" is outside the range that its column can hold/],
     [update('input: { hits: 1 }, increment: { hits: 1 }'), /both "input" and "increment"/],
     [update('input: { hits: 1 }, if: { text: { contains: "a" } }'), /no "contains"/],
     [update('input: { hits: 1 }, if: { text: { eq: "a", ignoreCase: true } }'), /no "ignoreCase"/],

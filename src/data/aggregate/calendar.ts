@@ -8,7 +8,7 @@ const OFFSET = /GMT(?:([+-])(\d\d):(\d\d)(?::(\d\d))?)?$/;
 
 const floorTo = (time: number, length: number): number => Math.floor(time / length) * length;
 
-/** Each works on what the zone's clocks show, taken as a time in UTC. */
+/** Rounds down to the start of an interval. `clock` is the zone's local time, treated as if it were UTC. */
 const FLOORS: Record<Interval, (clock: number) => number> = {
   MINUTE: (clock) => floorTo(clock, MINUTE_MS),
   HOUR: (clock) => floorTo(clock, HOUR_MS),
@@ -18,7 +18,7 @@ const FLOORS: Record<Interval, (clock: number) => number> = {
   YEAR: (clock) => new Date(floorTo(clock, DAY_MS)).setUTCMonth(0, 1),
 };
 
-/** From the start of an interval, each reaches into the next. */
+/** Adding this to the start of an interval gives a time within the next interval. */
 const STEPS: Record<Interval, number> = {
   MINUTE: MINUTE_MS,
   HOUR: HOUR_MS,
@@ -31,7 +31,10 @@ const STEPS: Record<Interval, number> = {
 /** The intervals of one time zone. Times are milliseconds since 1970. */
 export class Calendar {
   private readonly format: Intl.DateTimeFormat;
-  /** At the starts of days, and of minutes on a day with a change. Asking `Intl` for each row would take most of a scan's time. */
+  /**
+   * Caches the UTC offset at the start of each day, and of each minute on a day when the offset changes. Asking `Intl`
+   * for every row would take most of a scan's time.
+   */
   private readonly offsets = new Map<number, number>();
 
   /** Throws a RangeError if there is no such zone. */
@@ -39,7 +42,10 @@ export class Calendar {
     this.format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
   }
 
-  /** When the interval that holds `time` began. An hour that the clocks repeat is two hours, but a day stays one. */
+  /**
+   * The start of the interval that contains `time`. When the clocks go back, the repeated hour counts as two intervals,
+   * but the day counts as one.
+   */
   startOf(interval: Interval, time: number): number {
     const offset = this.offsetAt(time);
     const clock = FLOORS[interval](time + offset);
@@ -54,13 +60,13 @@ export class Calendar {
   /** ISO 8601 with the zone's offset, so that the text begins with the local date. */
   toText(time: number): string {
     const offset = this.offsetAt(time);
-    // The offsets of long ago have seconds, which ISO 8601 cannot write.
+    // Some historical offsets include seconds, which ISO 8601 cannot express.
     if (offset === 0 || offset % MINUTE_MS !== 0) return new Date(time).toISOString();
     const hoursAndMinutes = new Date(Math.abs(offset)).toISOString().slice(11, 16);
     return new Date(time + offset).toISOString().replace('Z', (offset < 0 ? '-' : '+') + hoursAndMinutes);
   }
 
-  /** When the clocks first showed this, or jumped over it. */
+  /** The first instant at which the zone's clocks showed this local time, or jumped over it. */
   private firstTimeAt(clock: number): number {
     const [before, after] = [this.offsetAt(clock - DAY_MS), this.offsetAt(clock + DAY_MS)];
     const holds = (offset: number): boolean => this.offsetAt(clock - offset) === offset;

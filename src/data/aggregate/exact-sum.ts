@@ -1,5 +1,5 @@
 const MANTISSA_BITS = 53;
-// Kept through a division, so that only the last step rounds noticeably.
+// A division keeps this many bits, so that only the final conversion to a double rounds noticeably.
 const WORKING_BITS = 160;
 
 /** A sum of integers or finite doubles that rounds only once, so the order in which rows arrive cannot change it. */
@@ -10,7 +10,7 @@ export class ExactSum {
 
   add(value: bigint | number): void {
     const isWhole = typeof value === 'bigint' || Number.isInteger(value);
-    // One bit to spare, since a logarithm can round up.
+    // The exponent leaves one spare bit, because the logarithm can round up.
     const exponent = isWhole ? 0 : Math.floor(Math.log2(Math.abs(value))) - MANTISSA_BITS;
     if (exponent < this.exponent) {
       this.total <<= BigInt(this.exponent - exponent);
@@ -20,14 +20,14 @@ export class ExactSum {
     this.total += exponent === this.exponent ? whole : whole << BigInt(exponent - this.exponent);
   }
 
-  /** Infinite if it is too large for a double. */
+  /** Returns an infinity if the quotient is too large for a double. */
   dividedBy(divisor: number): number {
     const excess = this.total.toString(2).length - WORKING_BITS;
     return timesPowerOfTwo(Number((this.total >> BigInt(excess)) / BigInt(divisor)), this.exponent + excess);
   }
 }
 
-// In two steps, because the power alone may be out of a double's range.
+// Multiplies in two steps, because the power of two alone may be outside the range of a double.
 function timesPowerOfTwo(value: number, power: number): number {
   const half = power >> 1;
   return value * 2 ** half * 2 ** (power - half);

@@ -6,7 +6,9 @@ import type { KnownValues } from './known-values.js';
 
 type SourceValue = string | bigint;
 
-/** A placeholder's text with what follows it. Undefined if a source is unknown, or the text could be read another way. */
+/**
+ * Renders a placeholder and the literal text after it. Undefined if a source is unknown or the text would be ambiguous.
+ */
 export function textOf(placeholder: Placeholder, known: KnownValues): string | undefined {
   const { sources, render, readBack, width, following } = placeholder;
   const values = sources.map(known).map((part) => part && valueOfPart(part));
@@ -17,7 +19,7 @@ export function textOf(placeholder: Placeholder, known: KnownValues): string | u
   return text.length === (width ?? (following ? whole.indexOf(following) : text.length)) ? whole : undefined;
 }
 
-/** A derived column's value, from its whole text. */
+/** Converts a rendered template to the derived column's type. */
 export const derivedValue = ({ type }: Column, text: string): SourceValue | undefined =>
   type === 'INTEGER' ? parseInt64(text) : text;
 
@@ -27,14 +29,14 @@ export function derive(column: Column, known: KnownValues): SourceValue | undefi
   return texts.includes(undefined) ? undefined : derivedValue(column, start + texts.join(''));
 }
 
-/** A key column's part of a position: the one that is known, or else the one that its sources make. */
+/** A key column's part of a position. If the value is not known, it is derived from the column's sources. */
 export function keyPartOf(column: Column, known: KnownValues): Position | undefined {
   const given = known(column);
   const value = given === undefined && column.template ? derive(column, known) : undefined;
   return value === undefined ? given : partOf(value);
 }
 
-/** Undefined if the values make no key. */
+/** The position of a whole key. Undefined if a key column is neither known nor derivable. */
 export function keyPositionOf(key: readonly KeyColumn[], known: KnownValues): Position | undefined {
   const parts = key.map((column) => keyPartOf(column, known));
   return parts.includes(undefined) ? undefined : parts.join('');
@@ -48,7 +50,7 @@ export function fitsTemplates(key: readonly KeyColumn[], column: Column, part: P
   );
 }
 
-/** The sources that can be read out of a derived column's text, for as far as it fits the template. */
+/** Recovers the source values from a derived column's text. It stops where the text no longer fits the template. */
 export function readSources({ start, placeholders }: Template, text: string): Map<Column, SourceValue> {
   const values = new Map<Column, SourceValue>();
   if (!text.startsWith(start)) return values;
@@ -70,7 +72,7 @@ export function readSources({ start, placeholders }: Template, text: string): Ma
   return values;
 }
 
-/** The values that a row's key holds: those of `Table.inKey`. */
+/** Looks up the columns of `Table.inKey` in a row's key, including the sources of derived columns. */
 export function valuesInKey({ key }: Table, position: Position): KnownValues {
   const { parts } = splitPosition(position);
   return (column) => {

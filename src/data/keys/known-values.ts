@@ -1,13 +1,13 @@
 import type { Column } from '../../catalog/model.js';
 import type { Position } from '../../protocol/key-order.js';
 
-/** A column that may take only these values, each as its part of a position. */
+/** Limits a column to a set of values. Each value is encoded as a part of a position. */
 export interface Restriction {
   readonly column: Column;
   readonly parts: ReadonlySet<Position>;
 }
 
-/** What is known of one row: a column's stored value as part of a position, or undefined. */
+/** Looks up a column's stored value in one row, encoded as a part of a position. Undefined if it is not known. */
 export type KnownValues = (column: Column) => Position | undefined;
 
 export const knownValues =
@@ -23,7 +23,9 @@ export const isRestrictedBy =
   (column: Column): boolean =>
     restrictions.some((restriction) => restriction.column === column);
 
-/** Each combination of values that the restrictions leave to `columns`, all of which they must cover. */
+/**
+ * Yields each combination of values that the restrictions allow for `columns`. Every column must have a restriction.
+ */
 export function* combinations(columns: readonly Column[], restrictions: readonly Restriction[]): Generator<Position[]> {
   const [column, ...others] = columns;
   if (!column) return yield [];

@@ -5,7 +5,7 @@ export type ExactValue = KeyValue | RawText;
 
 const LAST_CHARACTER = '\u{10ffff}';
 const SURROGATES = { first: 0xd800, last: 0xdfff };
-// Enough that hardly any real key lies between a value and what `valueBelow` gives for it.
+// The padding is long enough that real keys almost never lie between a value and its `valueBelow`.
 const PADDING = { text: LAST_CHARACTER.repeat(2), bytes: Buffer.alloc(8, 0xff) };
 
 export function bytesOf(value: Exclude<ExactValue, bigint>): Uint8Array {
@@ -17,7 +17,7 @@ export function withTypeOf(model: ExactValue, bytes: Uint8Array): ExactValue {
   return model instanceof Uint8Array ? bytes : new RawText(bytes);
 }
 
-/** The least string above all that start with `prefix`, or undefined if there is none. */
+/** The smallest string that is greater than every string with this prefix, or undefined if there is none. */
 export function textAbovePrefix(prefix: string): string | undefined {
   const characters = [...prefix];
   while (characters.at(-1) === LAST_CHARACTER) characters.pop();
@@ -26,7 +26,7 @@ export function textAbovePrefix(prefix: string): string | undefined {
   return characters.join('') + String.fromCodePoint(last + 1 === SURROGATES.first ? SURROGATES.last + 1 : last + 1);
 }
 
-/** The least byte string above all that start with `prefix`, or undefined if there is none. */
+/** The smallest byte string that is greater than every byte string with this prefix, or undefined if there is none. */
 export function bytesAbovePrefix(prefix: Uint8Array): Uint8Array | undefined {
   const index = prefix.findLastIndex((byte) => byte !== 0xff);
   return index < 0 ? undefined : Buffer.concat([prefix.subarray(0, index), Buffer.of((prefix[index] as number) + 1)]);
@@ -36,7 +36,7 @@ export function isLowest(value: ExactValue | typeof INF_MAX): boolean {
   return value === INT64_MIN || value === '' || (value instanceof Uint8Array && value.length === 0);
 }
 
-/** The very next value that a key column can hold. */
+/** The smallest value above `value` that a key column can hold. */
 export function successor(value: ExactValue): ExactValue | typeof INF_MAX {
   if (typeof value === 'bigint') return value === INT64_MAX ? INF_MAX : value + 1n;
   const bytes = bytesOf(value);
@@ -47,7 +47,7 @@ export function successor(value: ExactValue): ExactValue | typeof INF_MAX {
   return above ? withTypeOf(value, above) : INF_MAX;
 }
 
-/** A value just below. Strings have no predecessor in general, so other values may lie between the two. */
+/** A value just below `value`. Most strings have no direct predecessor, so other values may lie between the two. */
 export function valueBelow(value: ExactValue): ExactValue | typeof INF_MIN {
   if (typeof value === 'bigint') return value === INT64_MIN ? INF_MIN : value - 1n;
   const bytes = bytesOf(value);

@@ -10,13 +10,16 @@ import type { Condition } from '../rows/filter.js';
 import { allowedOf, type KeyRangeInput, listedParts, MAX_RUNS, notARun, runsOf, tooManyRuns } from './key-range.js';
 import { clampRuns, type Run, uniteRuns } from './run.js';
 
-/** The start of a key: its whole columns, and the text so far of the derived column that comes next. */
+/** A prefix of a key: its complete columns, and the text rendered so far for the next derived column. */
 interface Prefix {
   readonly position: Position;
   readonly text: string;
 }
 
-/** As `runsOf`, for a key with derived columns. `input` is on their sources. `splitsBuckets` gives each bucket a run. */
+/**
+ * Like `runsOf`, for a key with derived columns. The conditions of `input` are on the source columns. With
+ * `splitsBuckets`, each bucket gets a run of its own.
+ */
 export function derivedRunsOf(key: readonly KeyColumn[], input: KeyRangeInput, splitsBuckets: boolean): Run[] {
   const allSteps = stepsOf(key);
   const listed = [...new Set(allSteps.flatMap(({ sources }) => sources))].flatMap((column): Restriction[] => {
@@ -30,7 +33,7 @@ export function derivedRunsOf(key: readonly KeyColumn[], input: KeyRangeInput, s
   const columns = [...new Set(steps.filter(isGiven).flatMap(({ sources }) => sources))];
   const bounds = input.key.filter(({ column }) => !columns.includes(column as KeyColumn));
   checkBounds(bounds, allSteps.slice(steps.length), valuesOf);
-  // With no condition behind them, all the buckets are one run.
+  // If no condition follows the buckets, one run covers all of them.
   while (!splitsBuckets && bounds.length === 0 && steps.length > 0 && !isGiven(steps.at(-1) as KeyStep)) steps.pop();
 
   const count = countPrefixes(
@@ -54,20 +57,23 @@ export function derivedRunsOf(key: readonly KeyColumn[], input: KeyRangeInput, s
   return clampRuns(uniteRuns(runs), input.range ?? {});
 }
 
-/** How many prefixes the buckets and the lists of `columns` make at most. Throws if that is too many. */
+/**
+ * The maximum number of prefixes that the buckets and the value lists of `columns` make. Throws if there are too many.
+ */
 function countPrefixes(buckets: readonly KeyStep[], columns: readonly Column[], input: KeyRangeInput): number {
-  // A list is multiplied out, here or by `via`, even if a bound or an empty list then leaves nothing of it.
+  // Each list counts in full, because this file or a `via` rule expands it even if a bound or an empty list then
+  // removes every value.
   const sizes = [
     ...buckets.map(({ placeholder }) => placeholder?.buckets),
     ...columns.map((column) => allowedOf(column, input).parts?.length),
   ];
   const count = sizes.reduce((product: number, size) => product * (size || 1), 1);
-  // The caller did not choose the length of a claim's list.
+  // A list in a claim may exceed the limit, because the caller did not choose its length.
   if (count <= Math.max(MAX_RUNS, ...input.fixed.map(({ parts }) => parts.size))) return count;
   throw tooManyRuns(buckets.length > 0 ? 'The buckets and "in" lists' : 'The "in" lists', count);
 }
 
-/** Conditions that the fixed steps leave over must be bounds on the first of the open ones. */
+/** Throws unless every remaining condition is a bound on the first step of the key that has no fixed value. */
 function checkBounds(bounds: readonly Condition[], open: KeyStep[], isListed: (column: Column) => unknown): void {
   const missing = open[0]?.sources.find((source) => !isListed(source));
   for (const { column } of bounds) {
@@ -81,7 +87,10 @@ function checkBounds(bounds: readonly Condition[], open: KeyStep[], isListed: (c
   }
 }
 
-/** Takes each prefix one step further. A value that would make the template ambiguous leads to no row. */
+/**
+ * Appends one step of the key to each prefix. A value that would make the template ambiguous matches no row, and is
+ * dropped.
+ */
 function extend(
   prefixes: Prefix[],
   column: KeyColumn,
@@ -107,7 +116,7 @@ function extend(
   );
 }
 
-/** The runs of the rest of the key, behind one of `count` prefixes. */
+/** The runs of the remaining key columns, after one prefix. `count` is the total number of prefixes. */
 function openRuns(
   key: readonly KeyColumn[],
   open: KeyStep,
@@ -116,7 +125,7 @@ function openRuns(
   count: number,
 ): Run[] {
   const rest = key.slice(open.at);
-  // A hint with a list multiplies the runs.
+  // An `in` of the filter would multiply the number of runs, so it is used only if there is a single prefix.
   const hints = input.hints.filter(({ kind }) => kind !== 'in' || count === 1);
   const { placeholder } = open;
   if (!placeholder || (before === '' && input.key.length === 0)) {
@@ -130,7 +139,7 @@ function openRuns(
   return clampRuns(runsOf(rest, { fixed: [], key: bounds, hints, range: undefined }), within);
 }
 
-/** A bound on a template's last source, as one on the derived column, whose value begins with `text`. */
+/** Converts a bound on a template's last source to a bound on the derived column, whose value begins with `text`. */
 function storedBound({ kind, operand }: Condition, text: string, placeholder: Placeholder): Omit<Condition, 'column'> {
   const { width, following, render } = placeholder;
   if (!width) return { kind, operand: text + operand };
@@ -138,6 +147,6 @@ function storedBound({ kind, operand }: Condition, text: string, placeholder: Pl
   const isLower = kind === 'gt' || kind === 'gte';
   const padded = render([operand as string | bigint]);
   if (padded !== undefined && padded.length === width) return { kind, operand: text + padded + following };
-  // The operand lies below or above all that the padding can hold.
+  // The operand is below or above every value that fits the padding, so the bound matches all rows or none.
   return isLower === (padded === undefined) ? { kind: 'gte', operand: '' } : { kind: 'lt', operand: '' };
 }

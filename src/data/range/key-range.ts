@@ -11,23 +11,23 @@ import { clampRuns, type Run } from './run.js';
 export const MAX_RUNS = 100;
 
 export interface KeyRangeInput {
-  /** From access rules and relations. */
+  /** The values that access rules and relations allow. */
   readonly fixed: readonly Restriction[];
-  /** From the `key` argument. The runs alone must enforce these. */
+  /** The conditions of the `key` argument. Rows are not tested against them, so the runs must enforce them exactly. */
   readonly key: readonly Condition[];
-  /** From the filter, which is tested on every row anyway. */
+  /** Conditions of the filter. They only narrow the scan, because the filter is tested on every row anyway. */
   readonly hints: readonly Condition[];
   readonly range: Partial<Run> | undefined;
 }
 
-/** What one column may be: within the bounds, and one of `parts` if that is set. */
+/** The values that a column may have: those within the bounds that are also in `parts`, if `parts` is set. */
 export interface Allowed {
   parts: readonly Position[] | undefined;
   from: Position;
   until: Position;
 }
 
-/** The runs, in ascending order, that hold every row which the input allows. */
+/** The runs that cover every row that the input allows, in ascending order. */
 export function runsOf(key: readonly KeyColumn[], input: KeyRangeInput): Run[] {
   const maxRuns = checkKeyConditions(key, input);
   let prefixes: Position[] = [TABLE_START];
@@ -65,7 +65,7 @@ export function listedParts({ parts, from, until }: Allowed): Position[] | undef
   return parts?.filter((part) => part >= from && part < until).sort();
 }
 
-/** Throws unless the `key` conditions describe whole runs. Returns the most runs that the read may have. */
+/** Throws unless runs can express the `key` conditions exactly. Returns the maximum number of runs for the read. */
 function checkKeyConditions(key: readonly KeyColumn[], input: KeyRangeInput): number {
   let maxRuns = MAX_RUNS;
   let runs = 1;
@@ -75,7 +75,7 @@ function checkKeyConditions(key: readonly KeyColumn[], input: KeyRangeInput): nu
     for (const fixed of input.fixed) {
       if (fixed.column !== column) continue;
       values = Math.min(values, fixed.parts.size);
-      // The caller did not choose the length of a claim's list.
+      // A list in a claim may exceed the limit, because the caller did not choose its length.
       maxRuns = Math.max(maxRuns, fixed.parts.size);
     }
     for (const condition of input.key) {
@@ -85,7 +85,7 @@ function checkKeyConditions(key: readonly KeyColumn[], input: KeyRangeInput): nu
       if (condition.kind === 'in') values = Math.min(values, condition.operand.length);
     }
     if (values === Number.POSITIVE_INFINITY) open ??= column;
-    // The lists in front of an empty one are multiplied out all the same.
+    // An empty list counts as 1, because the lists before it are still expanded into all their combinations.
     else if (!open) runs *= Math.max(1, values);
   }
   if (runs <= maxRuns) return maxRuns;

@@ -12,28 +12,28 @@ import {
 import { bytesOf } from '../keys/neighbours.js';
 import { clampRuns, type Run } from './run.js';
 
-/** A position in two: the values that the query fixes, and the rest of the key, by which runs are merged. */
+/** A position split into a head, which has the values that the query fixes, and a tail, by which runs are merged. */
 interface Split {
   readonly head: Position;
-  /** Whole parts, without AFTER. */
+  /** Complete parts of a position, without the AFTER marker. */
   readonly tail: Position;
   readonly isWholeKey: boolean;
   readonly after: '' | typeof AFTER;
 }
 
 /**
- * The order of a merge: by the tail of the key, and then by its head. A row's merged position is `tail + head`, so
- * one such position says how far every run has been read. A bound with no head lies at that tail in all the runs.
+ * Orders merged rows by the tail of the key, and then by the head. A row's merged position is `tail + head`, so a
+ * single position says how far every run has been read. A bound without a head applies at its tail in every run.
  */
 export class MergeOrder {
   /** The key column in which the tail begins. */
   private readonly column: number;
-  /** If the head ends within that column: the placeholders of its template that the head has. */
+  /** If the head ends inside that column, these are the placeholders of its template that belong to the head. */
   private readonly placeholders: Placeholder[];
 
   private constructor(
     private readonly key: readonly KeyColumn[],
-    /** How many of the key's steps the head has. */
+    /** The number of key steps in the head. */
     readonly depth: number,
   ) {
     const steps = stepsOf(key);
@@ -41,18 +41,21 @@ export class MergeOrder {
     this.placeholders = steps.slice(0, depth).flatMap((step) => (step.at === this.column && step.placeholder) || []);
   }
 
-  /** Undefined if the head is nothing or everything, since that is key order. */
+  /** Undefined if the head is empty or is the whole key, because the merged order is then the same as key order. */
   static of(key: readonly KeyColumn[], depth: number): MergeOrder | undefined {
     return depth > 0 && depth < stepsOf(key).length ? new MergeOrder(key, depth) : undefined;
   }
 
-  /** A row's position or a bound, from key order. */
+  /** Converts a row's position or a bound from key order to merged order. */
   toMerged(position: Position): Position {
     const { head, tail, isWholeKey, after } = this.split(position);
     return tail + (isWholeKey ? head : '') + after;
   }
 
-  /** The bound in key order from which `toMerged` makes one that parts the rows of `runs` just as this does. */
+  /**
+   * Converts a merged bound to key order. Passing the result to `toMerged` gives a bound that divides the rows of
+   * `runs` at the same point.
+   */
   toKeyOrder(bound: Position, runs: readonly Run[]): Position {
     const { head, tail, after } = this.splitMerged(bound);
     return this.join(head || this.headOf(runs.at(after ? -1 : 0) as Run), tail, after);
@@ -71,10 +74,11 @@ export class MergeOrder {
     });
   }
 
-  /** The tightest merged bound that has all of a run's rows ahead of it. */
+  /** The tightest merged bound that comes before all of the run's rows in reading order. */
   startOf(run: Run, ascending: boolean): Position {
     const { head, tail, isWholeKey, after } = this.split(ascending ? run.from : run.until);
-    // A run that ends within a derived column ends at the next text, which has another head.
+    // A run that ends inside a derived column has the next possible text as its end, and that text has a different
+    // head.
     if (head !== this.headOf(run)) return TABLE_END;
     const startsAtRow = isWholeKey && ascending === (after === '');
     return tail + (startsAtRow ? head : '') + after;
@@ -90,7 +94,8 @@ export class MergeOrder {
     const tail = parts.splice(this.column);
     const [shared] = tail;
     if (shared !== undefined && this.placeholders.length > 0) {
-      // The column becomes two strings. Without its terminator, the first is how the column's part begins.
+      // Splits the column into two strings. The first string, without its terminator, is a prefix of the column's
+      // encoded part.
       const own = partOf(this.headText(Buffer.from(bytesOf(valueOfPart(shared) as string)).toString()));
       parts.push(own);
       tail[0] = shared.charAt(0) + (shared.startsWith(own.slice(0, -1)) ? shared.slice(own.length - 1) : '\0');

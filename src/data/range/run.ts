@@ -5,7 +5,7 @@ import { encodeKey } from '../../protocol/plain-buffer.js';
 import { INF_MAX, INF_MIN } from '../../protocol/values.js';
 import { bytesOf, type ExactValue, isLowest, successor, valueBelow, withTypeOf } from '../keys/neighbours.js';
 
-/** The rows with `from <= position < until`: what one GetRange can read. */
+/** A contiguous range of keys, `from <= position < until`, which one GetRange can read. */
 export interface Run {
   readonly from: Position;
   readonly until: Position;
@@ -22,7 +22,7 @@ export function clampRuns(runs: readonly Run[], bounds: Partial<Run>): Run[] {
   return clamped;
 }
 
-/** The same rows as ascending runs that do not overlap. */
+/** Sorts the runs and merges those that overlap. */
 export function uniteRuns(runs: readonly Run[]): Run[] {
   const united: Run[] = [];
   for (const run of runs.toSorted((a, b) => (a.from < b.from ? -1 : 1))) {
@@ -37,20 +37,20 @@ export interface WireRange {
   readonly direction: 'FORWARD' | 'BACKWARD';
   readonly start: Buffer;
   readonly end: Buffer;
-  /** The first row may be the one just outside the run, which costs a place under `limit`. */
+  /** True if the first row returned may lie just outside the run. That row still counts toward `limit`. */
   readonly startsEarly: boolean;
 }
 
 interface Bound {
   readonly values: (ExactValue | typeof INF_MIN | typeof INF_MAX)[];
   readonly rest: typeof INF_MIN | typeof INF_MAX;
-  /** Where the service will place it. */
+  /** The position at which Tablestore will place this bound. */
   readonly position: Position;
 }
 
 /**
- * GetRange bounds that cover a run, or undefined if it can hold no row: the service refuses equal bounds.
- * Reading backward they can cover a little more, so the caller drops rows outside the run.
+ * The GetRange bounds that cover a run. Undefined if the run can hold no row, because Tablestore refuses equal bounds.
+ * Backward bounds can cover a little more than the run, so the caller must drop rows outside it.
  */
 export function toWireRange(run: Run, key: readonly KeyColumn[], ascending: boolean): WireRange | undefined {
   const from = parseBound(run.from);
@@ -59,7 +59,7 @@ export function toWireRange(run: Run, key: readonly KeyColumn[], ascending: bool
   const isRow = (bound: Bound): boolean => bound.values.length === key.length;
   const encode = (bound: Bound): Buffer => encodeKey(key, bound.values, bound.rest);
 
-  // Forward bounds are always exact, and a run of one row has no order.
+  // Forward bounds are always exact, so a run of a single row is read forward in either direction.
   if (ascending || (isRow(from) && from.position + AFTER === until.position)) {
     const start = isRow(from) && from.rest === INF_MAX ? moveLast(from, successor) : from;
     const end = isRow(until) && until.rest === INF_MAX ? moveLast(until, successor) : until;
@@ -79,7 +79,7 @@ function holdsNoKey(from: Bound, until: Bound): boolean {
   return (from.rest === INF_MAX || until.rest === INF_MIN) && normalPosition(from) >= normalPosition(until);
 }
 
-/** The same for all bounds that no key can lie between, such as "just behind 4" and "at 5". */
+/** Gives equal positions for bounds that have no key between them, such as "just after 4" and "at 5". */
 function normalPosition(bound: Bound): Position {
   const values = [...bound.values];
   if (bound.rest === INF_MAX) {
@@ -98,7 +98,7 @@ function parseBound(position: Position): Bound {
     const value = valueOfPart(part);
     const bytes = part.length > MAX_KEY_VALUE_BYTES && typeof value !== 'bigint' ? bytesOf(value) : undefined;
     if (bytes && bytes.length > MAX_KEY_VALUE_BYTES) {
-      // No key is this long, so the same rows lie on either side of its longest possible beginning.
+      // No key value is this long, so a bound just after the longest allowed prefix selects the same rows.
       values.push(withTypeOf(value, bytes.subarray(0, MAX_KEY_VALUE_BYTES)));
       return { values, rest: INF_MAX, position: positionOf(values) + AFTER };
     }

@@ -11,17 +11,17 @@ const MAX_EXACT_DOUBLE = 2 ** 53;
 
 export const unitOf = ({ unit = 'ms' }: Column): bigint => NANOSECONDS[unit];
 
-/** Division that rounds down below zero too. */
+/** Divides and rounds toward negative infinity. */
 export function floorDivide(dividend: bigint, divisor: bigint): bigint {
   return dividend / divisor - (dividend % divisor < 0n ? 1n : 0n);
 }
 
-/** From the stored value to the one that callers see, or back: reversing undoes itself. */
+/** Converts between the stored value and the value that callers see. Reversal is the same in both directions. */
 export function shownValue<T extends Value>({ reversed }: Column, value: T): T {
   return reversed ? ((INT64_MAX - (value as bigint)) as T) : value;
 }
 
-/** The value of `from`, as `to` stores it. Undefined if it cannot. */
+/** Converts a value of column `from` to the form that column `to` stores. Undefined if `to` cannot hold the value. */
 export function convertPart(part: Position | undefined, from: Column, to: Column): Position | undefined {
   const [fromUnit, toUnit] = from.as === 'DateTime' && to.as === 'DateTime' ? [unitOf(from), unitOf(to)] : [1n, 1n];
   if (part === undefined || (from.reversed === to.reversed && fromUnit === toUnit)) return part;
@@ -30,7 +30,7 @@ export function convertPart(part: Position | undefined, from: Column, to: Column
   return stored === undefined ? undefined : partOf(stored);
 }
 
-/** The instant that a DateTime column's stored value stands for. A double is taken to the microsecond. */
+/** A DateTime column's stored value in nanoseconds since 1970. A double is rounded to the microsecond. */
 export function nanosecondsOf(column: Column, stored: Value): bigint {
   const unit = unitOf(column);
   if (typeof stored === 'bigint') return shownValue(column, stored) * unit;
@@ -38,7 +38,7 @@ export function nanosecondsOf(column: Column, stored: Value): bigint {
   return BigInt(whole) * unit + BigInt(Math.round((((stored as number) - whole) * Number(unit)) / 1000)) * 1000n;
 }
 
-/** The same in whole milliseconds. Undefined if a DateTime cannot show it. */
+/** A DateTime column's stored value in whole milliseconds. Undefined if a DateTime field cannot show the value. */
 export function millisecondsOf(column: Column, stored: Value): bigint | undefined {
   const isPlain = column.unit === undefined && typeof stored === 'bigint';
   const time = isPlain ? shownValue(column, stored) : floorDivide(nanosecondsOf(column, stored), NANOSECONDS.ms);
@@ -50,7 +50,7 @@ export const looksLikeSeconds = (time: number | bigint): boolean => time >= 1e9 
 
 export const mayBeSeconds = (column: Column): boolean => column.as === 'DateTime' && column.unit === undefined;
 
-/** An attribute's cell as a value of its column, or undefined if it is none. */
+/** Converts a cell to its number column's type. Undefined if the cell is not a valid value of the column. */
 export function valueOfCell(column: Column, cell: Value): Value | undefined {
   let value: number | bigint | undefined;
   if (column.type === 'DOUBLE') {

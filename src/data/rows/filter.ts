@@ -22,7 +22,7 @@ export type Condition = { readonly column: Column; readonly ignoreCase?: boolean
   | { readonly kind: 'isNull'; readonly operand: boolean }
 );
 
-/** A search has more kinds of condition, so the kind of leaf can be chosen. */
+/** A tree of conditions. A search passes its own `Leaf`, because it has more kinds of condition. */
 export type Filter<Leaf = Condition> =
   | Leaf
   | { readonly kind: 'and' | 'or'; readonly terms: readonly Filter<Leaf>[] }
@@ -30,7 +30,7 @@ export type Filter<Leaf = Condition> =
 
 type AnyCondition = { readonly column: Column; readonly ignoreCase?: boolean };
 
-type Comparison = Exclude<Condition, { kind: 'isNull' }>;
+export type Comparison = Exclude<Condition, { kind: 'isNull' }>;
 
 export type RowTest = (row: Row) => boolean;
 
@@ -47,7 +47,7 @@ export function conditionsOf<Leaf extends AnyCondition = Condition>(filter: Filt
   return 'terms' in filter ? filter.terms.flatMap(conditionsOf<Leaf>) : [filter];
 }
 
-/** The conditions that every matching row meets, letter for letter. */
+/** The case-sensitive conditions that every matching row must meet. */
 export function requiredConditions<Leaf extends AnyCondition = Condition>(filter: Filter<NoInfer<Leaf>>): Leaf[] {
   if (!('terms' in filter)) return filter.ignoreCase ? [] : [filter];
   return filter.kind === 'and' ? filter.terms.flatMap(requiredConditions<Leaf>) : [];
@@ -59,7 +59,7 @@ export function restrictionOfCondition({ kind, column, operand }: Condition): Re
   return { column, parts: new Set(((kind === 'in' ? operand : [operand]) as KeyValue[]).map(partOf)) };
 }
 
-/** With `known`, the test passes every row that could match, whatever its other columns hold. */
+/** If `known` is given, only those columns are tested, and every row that could still match passes. */
 export function compileFilter(filter: Filter, known?: ReadonlySet<Column>): RowTest {
   const cells = { exact: new Map<Column, ComparedCell>(), caseless: new Map<Column, ComparedCell>() };
 
@@ -88,13 +88,17 @@ export function compileFilter(filter: Filter, known?: ReadonlySet<Column>): RowT
   return compile(filter, false);
 }
 
-/** One character per byte, so that comparing two of these compares their bytes. */
+/** Gives one character for each byte, so that comparing two results compares the bytes. */
 const byteText = (value: Value): string => Buffer.from(value as string | Uint8Array).toString('latin1');
 
-// Each step alone leaves some letters apart: the two small sigmas, or the two capitals of k.
+// Both conversions are needed. Lower case alone keeps the two small sigmas apart, and upper case alone keeps K and the
+// Kelvin sign apart.
 const foldCase = (value: Value): string => (value as string).toLowerCase().toUpperCase();
 
-/** One column of the row being tested. Whatever takes a pass over its cell is done once for all the conditions. */
+/**
+ * Holds one column's value for the row being tested, so that all conditions on the column share one conversion and one
+ * text search.
+ */
 class ComparedCell {
   private readonly searches = { text: new TextSearch(), bytes: new TextSearch() };
   private row: Row | undefined;
@@ -109,7 +113,8 @@ class ComparedCell {
   compile(condition: Comparison): RowTest {
     const { searches } = this;
     const test = compileComparison(this.ignoreCase ? mapOperands(condition, foldCase) : condition, searches.text);
-    // Needles must all be known before a search begins, and any other operand can wait for a cell that needs it.
+    // A text search needs all its needles before it begins. Other comparisons are compiled for bytes only when a cell
+    // needs that.
     const compileForBytes = (): typeof test => compileComparison(mapOperands(condition, byteText), searches.bytes);
     let testBytes = condition.kind === 'contains' ? compileForBytes() : undefined;
     return (row) => {
@@ -128,7 +133,7 @@ class ComparedCell {
     this.row = row;
     this.isBytes = bytes !== undefined && !this.ignoreCase;
     if (value === undefined || !this.ignoreCase) this.value = bytes ? byteText(bytes) : value;
-    // No operand holds half of a surrogate pair, so none matches the bytes that are not UTF-8.
+    // Bytes that are not UTF-8 become half of a surrogate pair, which no operand can contain or match.
     else this.value = foldCase(bytes ? (value as string).replaceAll('\ufffd', '\udc00') : value);
   }
 }
@@ -155,7 +160,7 @@ function compileComparison(condition: Comparison, search: TextSearch): (value: V
   }
 }
 
-/** Text that is the same for two filters only if they match the same rows. */
+/** A fingerprint of the filter. Two filters have the same text only if they match the same rows. */
 export function describeFilter(filter: Filter): string {
   if ('terms' in filter) return `${filter.kind}(${filter.terms.map(describeFilter)})`;
   const operands = filter.kind === 'in' ? filter.operand : [filter.operand];

@@ -1,132 +1,206 @@
+// Translates filters into the conditions that Tablestore evaluates. docs/protocol.md lists the behaviour of the service
+// that is unknown, and that these conditions therefore avoid.
 import type { Column } from '../../catalog/model.js';
-import { countFilterNodes, type ServiceFilter } from '../../protocol/filter.js';
-import { MAX_CELL_VALUE_BYTES, MAX_FILTER_NODES } from '../../protocol/limits.js';
-import type { ComparatorType } from '../../protocol/messages.js';
-import { sizeOfValue, type Value } from '../../protocol/values.js';
+import type { RowFilter } from '../../client/rows.js';
+import type { ServiceFilter } from '../../protocol/filter.js';
+import { INT64_MAX, INT64_MIN, MAX_CELL_VALUE_BYTES, MAX_FILTER_NODES } from '../../protocol/limits.js';
+import { compareValues, sizeOfValue, type Value } from '../../protocol/values.js';
 import { textAbovePrefix } from '../keys/neighbours.js';
-import type { Comparator, Condition, Filter } from './filter.js';
+import type { Comparator, Comparison, Condition, Filter } from './filter.js';
 
-const WIRE_COMPARATORS: Record<Comparator, ComparatorType> = {
-  eq: 'CT_EQUAL',
-  neq: 'CT_NOT_EQUAL',
-  gt: 'CT_GREATER_THAN',
-  gte: 'CT_GREATER_EQUAL',
-  lt: 'CT_LESS_THAN',
-  lte: 'CT_LESS_EQUAL',
-};
-const OPPOSITES: Record<Comparator, Comparator> = { eq: 'neq', neq: 'eq', gt: 'lte', gte: 'lt', lt: 'gte', lte: 'gt' };
+/** A condition for Tablestore, or a boolean if the result is the same for every row. */
+export type ServiceCondition = RowFilter | boolean;
+
+export interface Bound {
+  readonly value: Value;
+  /** True if the value itself is outside the interval. */
+  readonly isOpen?: boolean;
+}
+
+/** A range of values of one type. A side without a bound is unlimited. */
+export interface Interval {
+  readonly low?: Bound;
+  readonly high?: Bound;
+}
 
 export interface Visibility {
-  /** Whether the service will see the very value that the gateway tests. */
+  /** Whether Tablestore sees the same value that the gateway tests. */
   sees(column: Column): boolean;
-  /** Key columns are never missing or of another type. */
+  /** A key column is never missing, and never holds a value of another type. */
   isKey(column: Column): boolean;
 }
 
-/** Undefined stands for "any row may match". */
-type Weakened = ServiceFilter | undefined;
+const MAX_WHOLE_DOUBLE = 2n ** 53n;
+const MAX_OPERAND_BYTES = MAX_CELL_VALUE_BYTES / MAX_FILTER_NODES;
+const OPPOSITES: Partial<Record<Condition['kind'], Comparator>> = {
+  eq: 'neq',
+  neq: 'eq',
+  gt: 'lte',
+  gte: 'lt',
+  lt: 'gte',
+  lte: 'gt',
+};
 
 /**
- * The most of `filter` that the service can apply without any risk of rejecting a match. It only saves transfer:
- * the gateway tests the whole filter again. docs/protocol.md lists the behaviour that this avoids relying on.
+ * The part of `filter` that Tablestore can apply to a read with no risk of rejecting a matching row. This only saves
+ * transfer, because the gateway tests the whole filter again.
  */
-export function toServiceFilter(filter: Filter, visibility: Visibility): Weakened {
-  const weakened = weaken(filter, visibility, false);
+export function readFilterOf(filter: Filter, visibility: Visibility): RowFilter | undefined {
+  const whole = translateFilter(filter, (condition, negated) => looseCondition(condition, negated, visibility));
+  if (typeof whole === 'boolean') return undefined;
   let room = MAX_FILTER_NODES - 1;
-  const terms = termsOf(weakened, 'LO_AND').filter((term) => {
-    const nodes = countFilterNodes(term);
+  const terms = termsOf(whole, 'and').filter((term) => {
+    const nodes = countNodes(term);
     if (nodes > room) return false;
     room -= nodes;
     return true;
   });
-  return allOf(terms);
+  return terms.length > 1 ? { and: terms } : terms[0];
 }
 
-function weaken(filter: Filter, visibility: Visibility, negated: boolean): Weakened {
-  if (!('terms' in filter)) {
-    // A negated condition also matches cells of other types, and how the service compares those is unknown.
-    if (!visibility.sees(filter.column) || (negated && !visibility.isKey(filter.column))) return undefined;
-    return weakenCondition(filter, negated, visibility.isKey(filter.column));
-  }
-  if (filter.kind === 'not') return weaken(filter.terms[0], visibility, !negated);
-  const terms = filter.terms.map((term) => weaken(term, visibility, negated));
-  return (filter.kind === 'and') !== negated ? allOf(terms) : anyOf(terms);
-}
-
-function weakenCondition(condition: Condition, negated: boolean, isKey: boolean): Weakened {
+/** Passes every row that matches the condition, and possibly other rows. */
+function looseCondition(condition: Condition, negated: boolean, visibility: Visibility): ServiceCondition {
   const { column } = condition;
-  const comparison = isKey ? leaf : attributeComparison;
-  if (condition.ignoreCase) return undefined;
-  switch (condition.kind) {
-    case 'isNull':
-    case 'contains':
-      return undefined;
-    case 'in':
-      if (negated || condition.operand.length >= MAX_FILTER_NODES) return undefined;
-      return anyOf(condition.operand.map((operand) => comparison(column, 'eq', operand)));
-    case 'startsWith': {
-      if (negated) return undefined;
-      const above = textAbovePrefix(condition.operand);
-      return allOf([leaf(column, 'gte', condition.operand), above === undefined ? above : leaf(column, 'lt', above)]);
-    }
-    default:
-      return comparison(column, negated ? OPPOSITES[condition.kind] : condition.kind, condition.operand);
+  const isKey = visibility.isKey(column);
+  // A negated condition also matches cells of other types, and it is unknown how Tablestore compares such cells.
+  if (!visibility.sees(column) || (negated && !isKey)) return true;
+  const kind = negated ? OPPOSITES[condition.kind] : condition.kind;
+  if (!kind || kind === 'isNull' || kind === 'contains' || condition.ignoreCase) return true;
+  const operands = condition.kind === 'in' ? condition.operand : [condition.operand];
+  if (operands.length >= MAX_FILTER_NODES || !operands.every(isSafeOperand)) return true;
+  const intervals = intervalsOf({ ...condition, kind } as Comparison);
+  // A read cannot send "false", so the gateway is left to reject the rows.
+  return withinAny(column, isKey ? intervals : byCellType(column, intervals)) || true;
+}
+
+// A Float field rounds an INTEGER cell beyond 2^53, so the gateway and Tablestore could disagree about a match there.
+const isSafeOperand = (operand: Value): boolean =>
+  typeof operand === 'number'
+    ? Math.abs(operand) <= Number.MAX_SAFE_INTEGER
+    : sizeOfValue(operand) <= MAX_OPERAND_BYTES;
+
+/** `readFilterOf`, in the form of the protocol's messages. */
+export function toServiceFilter(filter: Filter, visibility: Visibility): ServiceFilter | undefined {
+  const rowFilter = readFilterOf(filter, visibility);
+  return rowFilter && toMessage(rowFilter);
+}
+
+const COMPARATORS = {
+  '=': 'CT_EQUAL',
+  '!=': 'CT_NOT_EQUAL',
+  '>': 'CT_GREATER_THAN',
+  '>=': 'CT_GREATER_EQUAL',
+  '<': 'CT_LESS_THAN',
+  '<=': 'CT_LESS_EQUAL',
+} as const;
+
+function toMessage(filter: RowFilter): ServiceFilter {
+  if ('column' in filter) {
+    const comparison = { columnName: filter.column, comparator: COMPARATORS[filter.op], columnValue: filter.value };
+    return { type: 'FT_SINGLE_COLUMN_VALUE', ...comparison, filterIfMissing: true, latestVersionOnly: true };
   }
+  const subFilters = termsOf(filter, 'and' in filter ? 'and' : 'or').map(toMessage);
+  return { type: 'FT_COMPOSITE_COLUMN_VALUE', combinator: 'and' in filter ? 'LO_AND' : 'LO_OR', subFilters };
 }
 
-function attributeComparison(column: Column, comparator: Comparator, operand: Value): Weakened {
-  if (typeof operand === 'boolean' && comparator !== 'eq' && comparator !== 'neq') return undefined;
-  if (typeof operand === 'bigint')
-    return anyOf([leaf(column, comparator, operand), wholeDoubles(column, comparator, operand)]);
-  if (typeof operand !== 'number') return leaf(column, comparator, operand);
-
-  // A Float field also reads INTEGER cells. Past 2^53 they round, and the service may tell -0 from 0.
-  const matchesZero = operand === 0 && (comparator === 'eq' || comparator === 'gte' || comparator === 'lte');
-  if (Math.abs(operand) > Number.MAX_SAFE_INTEGER || matchesZero) return undefined;
-  const double = leaf(column, comparator, operand);
-  if (Number.isInteger(operand)) return anyOf([double, leaf(column, comparator, BigInt(operand))]);
-  if (comparator === 'eq') return double;
-  if (comparator === 'neq') return undefined;
-  const isLowerBound = comparator === 'gt' || comparator === 'gte';
-  return anyOf([double, leaf(column, isLowerBound ? 'gt' : 'lte', BigInt(Math.floor(operand)))]);
+/** Moves each `not` down to the conditions, and has `translate` turn each condition into one for Tablestore. */
+export function translateFilter(
+  filter: Filter,
+  translate: (condition: Condition, negated: boolean) => ServiceCondition,
+  negated = false,
+): ServiceCondition {
+  if (!('terms' in filter)) return translate(filter, negated);
+  if (filter.kind === 'not') return translateFilter(filter.terms[0], translate, !negated);
+  const terms = filter.terms.map((term) => translateFilter(term, translate, negated));
+  return combine((filter.kind === 'and') !== negated ? 'and' : 'or', terms);
 }
 
-/** An integer field also reads whole DOUBLE cells. The service may tell -0 from 0, and a large operand rounds. */
-function wholeDoubles(column: Column, comparator: Comparator, operand: bigint): Weakened {
-  const double = Number(operand);
-  if (Number.isSafeInteger(double) && double !== 0) return leaf(column, comparator, double);
-  const [above, below] = [leaf(column, 'gte', double - 0.5), leaf(column, 'lte', double + 0.5)];
-  if (comparator === 'eq' || comparator === 'neq') return comparator === 'eq' ? allOf([above, below]) : undefined;
-  return comparator === 'gt' || comparator === 'gte' ? above : below;
+export function countNodes(condition: ServiceCondition): number {
+  if (typeof condition === 'boolean' || 'column' in condition) return 1;
+  const terms = 'not' in condition ? [condition.not] : 'and' in condition ? condition.and : condition.or;
+  return terms.reduce((sum, term) => sum + countNodes(term), 1);
 }
 
-function leaf(column: Column, comparator: Comparator, columnValue: Value): Weakened {
-  if (sizeOfValue(columnValue) > MAX_CELL_VALUE_BYTES / MAX_FILTER_NODES) return undefined;
-  return {
-    type: 'FT_SINGLE_COLUMN_VALUE',
-    comparator: WIRE_COMPARATORS[comparator],
-    columnName: column.name,
-    columnValue,
-    filterIfMissing: true,
-    latestVersionOnly: true,
+function combine(kind: 'and' | 'or', terms: readonly ServiceCondition[]): ServiceCondition {
+  const decisive = kind === 'or';
+  if (terms.includes(decisive)) return decisive;
+  const undecided = terms.flatMap((term) => (typeof term === 'boolean' ? [] : termsOf(term, kind)));
+  // Tablestore refuses an AND or OR with fewer than two terms.
+  if (undecided.length < 2) return undecided[0] ?? !decisive;
+  return decisive ? { or: undecided } : { and: undecided };
+}
+
+const termsOf = (filter: RowFilter, kind: 'and' | 'or'): readonly RowFilter[] =>
+  kind === 'and' && 'and' in filter ? filter.and : kind === 'or' && 'or' in filter ? filter.or : [filter];
+
+export const closed = (low: Value, high: Value): Required<Interval> => ({ low: { value: low }, high: { value: high } });
+
+/** The values that a comparison matches. The comparison must not be `contains`. */
+export function intervalsOf({ kind, operand }: Comparison): Interval[] {
+  if (kind === 'in' || kind === 'eq') return (kind === 'in' ? operand : [operand]).map((value) => closed(value, value));
+  const bound = { value: operand, isOpen: kind === 'gt' || kind === 'lt' || kind === 'neq' };
+  if (kind === 'neq') return [{ high: bound }, { low: bound }];
+  const above = kind === 'startsWith' ? textAbovePrefix(operand) : undefined;
+  if (above !== undefined) return [{ low: bound, high: { value: above, isOpen: true } }];
+  return [kind === 'lt' || kind === 'lte' ? { high: bound } : { low: bound }];
+}
+
+/**
+ * The cells that an attribute column reads as a value in `intervals`. A number column reads both INTEGER and DOUBLE
+ * cells, but Tablestore converts neither type to the other, so each type needs an interval of its own.
+ */
+export function byCellType({ type }: Column, intervals: readonly Interval[]): Interval[] {
+  return intervals.flatMap((interval) => {
+    // It is unknown whether Tablestore orders booleans, so they are only tested for equality.
+    if (type === 'BOOLEAN')
+      return [false, true].flatMap((value) => (holds(interval, value) ? closed(value, value) : []));
+    if (type !== 'INTEGER' && type !== 'DOUBLE') return interval;
+    const integers = wholeNumbersIn(interval, INT64_MIN, INT64_MAX, BigInt);
+    if (type === 'DOUBLE') return [interval, ...integers];
+    return [...integers, ...wholeNumbersIn(interval, -MAX_WHOLE_DOUBLE, MAX_WHOLE_DOUBLE, Number)];
+  });
+}
+
+/** The whole numbers of an interval that lie between `min` and `max`, as one interval or none. */
+function wholeNumbersIn(
+  { low, high }: Interval,
+  min: bigint,
+  max: bigint,
+  convert: (whole: bigint) => Value,
+): Interval[] {
+  const roundInward = ({ value, isOpen }: Bound, step: bigint): bigint => {
+    const rounded = typeof value === 'bigint' ? value : BigInt((step > 0 ? Math.ceil : Math.floor)(value as number));
+    return isOpen && (typeof value === 'bigint' || Number.isInteger(value)) ? rounded + step : rounded;
   };
+  const [first, last] = [low ? roundInward(low, 1n) : min, high ? roundInward(high, -1n) : max];
+  const [from, to] = [first < min ? min : first, last > max ? max : last];
+  return from > to ? [] : [{ low: low && { value: convert(from) }, high: high && { value: convert(to) } }];
 }
 
-function allOf(terms: readonly Weakened[]): Weakened {
-  return combine('LO_AND', terms);
+function holds({ low, high }: Interval, value: Value): boolean {
+  const isInside = (order: number, { isOpen }: Bound): boolean => order > 0 || (order === 0 && !isOpen);
+  return (
+    (!low || isInside(compareValues(value, low.value), low)) &&
+    (!high || isInside(compareValues(high.value, value), high))
+  );
 }
 
-function anyOf(terms: readonly Weakened[]): Weakened {
-  return terms.includes(undefined) ? undefined : combine('LO_OR', terms);
+/** The condition that the column's cell lies in one of the intervals. */
+export function withinAny({ name }: Column, intervals: readonly Interval[]): ServiceCondition {
+  const tests = intervals.map((interval) => within(name, interval));
+  return combine('or', tests);
 }
 
-// The service refuses an AND or OR of fewer than two.
-function combine(combinator: 'LO_AND' | 'LO_OR', terms: readonly Weakened[]): Weakened {
-  const subFilters = terms.flatMap((term) => termsOf(term, combinator));
-  return subFilters.length < 2 ? subFilters[0] : { type: 'FT_COMPOSITE_COLUMN_VALUE', combinator, subFilters };
-}
-
-function termsOf(filter: Weakened, combinator: 'LO_AND' | 'LO_OR'): readonly ServiceFilter[] {
-  if (filter === undefined) return [];
-  return filter.type === 'FT_COMPOSITE_COLUMN_VALUE' && filter.combinator === combinator ? filter.subFilters : [filter];
+function within(column: string, { low, high }: Interval): ServiceCondition {
+  if (low && high) {
+    const order = compareValues(low.value, high.value);
+    if (order > 0 || (order === 0 && (low.isOpen || high.isOpen))) return false;
+    if (order === 0 && low.value !== 0) return { column, op: '=', value: low.value };
+  }
+  // Tablestore may tell -0 from 0, so a bound of zero gets the sign that includes both zeros or excludes both.
+  const signed = ({ value }: Bound, isNegative: boolean): Value => (value === 0 ? (isNegative ? -0 : 0) : value);
+  return combine('and', [
+    !low || { column, op: low.isOpen ? '>' : '>=', value: signed(low, !low.isOpen) },
+    !high || { column, op: high.isOpen ? '<' : '<=', value: signed(high, !!high.isOpen) },
+  ]);
 }

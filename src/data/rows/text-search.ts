@@ -1,14 +1,17 @@
-// `includes` is quickest, but takes a pass for each needle, and time in proportion to both lengths for a long one.
+// `includes` is fastest for a few short needles. But it reads the text once for each needle, and a long needle can cost
+// the product of both lengths. On a repetitive 2 MB cell, either case would block the process for seconds.
 const MAX_NATIVE = { needles: 2, length: 32 };
 const ROOT = 0;
 const NO_UNIT = -1;
 
-/** Looks for several needles in one text after another. A text is read once, however many needles there are. */
+/**
+ * Searches texts for several substrings, called needles. The time for a text does not grow with the number of needles.
+ */
 export class TextSearch {
   private readonly needles: string[] = [];
   private automaton: Automaton | undefined;
 
-  /** Gives the test for one more needle. All are added before the first is used. */
+  /** Adds a needle and returns its test. Add every needle before calling any test. */
   add(needle: string): (text: string) => boolean {
     const index = this.needles.push(needle) - 1;
     return (text) => {
@@ -19,17 +22,17 @@ export class TextSearch {
   }
 }
 
-/** Aho-Corasick. A state is a beginning of a needle, and those of one needle have consecutive numbers. */
+/** An Aho-Corasick automaton. Each state is a prefix of a needle, and the states of a needle are numbered in a row. */
 class Automaton {
-  /** The code unit that leads from a state to the next number. */
+  /** For each state, the UTF-16 code unit that leads to the state with the next number. */
   private readonly onward: Int32Array;
-  /** The other ways on, where needles part. */
+  /** The remaining transitions, by state and code unit. They exist where needles with a common prefix diverge. */
   private readonly branches = new Map<number, Map<number, number>>();
-  /** The longest proper ending of a state that is a state too. */
+  /** The failure link of each state: its longest proper suffix that is also a state. */
   private readonly fallback: Int32Array;
-  /** The state that is each whole needle. */
+  /** The final state of each needle. */
   private readonly ends: number[];
-  /** The number of the last text that held each state. */
+  /** For each state, the serial number of the last text that contained its prefix. */
   private readonly seenIn: Int32Array;
   private texts = 0;
   private text: string | undefined;
@@ -44,7 +47,7 @@ class Automaton {
     this.fallback = new Int32Array(states);
     this.seenIn = new Int32Array(states);
     this.ends = needles.map(() => ROOT);
-    // A state falls back to a shorter one, so all needles grow together.
+    // A failure link points to a shorter prefix, so the states are built breadth first.
     for (let depth = 0; growing.length > 0; depth++) {
       if (growing.some(({ needle }) => needle.length === depth)) {
         growing = growing.filter(({ needle }) => needle.length > depth);
@@ -58,7 +61,8 @@ class Automaton {
 
   finds(needle: number, text: string): boolean {
     if (text !== this.text) this.read(text);
-    // Comparing a string with itself is free, and with an equal one is not.
+    // Keeps the newest string object, because comparing a string with itself is instant and comparing equal copies is
+    // not.
     this.text = text;
     return this.seenIn[this.ends[needle] as number] === this.texts;
   }

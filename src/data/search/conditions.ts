@@ -16,7 +16,7 @@ export interface Circle {
   readonly meters: number;
 }
 
-/** What only a search index can test. */
+/** The conditions that only a search index can test. */
 export type IndexCondition = { readonly column: Column; readonly ignoreCase?: false } & (
   | { readonly kind: 'match' | 'phrase' | 'has'; readonly operand: string }
   | { readonly kind: 'near'; readonly operand: Circle }
@@ -31,10 +31,10 @@ export function testOfFilter(filter: SearchFilter, index: SearchIndex): Test {
   return filter.kind === 'not' ? not(tests[0] as Test) : filter.kind === 'and' ? allOf(tests) : anyOf(tests);
 }
 
-/** A query for each word of `text`, which finds it in any of the fields. */
+/** Returns one query for each word of `text`. Each query matches its word in any of the fields. */
 export function queriesOfText(text: string, fieldNames: readonly string[]): Query[] {
   const pieces = [...new Set(checkedText(text, 'text').trim().split(/\s+/))];
-  // Most analyzers make no word of punctuation, so a dash between two words would leave no match.
+  // Most analyzers drop punctuation, so requiring a dash that stands between two words would match nothing.
   const words = pieces.filter((piece) => /[\p{L}\p{N}]/u.test(piece));
   return (words.length > 0 ? words : pieces).map((word) => anyOf(fieldNames.map((name) => match(name, word))) as Query);
 }
@@ -87,7 +87,8 @@ function testOfCondition(condition: SearchCondition, uses: IndexedColumn): Test 
 }
 
 function compare({ kind, operand }: Condition, { name, dateUnit }: NonNullable<IndexedColumn['exact']>): Test {
-  // A DATE field holds nanoseconds since 1970 in 63 bits, and may refuse to be compared with any other time.
+  // A DATE field holds nanoseconds since 1970 in 63 bits. Tablestore may refuse to compare it with a time outside that
+  // range.
   const canHold = (value: Value): boolean =>
     !dateUnit || ((value as bigint) >= 0n && (value as bigint) <= INT64_MAX / NANOSECONDS[dateUnit]);
   const equals = (values: readonly Value[]): Test => oneOf(name, values.filter(canHold));

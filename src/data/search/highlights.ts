@@ -8,15 +8,17 @@ const CHARACTERS: ReadonlyMap<string, string> = new Map(
   Object.entries(HTML_ENTITIES).map(([one, entity]) => [entity, one]),
 );
 
-/** A stretch of a column's text around the words that were found. */
+/** A fragment of a column's text around the words that matched. */
 export interface Highlight {
   readonly column: Column;
   readonly parts: readonly { readonly text: string; readonly matched: boolean }[];
 }
 
-/** Asks for highlights, and reads them. Only under HTML_MODE can a row's own text not pass for a tag. */
+/**
+ * Requests highlights and parses them. HTML_MODE escapes the row's text, so that the text cannot be mistaken for a tag.
+ */
 export class Highlighter {
-  /** By the name of the field that highlights it. */
+  /** The highlighted columns, by the name of their field in the index. */
   readonly columns: ReadonlyMap<string, Column>;
 
   /** `searched` are the text fields that the query looks at. */
@@ -42,7 +44,7 @@ export class Highlighter {
 }
 
 function partsOf(fragment: string): Highlight['parts'] {
-  // Each Chinese character is a word of its own, and neighbours read better as one part.
+  // Each Chinese character is matched as a separate word, so adjacent matches are joined into one part.
   return fragment
     .replaceAll(FRAGMENTS.postTag + FRAGMENTS.preTag, '')
     .split(/<\/?em>/)

@@ -5,27 +5,27 @@ import { concatRows } from '../../protocol/plain-buffer.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Row, View } from '../rows/row.js';
 import { allOf, fixedLimit, type Test } from './queries.js';
-import type { Place, SearchOrder } from './search-order.js';
+import type { SearchOrder, SortPosition } from './search-order.js';
 import type { Searcher } from './searcher.js';
 
-// How far a row may have moved, under relevance, and still be found.
+// In order of relevance, a cursor's row is still found if it has moved by up to this many rows.
 const RELEVANCE_DRIFT = 50;
-// A cursor's own row, and one more.
+// A call needs room for the cursor's own row and one more row.
 const MIN_CALL_ROWS = 2;
 
-/** A match as the index gave it. */
+/** A matching row, as the search index returned it. */
 export class Hit {
-  private known: Place | undefined;
+  private known: SortPosition | undefined;
 
   constructor(
     readonly found: SearchHit<Buffer>,
-    /** With only the columns that the index was asked for. No rule has been tried on it yet. */
+    /** Has only the columns that were requested from the index. Access rules have not been checked yet. */
     readonly row: Row,
     private readonly order: SearchOrder,
   ) {}
 
-  get place(): Place {
-    this.known ??= this.order.placeOf(this.row);
+  get place(): SortPosition {
+    this.known ??= this.order.sortPositionOf(this.row);
     return this.known;
   }
 }
@@ -34,28 +34,31 @@ export interface HitTerms extends Pick<SearchTerms, 'columns' | 'highlight'> {
   readonly view: View;
   readonly order: SearchOrder;
   readonly forward: boolean;
-  /** The places that the hits lie between, in reading order. Neither is included. */
-  readonly near: Place | undefined;
-  readonly far: Place | undefined;
-  /** Where to start if there is no `near`. */
+  /** The exclusive bounds of the hits. Reading starts at `near` and stops at `far`. */
+  readonly near: SortPosition | undefined;
+  readonly far: SortPosition | undefined;
+  /** The number of hits to skip if there is no `near`. */
   readonly offset: number;
 }
 
-/** Reads the hits between two places in order. The service's tokens are followed here, and never leave a request. */
+/**
+ * Reads the hits between two sort positions. Tablestore's paging tokens are used only here, and never reach a caller.
+ */
 export class HitScan {
   private readonly within: Test;
   private mostRows: number;
   private waiting: Hit[] | undefined;
-  /** Undefined once the service has no more. */
+  /** The token for the next page, or undefined if Tablestore has no more hits. */
   private token: Buffer | undefined;
-  private previous: Pick<Place, 'values' | 'rank'> | undefined;
+  private previous: Pick<SortPosition, 'values' | 'rank'> | undefined;
 
   constructor(
     private readonly searcher: Searcher,
     private readonly terms: HitTerms,
   ) {
     const { order, forward, near, far } = terms;
-    // Each row costs a unit, and a call must leave as much again to read its rows from the table.
+    // Each hit costs a unit, and reading its row from the table costs another, so a call may use half of the remaining
+    // budget.
     const affordable = Math.max(MIN_CALL_ROWS, Math.floor(searcher.work.budget.unitsLeft(false) / 2));
     this.mostRows = Math.min(affordable, terms.highlight ? MAX_SEARCH_ROWS.fromTable : MAX_SEARCH_ROWS.fromIndex);
     this.within = allOf([!near || order.past(near, forward), !far || order.past(far, !forward)]);
@@ -65,7 +68,7 @@ export class HitScan {
     return this.waiting?.length === 0 && !this.token;
   }
 
-  /** At most `limit` hits, and perhaps none although more follow. */
+  /** Returns at most `limit` hits. The result can be empty even though more hits follow. */
   async next(limit: number): Promise<Hit[]> {
     const { order, near, far, offset, forward } = this.terms;
     if (this.waiting?.length === 0) this.waiting = await this.fetch(undefined, limit);
@@ -78,8 +81,11 @@ export class HitScan {
     return hits.slice(0, end);
   }
 
-  /** The query starts at the tie that `near` is in, so its rank is the offset at which it was last seen. */
-  private async readPast(near: Place, limit: number): Promise<Hit[]> {
+  /**
+   * Reads the hits after `near`. The query starts at the first row tied with `near`, so the rank of `near` is the
+   * offset at which its row was last seen.
+   */
+  private async readPast(near: SortPosition, limit: number): Promise<Hit[]> {
     const { order, forward } = this.terms;
     const behindNear = (hits: Hit[]): Hit[] | undefined => {
       const at = hits.findIndex(({ place }) => place.key === near.key && place.values === near.values);
@@ -103,7 +109,10 @@ export class HitScan {
     return behindNear(hits) ?? hits.filter((hit) => !isPassed(hit));
   }
 
-  /** Or 0. It reads one row at a time, in growing steps from `guess`, so that a tie of any size costs little. */
+  /**
+   * The offset of the last hit for which `isPassed` is true, or 0 if there is none. An exponential search from `guess`
+   * reads one row at a time, so that even a very large group of ties costs little.
+   */
   private async lastOffsetOf(isPassed: (hit: Hit | undefined) => boolean, guess: number): Promise<number> {
     let [low, high] = [0, MAX_SEARCH_DEPTH + 1];
     for (let [probe, step] = [guess, 1]; high - low > 1; step *= 4) {
@@ -115,14 +124,14 @@ export class HitScan {
     return low;
   }
 
-  /** Fewer than `count` only where the matches end. */
+  /** Reads `count` hits from an offset. It returns fewer only if the matches end. */
   private async readAt(offset: number, count: number): Promise<Hit[]> {
     const hits = await this.fetch(offset, count);
     while (hits.length < count && this.token) hits.push(...(await this.fetch(undefined, count - hits.length)));
     return hits;
   }
 
-  /** One call: from an offset, or else from where the last one ended. */
+  /** Makes one Search call. Without an offset, the call continues where the previous call ended. */
   private async fetch(offset: number | undefined, wanted: number): Promise<Hit[]> {
     const { order, forward, near, columns, highlight, view } = this.terms;
     const limit = Math.min(wanted, this.mostRows, MAX_SEARCH_DEPTH - (offset ?? 0));
@@ -138,7 +147,8 @@ export class HitScan {
     try {
       page = await this.searcher.search(this.within, { ...start, limit, columns, highlight });
     } catch (error) {
-      // It is not certain which columns the service reads from the table, and so when it allows more than 100 rows.
+      // Tablestore allows only 100 rows if it must read a column from the table, and it is not certain which columns
+      // those are. So a refused call is retried with the lower limit.
       if (limit <= MAX_SEARCH_ROWS.fromTable || !isRefusal(error)) throw error;
       this.mostRows = MAX_SEARCH_ROWS.fromTable;
       return this.fetch(offset, wanted);
@@ -156,7 +166,7 @@ export class HitScan {
   }
 }
 
-function isAtOrBefore({ place }: Hit, { values, key }: Place, forward: boolean): boolean {
+function isAtOrBefore({ place }: Hit, { values, key }: SortPosition, forward: boolean): boolean {
   return place.values === values && (forward ? place.key <= key : place.key >= key);
 }
 

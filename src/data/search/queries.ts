@@ -1,10 +1,11 @@
-// Builds the service's queries. It is not known to take empty ones, so what is always true or false is settled here.
+// Builds search queries. Tablestore may refuse an empty query, so conditions that are always true or false become
+// booleans.
 import { GatewayError } from '../../errors.js';
 import { MAX_SEARCH_TERMS } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
 import type { Value } from '../../protocol/values.js';
 
-/** A query, or the fact that every row matches or none does. */
+/** A query, or true if every row matches, or false if no row matches. */
 export type Test = Query | boolean;
 
 export const MATCH_ALL: Query = { type: 'MATCH_ALL_QUERY', query: {} };
@@ -28,7 +29,7 @@ export function not(test: Test): Test {
   return isQuery(test) ? { type: 'BOOL_QUERY', query: { mustNotQueries: [test], filterQueries: [MATCH_ALL] } } : !test;
 }
 
-/** The rows that pass `test` and match all of `scored`, which alone decide the score. */
+/** Matches the rows that pass `test` and every query of `scored`. Only `scored` affects the relevance score. */
 export function scoredBy(scored: readonly Query[], test: Test): Test {
   if (test === false || scored.length === 0) return test;
   return { type: 'BOOL_QUERY', query: { mustQueries: scored, filterQueries: test === true ? undefined : [test] } };
@@ -45,7 +46,7 @@ export function oneOf(fieldName: string, values: readonly Value[]): Test {
   return anyOf(queries);
 }
 
-/** The rows whose value lies above this one, or below it. */
+/** Matches the rows whose field is above `value` if `isAbove` is true, and below `value` otherwise. */
 export function beyond(fieldName: string, value: Value, isAbove: boolean, orEqual = false): Test {
   if (typeof value === 'boolean') {
     const others = [false, true].filter((other) => (other === value ? orEqual : other === isAbove));
@@ -62,7 +63,7 @@ export function countQueries({ type, query }: Query): number {
   return inner.reduce((count, one) => count + countQueries(one), 1);
 }
 
-/** For a limit that no setting changes. */
+/** The error for a limit that no setting can change. */
 export function fixedLimit(what: string, limit: string, max: number, advice = ''): GatewayError {
   return new GatewayError('LIMIT_EXCEEDED', `${what} is over the fixed limit of ${max}. ${advice}`.trim(), {
     limit,

@@ -9,35 +9,38 @@ import type { Row } from '../rows/row.js';
 import { partsIfValid } from '../tokens.js';
 import { allOf, anyOf, beyond, exists, not, oneOf, type Test } from './queries.js';
 
-/** One step of an order, by the stored values of a plain column. Missing values come last. */
+/** One sort field. It sorts by the stored values of a column of `SearchIndex.plain`, with missing values last. */
 export interface OrderTerm {
   readonly column: Column;
   readonly descending: boolean;
 }
 
-/** Where a row stands in an order. */
-export interface Place {
-  /** Its values under the order's terms, each as a part of a position. Rows that share them are tied. */
+/** A row's position in the order of a search. */
+export interface SortPosition {
+  /** The row's sort values, each encoded as a part of a position. Rows with equal values are tied. */
   readonly values: Position;
-  /** Its position in the table. */
+  /** The row's position in the table. */
   readonly key: Position;
-  /** How many tied rows were read before it. It is only a hint, since rows come and go. */
+  /** The number of tied rows before this row. It is only a hint, because rows are added and removed. */
   rank: number;
 }
 
 const MISSING: Position = partOf(new Uint8Array());
 const bits = new DataView(new ArrayBuffer(8));
 
-/** The order of a search: its terms or else relevance, and then the table's key. */
+/** The order of a search: by the sort fields or by relevance, and then by the table's key. */
 export class SearchOrder {
-  /** Whether a query can say "after this row". Otherwise it finds the row's tie, and the row is found by its rank. */
+  /**
+   * True if keyset pagination is possible, which means that a query can express "after this row". Otherwise a query
+   * finds the group of tied rows, and the row is found in that group by its rank.
+   */
   readonly isKeyset: boolean;
-  /** Marks its cursors. */
+  /** Identifies this order in cursors. */
   readonly tag: number;
-  /** The terms, and in a keyset the key's other columns. */
+  /** The sort fields. With keyset pagination, the remaining key columns follow them. */
   private readonly steps: readonly OrderTerm[];
 
-  /** @param text The words whose relevance gives the order, if it does. */
+  /** @param text The search text, if the rows are sorted by relevance. */
   constructor(
     private readonly index: SearchIndex,
     readonly terms: readonly OrderTerm[],
@@ -68,8 +71,11 @@ export class SearchOrder {
     return this.isKeyset ? sorters : [...sorters, { pkSort: { order: orderOf(forward) } }];
   }
 
-  /** The rows past a place. Outside a keyset, those tied with it too. */
-  past({ values, key }: Place, forward: boolean): Test {
+  /**
+   * Matches the rows after a position in reading order. Without keyset pagination, it also matches the rows tied with
+   * it.
+   */
+  past({ values, key }: SortPosition, forward: boolean): Test {
     const [valueParts, keyParts] = [splitPosition(values).parts, splitPosition(key).parts];
     const same: Test[] = [];
     const branches = this.steps.map(({ column, descending }, at) => {
@@ -87,21 +93,24 @@ export class SearchOrder {
     return anyOf([...branches, !this.isKeyset && allOf(same)]);
   }
 
-  /** `row` is as Search returned it, so these are the values that the index sorted by. */
-  placeOf(row: Row): Place {
+  /** `row` must be the row that Search returned, so that it has the values that the index sorted by. */
+  sortPositionOf(row: Row): SortPosition {
     let values = '';
     for (const { column } of this.terms)
       values += sortPartOf(row.isAsStored ? row.value(column) : indexedValue(row, column));
     return { values, key: row.position, rank: 0 };
   }
 
-  /** Unlike a table's, these positions do not compare as their rows do: the service does all the ordering. */
-  positionOf({ values, key, rank }: Place): Position {
+  /**
+   * Encodes a position for a cursor. The results do not sort as their rows do, because Tablestore does all the
+   * ordering.
+   */
+  positionOf({ values, key, rank }: SortPosition): Position {
     return values + key + (this.isKeyset ? '' : partOf(BigInt(rank)));
   }
 
-  /** Undefined if it is no position in this order. */
-  parse(position: Position): Place | undefined {
+  /** Decodes a cursor's position. Undefined if it is not valid in this order. */
+  parse(position: Position): SortPosition | undefined {
     const { terms, index } = this;
     const { key } = index.table;
     const parts = partsIfValid(position, undefined, true) ?? [];
@@ -121,7 +130,10 @@ export class SearchOrder {
   }
 }
 
-/** The index takes a cell of any type but its field's for missing, and has no notion of a time that is out of range. */
+/**
+ * Reads a cell as the index does. A cell of another type counts as missing, and a time that is out of range is still a
+ * value.
+ */
 function indexedValue({ bytes, start }: Row, { name, type }: Column): Value | undefined {
   const reader = new PlainBufferReader(bytes);
   reader.at = start;
@@ -131,7 +143,7 @@ function indexedValue({ bytes, start }: Row, { name, type }: Column): Value | un
   return undefined;
 }
 
-// A position has no doubles or booleans, so they go as integers.
+// A position cannot hold doubles or booleans, so they are encoded as integers.
 function sortPartOf(value: Value | undefined): Position {
   if (value === undefined) return MISSING;
   if (typeof value !== 'number') return partOf(typeof value === 'boolean' ? BigInt(value) : value);

@@ -6,7 +6,7 @@ import { UNREAD } from '../rows/batch-get.js';
 import type { Row } from '../rows/row.js';
 import { badCursor, type Cursor, KINDS, openToken, type Resume, sealToken } from '../tokens.js';
 import { type Hit, HitScan, type HitTerms } from './hit-scan.js';
-import type { Place, SearchOrder } from './search-order.js';
+import type { SearchOrder, SortPosition } from './search-order.js';
 import { isBudgetStop, type Searcher } from './searcher.js';
 
 export function decodeSearchCursor(text: string, argument: string, order: SearchOrder): Cursor {
@@ -33,7 +33,7 @@ export class SearchRows implements OrderedRows {
 
   async read(bounds: Partial<Run>, forward: boolean, limit: number): Promise<Slice> {
     const { order } = this.terms;
-    const placeOf = (bound: Position | undefined): Place | undefined =>
+    const placeOf = (bound: Position | undefined): SortPosition | undefined =>
       bound === undefined ? undefined : order.parse(splitPosition(bound).parts.join(''));
     const [near, far] = (forward ? [bounds.from, bounds.until] : [bounds.until, bounds.from]).map(placeOf);
     const scan = new HitScan(this.searcher, { ...this.terms, forward, near, far });

@@ -3,32 +3,37 @@ import type { Column } from '../../catalog/model.js';
 import type { Statistic } from '../../data/aggregate/request.js';
 import type { Viewer } from '../../data/viewer.js';
 
-/** What a field declares that it reads. Plans, limits and projections go by these, and never by a field's name. */
+/**
+ * What a field declares that it reads. Plans, limits and projections use these declarations, and never a field's name.
+ */
 export type FieldReads =
-  /** On a row or a statistic: it shows one column. */
+  /** A field of a row or of a statistic that shows one column. */
   | { readonly kind: 'column'; readonly column: Column }
-  /** On a row: it needs these columns, as a relation or a computed field does. */
+  /** A field of a row that needs these columns, such as a relation or a computed field. */
   | { readonly kind: 'columns'; readonly columns: readonly Column[] }
-  /** On a row or an edge: an id or a cursor, which is made from the row's key. */
+  /** An id or a cursor, which is made from the row's key. */
   | { readonly kind: 'key' }
-  /** On a row: the cells that its arguments choose. On a cell: the parts whose size varies. */
+  /** A row's `cells` field, and the two fields of a cell whose size varies. */
   | { readonly kind: 'cells' | 'cellName' | 'cellValue' }
-  /** On a connection: a list with an item for each row of the page, the number of matches, or the cost. */
+  /** Fields of a connection: a list with an item for each row of the page, the number of matches, and the cost. */
   | { readonly kind: 'rows' | 'count' | 'cost' }
-  /** On a connection: figures over all its matches, as one or in a list of groups. On a group: its key. */
+  /** A connection's `aggregate` and `groups` fields, and the key of a group. */
   | { readonly kind: 'aggregate' | 'groups' | 'groupKey' }
-  /** On an aggregate or a group: a statistic of each column below it. */
+  /** A field of an aggregate or a group that computes one statistic for each selected column. */
   | { readonly kind: 'statistic'; readonly statistic: Statistic }
-  /** On an edge: its row. On PageInfo: a cursor. */
+  /** The row of an edge, and a cursor of PageInfo. */
   | { readonly kind: 'node' | 'pageCursor' }
-  /** On an edge of a search: where its words were found. */
+  /** The highlights of a search edge. */
   | { readonly kind: 'highlights' }
-  /** On Mutation: one write, or one for each of its argument `rows`. `check` throws if coerced arguments are at fault. */
+  /** A mutation that writes one row, or each item of `rows`. `check` throws if the coerced arguments are invalid. */
   | { readonly kind: 'write'; check(args: Readonly<Record<string, unknown>>, viewer: Viewer): void }
-  /** On Query: a row for each item of its one argument, such as `ids`. */
+  /** A field of Query that reads a row for each item of its only argument, such as `ids`. */
   | { readonly kind: 'ids' };
 
-/** What a type is. Fields that an application adds are measured by the type that they take or return. */
+/**
+ * The role of a type. The limits measure a field that an application adds by the types that the field takes and
+ * returns.
+ */
 export type TypeRole = 'connection' | 'row' | 'filter';
 
 /** The `extensions` of a field. */

@@ -71,11 +71,11 @@ export function parseWholeKey(input: Input, { key, keyFields }: Table): Position
 export function requireFit(key: readonly KeyColumn[], column: Column, part: Position): void {
   if (fitsTemplates(key, column, part)) return;
   throw badInput(
-    `This value of "${column.field}" cannot be part of a derived key. It holds the key's separator, or does not fit its padding.`,
+    `This value of "${column.field}" cannot be part of a derived key. It contains the key's separator, or does not fit its padding.`,
   );
 }
 
-// The schema's order is used, not the input's, so that equal filters give equal cursors.
+// Adds conditions in the schema's order and not the input's, so that equal filters give equal cursors.
 export function addConditions(
   conditions: { push(condition: Condition): void },
   input: Input,
@@ -137,7 +137,7 @@ export function parseFilterOf<Leaf extends object>(
 
 function parseBound(bound: unknown, key: readonly KeyColumn[]): KeyBound | undefined {
   const values = key.map(({ field }) => (bound as Input | null | undefined)?.[field]);
-  // No row has a value that its column cannot hold, so the columns behind one say nothing.
+  // If a column cannot store its value, no row matches that value, so the later columns of the bound have no effect.
   const between = key.findIndex((column, at) => values[at] != null && storedOperand(column, values[at]) === undefined);
   const length = (between >= 0 ? between : values.findLastIndex((value) => value != null)) + 1;
   if (length === 0) return undefined;

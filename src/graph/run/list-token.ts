@@ -10,14 +10,15 @@ import { checkFilterSize, countValues } from '../plan/size.js';
 import { type ConnectionArguments, type Input, parseRangeQuery } from './arguments.js';
 import { FineTime } from './operands.js';
 
-// A `list` holds, as JSON, what a caller could have sent anyway. So it is checked as arguments are, and opens no row.
+// A `list` token holds, as JSON, only what a caller could have sent as arguments. It is checked as arguments are, and
+// it grants no access to any row.
 
 /** The arguments that say which rows a list has, and how they are merged. */
 const ARGUMENTS = ['key', 'range', 'filter', 'merge'] as const;
 
 interface Encoded {
   readonly args: Input;
-  /** A relation's columns by their slots, and their values as a position. */
+  /** For a relation: the slots of the columns that it fixes, and their values encoded as a position. */
   readonly slots: readonly number[];
   readonly values: string;
 }
@@ -40,7 +41,7 @@ export function encodeList({ query, on }: List, given: ConnectionArguments, sche
   return sealToken({ kind: KINDS.list, tag: query.source.tag, payload });
 }
 
-/** Undefined if the list is sound but has another table's rows. */
+/** Undefined if the token is valid but belongs to another table. */
 export function decodeList(text: string, table: Table, { schema, catalog, limits }: ListContext): List | undefined {
   const token = openToken(text);
   if (token?.kind !== KINDS.list) throw damaged();
@@ -91,7 +92,7 @@ function typesOf(
   };
 }
 
-/** A coerced value as a caller would send it. The scalars' own output would round a time. */
+/** Converts a coerced value back to the JSON that a caller would send. The scalars' `serialize` would round a time. */
 function toVariable(value: unknown, type: GraphQLInputType): unknown {
   const named = getNamedType(type);
   if (value == null) return value;
@@ -103,7 +104,7 @@ function toVariable(value: unknown, type: GraphQLInputType): unknown {
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   if (value instanceof FineTime) return isoTime(value.nanoseconds);
   if (typeof value !== 'bigint') return value;
-  // As a number, a time early in 1970 would be refused.
+  // A time early in 1970 is written in ISO 8601, because the DateTime scalar refuses such a small number.
   return named.name === 'DateTime' && value > 0n && value <= 1e10 ? isoTime(value * NANOSECONDS.ms) : `${value}`;
 }
 

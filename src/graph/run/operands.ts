@@ -6,7 +6,9 @@ import { AFTER, type Position, partOf } from '../../protocol/key-order.js';
 import { INT64_MAX, INT64_MIN } from '../../protocol/limits.js';
 import { type KeyValue, parseInt64, type Value } from '../../protocol/values.js';
 
-/** A DateTime input with digits below the millisecond. To other code it is its milliseconds, as any other input is. */
+/**
+ * A DateTime input that is more precise than a millisecond. It converts to milliseconds, like other DateTime inputs.
+ */
 export class FineTime {
   constructor(readonly nanoseconds: bigint) {}
 
@@ -20,7 +22,7 @@ const REVERSED: Record<Comparator, Comparator> = { eq: 'eq', neq: 'neq', gt: 'lt
 const nanosecondsIn = (time: unknown): bigint =>
   time instanceof FineTime ? time.nanoseconds : (time as bigint) * NANOSECONDS.ms;
 
-/** A coerced argument as its column shows it. A time between two that an integer column can hold is rounded down. */
+/** Converts a coerced argument to the column's type and unit. `isExact` is false if a time had to be rounded down. */
 function shownOperand(column: Column, input: unknown): { value: Value; isExact: boolean } {
   if (column.as === 'DateTime') {
     const [time, unit] = [nanosecondsIn(input), unitOf(column)];
@@ -37,19 +39,19 @@ function shownOperand(column: Column, input: unknown): { value: Value; isExact: 
   };
 }
 
-/** A coerced argument as its column stores it. Undefined if no stored value equals it. */
+/** Converts a coerced argument to the value that the column stores. Undefined if no stored value can equal it. */
 export function storedOperand(column: Column, input: unknown): Value | undefined {
   const { value, isExact } = shownOperand(column, input);
   return typeof value !== 'bigint' ? value : isExact ? parseInt64(shownValue(column, value)) : undefined;
 }
 
-/** A coerced input as the value to write. A time is rounded down to the column's unit. */
+/** Converts a coerced input to the value to write. A time is rounded down to the column's unit. */
 export function storedInput(column: Column, input: unknown, asJson = false): Value {
   const { value } = shownOperand(column, asJson ? jsonText(column, input) : input);
   const stored = typeof value === 'bigint' ? parseInt64(shownValue(column, value)) : value;
   const isNumber = column.type === 'INTEGER' || column.type === 'DOUBLE';
   if (stored !== undefined && (!isNumber || valueOfCell(column, stored) !== undefined)) return stored;
-  throw badInput(`The value of "${column.field}" is beyond what its column can hold.`);
+  throw badInput(`The value of "${column.field}" is outside the range that its column can hold.`);
 }
 
 function jsonText({ field }: Column, input: unknown): string {
@@ -59,7 +61,7 @@ function jsonText({ field }: Column, input: unknown): string {
   });
 }
 
-/** A coerced argument's place in the order of the key. If no stored value equals it, the place of the next one. */
+/** The position of a coerced argument in key order. If the column cannot store the value, the next value is used. */
 export function boundPartOf(column: Column, input: unknown): Position {
   const { value, isExact } = shownOperand(column, input);
   if (typeof value !== 'bigint') return partOf(value as KeyValue);
@@ -67,7 +69,7 @@ export function boundPartOf(column: Column, input: unknown): Position {
   return stored > INT64_MAX ? partOf(INT64_MAX) + AFTER : partOf(stored < INT64_MIN ? INT64_MIN : stored);
 }
 
-/** A comparison of the value shown, as one of the value stored. */
+/** Converts a comparison with the value that callers see into a comparison with the stored value. */
 export function storedCondition(column: Column, operator: Operator, input: unknown): Condition {
   if (operator === 'isNull') return { kind: operator, column, operand: input as boolean };
   if (operator === 'in') {

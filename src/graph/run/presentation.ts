@@ -10,14 +10,14 @@ const MAX_JSON_DEPTH = 200;
 const MAY_ROUND = /\d{16}/;
 const EXACT_INTEGERS: ParseOptions = {
   parseNumber: (digits) => (isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? digits : Number(digits)),
-  // As JSON.parse does.
+  // The last of several equal keys wins, as in JSON.parse.
   onDuplicateKey: ({ newValue }) => newValue,
 };
 
 const within = (value: Value, { min, max }: typeof INT32): boolean =>
   (value as bigint) >= min && (value as bigint) <= max;
 
-/** Turns a stored value into its field's, or gives undefined if the field's type cannot show it. */
+/** Converts a stored value to the field's value. Returns undefined if the field's type cannot represent the value. */
 export type Presenter = (stored: Value) => unknown;
 
 /** Undefined for a column whose values are shown as they are. */
@@ -43,7 +43,7 @@ function presentTime(column: Column, stored: Value): bigint | string | undefined
 function parseJson(text: string): unknown {
   try {
     const parsed = JSON.parse(text);
-    // Writing the answer recurses, so one such cell would fail the whole page.
+    // Serializing the response is recursive, so one deeply nested cell could fail the whole page.
     if (text.length > 2 * MAX_JSON_DEPTH && nestsDeeperThan(parsed, MAX_JSON_DEPTH)) return undefined;
     if (!MAY_ROUND.test(text)) return parsed;
     return parse(text, undefined, EXACT_INTEGERS);
@@ -60,17 +60,17 @@ export function outputScalarOf(column: Column): ScalarName {
   return column.as ?? SCALARS[column.type];
 }
 
-/** A JSON column is compared as the string that it is. */
+/** The scalar for comparisons. A JSON column is compared as its stored string. */
 export function inputScalarOf(column: Column): Exclude<ScalarName, 'JSON'> {
   return column.as === 'JSON' || column.as === undefined ? SCALARS[column.type] : column.as;
 }
 
-/** What a write takes is what a read gives, but for a key, which must be exact. */
+/** The scalar for writes. It is the output scalar, except that a JSON key field takes the exact stored string. */
 export function writtenScalarOf(column: Column, table: Table): ScalarName {
   return table.keyFields.includes(column as KeyColumn) ? inputScalarOf(column) : outputScalarOf(column);
 }
 
-/** Whether a JSON value nests deeper than `levels`. It recurses no further than that itself. */
+/** Whether a JSON value nests deeper than `levels`. The check itself never recurses deeper than `levels`. */
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
@@ -78,7 +78,7 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, OPEN_OBJECT] = Array.from('"\\,[{', (text) => text.charCodeAt(0));
 
-/** How many values stand inside a JSON text, without parsing it. An empty list or object counts as holding one. */
+/** Counts the values inside a JSON text without parsing it. An empty list or object counts as holding one value. */
 export function countJsonValues(text: string): number {
   let count = 0;
   let isInString = false;

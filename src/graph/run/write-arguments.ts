@@ -17,7 +17,7 @@ import { writtenScalarOf } from './presentation.js';
 /** The arguments of one write. Null means the same as absent. */
 export type WriteArguments = Readonly<Partial<Record<'key' | 'input' | 'increment' | 'if', Input | null>>>;
 
-/** What the config gives a mutation, read by the schema's scalars. */
+/** The values and filters of a mutation's config, after parsing. */
 export interface MutationTerms {
   readonly set: ReadonlyMap<Column, (claims: Claims | undefined, now: number) => Value | null>;
   readonly increments: ReadonlyMap<Column, bigint>;
@@ -25,7 +25,7 @@ export interface MutationTerms {
   readonly if: Filter | undefined;
 }
 
-/** Throws BAD_USER_INPUT for all that can be known to be wrong without the caller's rules or the row. */
+/** Throws BAD_USER_INPUT for every mistake that can be found without the access rules or the stored row. */
 export function parseWrite(
   args: WriteArguments,
   mutation: Mutation,
@@ -64,7 +64,10 @@ export function parseWrite(
   return { values, increments, if: terms.if, callersIf };
 }
 
-/** A coerced input as the value to store. Throws if its column, or a key derived from it, cannot hold it. */
+/**
+ * Converts a coerced input to the value to store. Throws if the column, or a key derived from it, cannot hold the
+ * value.
+ */
 export function parseValue(table: Table, column: Column, given: unknown): Value {
   const value = storedInput(column, given, writtenScalarOf(column, table) === 'JSON');
   checkValueSize(table, column, value);
