@@ -133,8 +133,11 @@ describe('misuse of extend', () => {
   });
 
   it.each([
-    [({ table }) => table('ordres'), '"ordres" is no served table. Did you mean "orders"?'],
-    [({ connection }) => connection('ordersByStatus'), 'is no served table or index. Did you mean "orders_by_status"?'],
+    [({ table }) => table('ordres'), '"ordres" is not a served table. Did you mean "orders"?'],
+    [
+      ({ connection }) => connection('ordersByStatus'),
+      'is not a served table or index. Did you mean "orders_by_status"?',
+    ],
     [({ table }) => table('users').addField('x', ['userId'], String), 'column of "users". Did you mean "user_id"?'],
   ])('fails start-up over a wrong name, and suggests the right one (%#)', async (extend, message) => {
     await expect(serveForTest(shop.instance, { extend })).rejects.toThrow(message);

@@ -18,11 +18,11 @@ export type Scalars = {
   Base64: { input: string; output: string; }
   /** A signed 64-bit integer. It is returned as a decimal string, because JavaScript rounds numbers above 2^53. Send a string, or a number up to 2^53 - 1. */
   BigInt: { input: string | number; output: string; }
-  /** A cell's value, as its `type` says: a string for STRING, a decimal string for INTEGER, a number for DOUBLE, a boolean for BOOLEAN and a base64 string for BINARY. A DOUBLE that JSON cannot spell is "NaN", "Infinity" or "-Infinity". */
+  /** A cell's value. Its form depends on `type`: a string for STRING, a decimal string for INTEGER, a number for DOUBLE, a boolean for BOOLEAN and a base64 string for BINARY. A DOUBLE that JSON cannot represent is "NaN", "Infinity" or "-Infinity". */
   CellValue: { input: string | number | boolean; output: string | number | boolean; }
   /** An instant. It is returned in ISO 8601, in UTC, with as many digits as its column can hold. Send ISO 8601 with an offset, or milliseconds since 1970. */
   DateTime: { input: string; output: string; }
-  /** The JSON value that a string column spells. Integers above 2^53 in it are returned as strings. */
+  /** The JSON value that a string column contains. Integers above 2^53 in it are returned as strings. */
   JSON: { input: unknown; output: unknown; }
   /** An instant: milliseconds since 1970 as a number or a string, or ISO 8601 with an offset. */
   Time: { input: string | number; output: string | number; }
@@ -30,37 +30,37 @@ export type Scalars = {
 
 /** Conditions on a BigInt field, all of which must hold. A missing column fails every comparison. */
 export type BigIntComparison = {
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['BigInt']['input']>>;
-  /** True: the row has no such column. False: it has one. */
+  /** If true, matches rows that lack the column. If false, matches rows that have it. */
   isNull?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Present, and not equal to this. */
+  /** Present, and not equal to this value. */
   neq?: InputMaybe<Scalars['BigInt']['input']>;
 };
 
-/** The values to read of a BigInt key column. `in` makes one read per value, 100 at most. */
+/** Which values of a BigInt key column to read. `in` makes one read for each value, and 100 at most. */
 export type BigIntKeyComparison = {
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['BigInt']['input']>>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['BigInt']['input']>;
 };
 
@@ -69,9 +69,9 @@ export type Cell = {
   __typename?: 'Cell';
   /** The column's name in Tablestore. */
   name: Scalars['String']['output'];
-  /** The version: milliseconds since 1970, by default the time of the write. */
+  /** The version, in milliseconds since 1970. By default it is the time of the write. */
   timestamp: Scalars['BigInt']['output'];
-  /** How to read `value`. */
+  /** The type of `value`. */
   type: CellType;
   /** The value of this version. */
   value: Scalars['CellValue']['output'];
@@ -90,98 +90,98 @@ export type CellType =
   /** UTF-8 text. */
   | 'STRING';
 
-/** What an event of a live connection says. */
+/** The kind of an event in a subscription to changes. */
 export type ChangeKind =
-  /** Comes first, and again each quiet minute with a fresh `since`. */
+  /** The first event. It repeats with a new `since` after each minute with no events. */
   | 'READY'
-  /** A row in the key range is gone, or does not match. You may never have had it. */
+  /** A row in the key range was deleted or does not match. You may never have received it. */
   | 'REMOVE'
   /** Changes may have been missed, so query again. */
   | 'RESET'
-  /** The row is new or has changed, and matches. */
+  /** A matching row was created or changed. */
   | 'UPSERT';
 
 /** Conditions on a DateTime field, all of which must hold. A missing column fails every comparison. */
 export type DateTimeComparison = {
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['DateTime']['input']>>;
-  /** True: the row has no such column. False: it has one. */
+  /** If true, matches rows that lack the column. If false, matches rows that have it. */
   isNull?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Present, and not equal to this. */
+  /** Present, and not equal to this value. */
   neq?: InputMaybe<Scalars['DateTime']['input']>;
 };
 
-/** The values to read of a DateTime key column. `in` makes one read per value, 100 at most. */
+/** Which values of a DateTime key column to read. `in` makes one read for each value, and 100 at most. */
 export type DateTimeKeyComparison = {
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['DateTime']['input']>>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['DateTime']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['DateTime']['input']>;
 };
 
-/** Figures over every DevicesRow that matches. */
+/** Statistics of every matching DevicesRow. */
 export type DevicesAggregate = {
   __typename?: 'DevicesAggregate';
   /** The mean of each column. */
   avg: DevicesAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: DevicesMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: DevicesMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: DevicesSum;
 };
 
 /** A value for each column of DevicesRow. Missing and mistyped cells are left out. */
 export type DevicesAvg = {
   __typename?: 'DevicesAvg';
-  /** Over column `humidity`, or null if no row has a value. */
+  /** The result for column `humidity`, or null if no row has a value. */
   humidity?: Maybe<Scalars['Float']['output']>;
-  /** Over column `temperature`, or null if no row has a value. */
+  /** The result for column `temperature`, or null if no row has a value. */
   temperature?: Maybe<Scalars['Float']['output']>;
 };
 
-/** One page of `devices`. It is full unless the rows end or the request's budget does. */
+/** One page of `devices`. It is full unless there are no more rows or the request's budget runs out. */
 export type DevicesConnection = {
   __typename?: 'DevicesConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<DevicesAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<DevicesEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<DevicesGroup>>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<DevicesRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `devices`. It is full unless the rows end or the request's budget does. */
+/** One page of `devices`. It is full unless there are no more rows or the request's budget runs out. */
 export type DevicesConnectionGroupsArgs = {
   by: DevicesField;
   every?: InputMaybe<Interval>;
@@ -189,15 +189,15 @@ export type DevicesConnectionGroupsArgs = {
 };
 
 
-/** One page of `devices`. It is full unless the rows end or the request's budget does. */
+/** One page of `devices`. It is full unless there are no more rows or the request's budget runs out. */
 export type DevicesConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `devices`, with its place. */
+/** A row of `devices`, with its cursor. */
 export type DevicesEdge = {
   __typename?: 'DevicesEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: DevicesRow;
@@ -214,9 +214,9 @@ export type DevicesField =
   /** Column `temperature`. */
   | 'temperature';
 
-/** Conditions on DevicesRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+/** Conditions on DevicesRow, all of which must hold. Rows that do not match are still scanned and paid for, unless a condition on the leading key columns narrows the scan. */
 export type DevicesFilter = {
-  /** All of these hold. */
+  /** All of these filters must match. */
   and?: InputMaybe<Array<DevicesFilter>>;
   /** Tests column `device_id`. */
   deviceId?: InputMaybe<StringComparison>;
@@ -224,44 +224,44 @@ export type DevicesFilter = {
   humidity?: InputMaybe<FloatComparison>;
   /** Tests column `name`. */
   name?: InputMaybe<StringComparison>;
-  /** This does not hold. So it passes rows that lack a compared column. */
+  /** This filter must not match. A row that lacks a compared column passes. */
   not?: InputMaybe<DevicesFilter>;
-  /** At least one of these holds. An empty list matches nothing. */
+  /** At least one of these filters must match. An empty list matches nothing. */
   or?: InputMaybe<Array<DevicesFilter>>;
   /** Tests column `temperature`. */
   temperature?: InputMaybe<FloatComparison>;
 };
 
-/** Figures over each matching DevicesRow that has one value, or lies in one interval. */
+/** Statistics of the matching DevicesRow rows that share one value or one time interval. */
 export type DevicesGroup = {
   __typename?: 'DevicesGroup';
   /** The mean of each column. */
   avg: DevicesAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The value, or the start of the interval in ISO 8601. Null for the rows that have none. */
+  /** The shared value, or the start of the interval in ISO 8601. Null for the rows that have no value. */
   key?: Maybe<Scalars['CellValue']['output']>;
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: DevicesMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: DevicesMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: DevicesSum;
 };
 
-/** The leading columns of a key (`deviceId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`deviceId`). A column that is left out counts as its lowest value. */
 export type DevicesKeyBound = {
   /** Key column 1 of 1, `device_id`. */
   deviceId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`deviceId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`deviceId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type DevicesKeyCondition = {
   /** Key column 1 of 1, `device_id`. */
   deviceId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type DevicesKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<DevicesKeyBound>;
@@ -272,26 +272,26 @@ export type DevicesKeyRange = {
 /** A value for each column of DevicesRow. Missing and mistyped cells are left out. */
 export type DevicesMinMax = {
   __typename?: 'DevicesMinMax';
-  /** Over column `device_id`, or null if no row has a value. */
+  /** The result for column `device_id`, or null if no row has a value. */
   deviceId?: Maybe<Scalars['String']['output']>;
-  /** Over column `humidity`, or null if no row has a value. */
+  /** The result for column `humidity`, or null if no row has a value. */
   humidity?: Maybe<Scalars['Float']['output']>;
-  /** Over column `name`, or null if no row has a value. */
+  /** The result for column `name`, or null if no row has a value. */
   name?: Maybe<Scalars['String']['output']>;
-  /** Over column `temperature`, or null if no row has a value. */
+  /** The result for column `temperature`, or null if no row has a value. */
   temperature?: Maybe<Scalars['Float']['output']>;
 };
 
 /** A row of table `devices`, whose key is `deviceId`. */
 export type DevicesRow = Node & {
   __typename?: 'DevicesRow';
-  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  /** The row's attribute cells, of the served columns, sorted by name and then newest first. */
   cells: Array<Cell>;
   /** Key column 1 of 1, `device_id` (STRING). */
   deviceId: Scalars['String']['output'];
   /** The newest version of column `humidity` (DOUBLE), or null if the row has none. */
   humidity?: Maybe<Scalars['Float']['output']>;
-  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  /** An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id. */
   id: Scalars['ID']['output'];
   /** The newest version of column `name` (STRING), or null if the row has none. */
   name?: Maybe<Scalars['String']['output']>;
@@ -311,9 +311,9 @@ export type DevicesRowCellsArgs = {
 /** A value for each column of DevicesRow. Missing and mistyped cells are left out. */
 export type DevicesSum = {
   __typename?: 'DevicesSum';
-  /** Over column `humidity`, or null if no row has a value. */
+  /** The result for column `humidity`, or null if no row has a value. */
   humidity?: Maybe<Scalars['Float']['output']>;
-  /** Over column `temperature`, or null if no row has a value. */
+  /** The result for column `temperature`, or null if no row has a value. */
   temperature?: Maybe<Scalars['Float']['output']>;
 };
 
@@ -326,37 +326,37 @@ export type Direction =
 
 /** Conditions on a Float field, all of which must hold. A missing column fails every comparison. */
 export type FloatComparison = {
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['Float']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['Float']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['Float']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['Float']['input']>>;
-  /** True: the row has no such column. False: it has one. */
+  /** If true, matches rows that lack the column. If false, matches rows that have it. */
   isNull?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['Float']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['Float']['input']>;
-  /** Present, and not equal to this. */
+  /** Present, and not equal to this value. */
   neq?: InputMaybe<Scalars['Float']['input']>;
 };
 
-/** A stretch of a field's text around the words that were found. */
+/** A fragment of a field's text around the words that were found. */
 export type Highlight = {
   __typename?: 'Highlight';
-  /** The field of the row. */
+  /** The name of the row field that matched. */
   field: Scalars['String']['output'];
-  /** Its text, in order. */
+  /** The pieces of the text, in order. */
   parts: Array<HighlightPart>;
 };
 
 /** A piece of a highlight. */
 export type HighlightPart = {
   __typename?: 'HighlightPart';
-  /** Whether it is among the words sought. */
+  /** Whether this piece matched the search. */
   matched: Scalars['Boolean']['output'];
   /** Plain text as it is stored, never markup. */
   text: Scalars['String']['output'];
@@ -364,29 +364,29 @@ export type HighlightPart = {
 
 /** Conditions on a Int field, all of which must hold. A missing column fails every comparison. */
 export type IntComparison = {
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['Int']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['Int']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['Int']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['Int']['input']>>;
-  /** True: the row has no such column. False: it has one. */
+  /** If true, matches rows that lack the column. If false, matches rows that have it. */
   isNull?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['Int']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['Int']['input']>;
-  /** Present, and not equal to this. */
+  /** Present, and not equal to this value. */
   neq?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A stretch of the calendar, by the clocks of a time zone. */
+/** A calendar interval, in the local time of a time zone. */
 export type Interval =
   /** A day, from midnight. It is longer or shorter when the clocks change. */
   | 'DAY'
-  /** An hour. One that the clocks repeat is two groups. */
+  /** An hour. When the clocks go back, the repeated hour makes two groups. */
   | 'HOUR'
   /** A minute. */
   | 'MINUTE'
@@ -399,25 +399,25 @@ export type Interval =
 
 /** Conditions on a String field of a search index, all of which must hold. */
 export type KeywordComparison = {
-  /** Has this somewhere in it. It takes 30 characters at most and no `*`, `?` or backslash, and can be slow. */
+  /** Contains this text. The text can have at most 30 characters, and no `*`, `?` or backslash. This can be slow. */
   contains?: InputMaybe<Scalars['String']['input']>;
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['String']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['String']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['String']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['String']['input']>>;
-  /** True: the row has no such column. False: it has one. */
+  /** If true, matches rows that lack the column. If false, matches rows that have it. */
   isNull?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['String']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['String']['input']>;
-  /** Present, and not equal to this. */
+  /** Present, and not equal to this value. */
   neq?: InputMaybe<Scalars['String']['input']>;
-  /** Begins with this. */
+  /** Begins with this prefix. */
   startsWith?: InputMaybe<Scalars['String']['input']>;
 };
 
@@ -427,53 +427,53 @@ export type MarkPaidInput = {
   amount: Scalars['Float']['input'];
 };
 
-/** Figures over every MessagesRow that matches. */
+/** Statistics of every matching MessagesRow. */
 export type MessagesAggregate = {
   __typename?: 'MessagesAggregate';
   /** The mean of each column. */
   avg: MessagesAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: MessagesMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: MessagesMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: MessagesSum;
 };
 
 /** A value for each column of MessagesRow. Missing and mistyped cells are left out. */
 export type MessagesAvg = {
   __typename?: 'MessagesAvg';
-  /** Over column `message_id`, or null if no row has a value. */
+  /** The result for column `message_id`, or null if no row has a value. */
   messageId?: Maybe<Scalars['Float']['output']>;
 };
 
-/** One page of `messagesByAuthor`. It is full unless the rows end or the request's budget does. */
+/** One page of `messagesByAuthor`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesByAuthorConnection = {
   __typename?: 'MessagesByAuthorConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<MessagesAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<MessagesByAuthorEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<MessagesGroup>>;
-  /** Names these rows, whatever the page. A subscription takes it. Null under `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
   list?: Maybe<Scalars['String']['output']>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<MessagesRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** Select it, and rows that are written take their places in this page. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** Select it to have written rows inserted into the cached page. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `messagesByAuthor`. It is full unless the rows end or the request's budget does. */
+/** One page of `messagesByAuthor`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesByAuthorConnectionGroupsArgs = {
   by: MessagesField;
   every?: InputMaybe<Interval>;
@@ -481,21 +481,21 @@ export type MessagesByAuthorConnectionGroupsArgs = {
 };
 
 
-/** One page of `messagesByAuthor`. It is full unless the rows end or the request's budget does. */
+/** One page of `messagesByAuthor`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesByAuthorConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `messagesByAuthor`, with its place. */
+/** A row of `messagesByAuthor`, with its cursor. */
 export type MessagesByAuthorEdge = {
   __typename?: 'MessagesByAuthorEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: MessagesRow;
 };
 
-/** The leading columns of a key (`authorId`, `sentAt`, `roomId`, `messageId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`authorId`, `sentAt`, `roomId`, `messageId`). A column that is left out counts as its lowest value. */
 export type MessagesByAuthorKeyBound = {
   /** Key column 1 of 4, `author_id`. */
   authorId?: InputMaybe<Scalars['String']['input']>;
@@ -507,7 +507,7 @@ export type MessagesByAuthorKeyBound = {
   sentAt?: InputMaybe<Scalars['DateTime']['input']>;
 };
 
-/** Conditions on the key (`authorId`, `sentAt`, `roomId`, `messageId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`authorId`, `sentAt`, `roomId`, `messageId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type MessagesByAuthorKeyCondition = {
   /** Key column 1 of 4, `author_id`. */
   authorId?: InputMaybe<StringKeyComparison>;
@@ -519,7 +519,7 @@ export type MessagesByAuthorKeyCondition = {
   sentAt?: InputMaybe<DateTimeKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type MessagesByAuthorKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<MessagesByAuthorKeyBound>;
@@ -527,31 +527,31 @@ export type MessagesByAuthorKeyRange = {
   until?: InputMaybe<MessagesByAuthorKeyBound>;
 };
 
-/** One page of `messagesByTime`. It is full unless the rows end or the request's budget does. */
+/** One page of `messagesByTime`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesByTimeConnection = {
   __typename?: 'MessagesByTimeConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<MessagesAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<MessagesByTimeEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<MessagesGroup>>;
-  /** Names these rows, whatever the page. A subscription takes it. Null under `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
   list?: Maybe<Scalars['String']['output']>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<MessagesRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** Select it, and rows that are written take their places in this page. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** Select it to have written rows inserted into the cached page. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `messagesByTime`. It is full unless the rows end or the request's budget does. */
+/** One page of `messagesByTime`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesByTimeConnectionGroupsArgs = {
   by: MessagesField;
   every?: InputMaybe<Interval>;
@@ -559,21 +559,21 @@ export type MessagesByTimeConnectionGroupsArgs = {
 };
 
 
-/** One page of `messagesByTime`. It is full unless the rows end or the request's budget does. */
+/** One page of `messagesByTime`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesByTimeConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `messagesByTime`, with its place. */
+/** A row of `messagesByTime`, with its cursor. */
 export type MessagesByTimeEdge = {
   __typename?: 'MessagesByTimeEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: MessagesRow;
 };
 
-/** The leading columns of a key (`roomId`, `sentAt`, `messageId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`roomId`, `sentAt`, `messageId`). A column that is left out counts as its lowest value. */
 export type MessagesByTimeKeyBound = {
   /** Key column 3 of 3, `message_id`. */
   messageId?: InputMaybe<Scalars['BigInt']['input']>;
@@ -583,7 +583,7 @@ export type MessagesByTimeKeyBound = {
   sentAt?: InputMaybe<Scalars['DateTime']['input']>;
 };
 
-/** Conditions on the key (`roomId`, `sentAt`, `messageId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`roomId`, `sentAt`, `messageId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type MessagesByTimeKeyCondition = {
   /** Key column 3 of 3, `message_id`. */
   messageId?: InputMaybe<BigIntKeyComparison>;
@@ -593,7 +593,7 @@ export type MessagesByTimeKeyCondition = {
   sentAt?: InputMaybe<DateTimeKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type MessagesByTimeKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<MessagesByTimeKeyBound>;
@@ -601,52 +601,52 @@ export type MessagesByTimeKeyRange = {
   until?: InputMaybe<MessagesByTimeKeyBound>;
 };
 
-/** One event of `messagesChanges`. Events can repeat, and none is lost without a RESET. */
+/** One event of `messagesChanges`. Events can repeat. If any are lost, a RESET is sent. */
 export type MessagesChange = {
   __typename?: 'MessagesChange';
-  /** The same with its cursor. */
+  /** For UPSERT, the row with its cursor. */
   edge?: Maybe<MessagesEdge>;
   /** The row's id, for UPSERT and REMOVE. */
   id?: Maybe<Scalars['ID']['output']>;
-  /** What happened. */
+  /** The kind of event. */
   kind: ChangeKind;
   /** For UPSERT, the row as it is now. */
   node?: Maybe<MessagesRow>;
-  /** The event, for the subscription's `list`. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** How the event changes the subscription's `list`. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
-  /** The row's place in its table. Compared as plain strings, positions are in key order. */
+  /** The row's position in its table. Positions are in key order when compared as plain strings. */
   position?: Maybe<Scalars['String']['output']>;
-  /** Subscribe with this to go on from here, on any replica. */
+  /** Pass it to a new subscription, on any replica, to resume after this event. */
   since: Scalars['String']['output'];
 };
 
-/** One page of `messages`. It is full unless the rows end or the request's budget does. */
+/** One page of `messages`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesConnection = {
   __typename?: 'MessagesConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<MessagesAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<MessagesEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<MessagesGroup>>;
-  /** Names these rows, whatever the page. A subscription takes it. Null under `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
   list?: Maybe<Scalars['String']['output']>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<MessagesRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** Select it, and rows that are written take their places in this page. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** Select it to have written rows inserted into the cached page. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
-  /** A moment before this page was read. Subscribe with it, and no change is missed. */
+  /** A moment before this page was read. Pass it to a subscription to receive every later change. */
   since?: Maybe<Scalars['String']['output']>;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `messages`. It is full unless the rows end or the request's budget does. */
+/** One page of `messages`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesConnectionGroupsArgs = {
   by: MessagesField;
   every?: InputMaybe<Interval>;
@@ -654,19 +654,19 @@ export type MessagesConnectionGroupsArgs = {
 };
 
 
-/** One page of `messages`. It is full unless the rows end or the request's budget does. */
+/** One page of `messages`. It is full unless there are no more rows or the request's budget runs out. */
 export type MessagesConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `messages`, with its place. */
+/** A row of `messages`, with its cursor. */
 export type MessagesEdge = {
   __typename?: 'MessagesEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: MessagesRow;
-  /** The row's place in its table. Compared as plain strings, positions are in key order. */
+  /** The row's position in its table. Positions are in key order when compared as plain strings. */
   position: Scalars['String']['output'];
 };
 
@@ -683,17 +683,17 @@ export type MessagesField =
   /** Column `text`. */
   | 'text';
 
-/** Conditions on MessagesRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+/** Conditions on MessagesRow, all of which must hold. Rows that do not match are still scanned and paid for, unless a condition on the leading key columns narrows the scan. */
 export type MessagesFilter = {
-  /** All of these hold. */
+  /** All of these filters must match. */
   and?: InputMaybe<Array<MessagesFilter>>;
   /** Tests column `author_id`. */
   authorId?: InputMaybe<StringComparison>;
   /** Tests column `message_id`. */
   messageId?: InputMaybe<BigIntComparison>;
-  /** This does not hold. So it passes rows that lack a compared column. */
+  /** This filter must not match. A row that lacks a compared column passes. */
   not?: InputMaybe<MessagesFilter>;
-  /** At least one of these holds. An empty list matches nothing. */
+  /** At least one of these filters must match. An empty list matches nothing. */
   or?: InputMaybe<Array<MessagesFilter>>;
   /** Tests column `room_id`. */
   roomId?: InputMaybe<StringComparison>;
@@ -703,24 +703,24 @@ export type MessagesFilter = {
   text?: InputMaybe<StringComparison>;
 };
 
-/** Figures over each matching MessagesRow that has one value, or lies in one interval. */
+/** Statistics of the matching MessagesRow rows that share one value or one time interval. */
 export type MessagesGroup = {
   __typename?: 'MessagesGroup';
   /** The mean of each column. */
   avg: MessagesAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The value, or the start of the interval in ISO 8601. Null for the rows that have none. */
+  /** The shared value, or the start of the interval in ISO 8601. Null for the rows that have no value. */
   key?: Maybe<Scalars['CellValue']['output']>;
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: MessagesMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: MessagesMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: MessagesSum;
 };
 
-/** The leading columns of a key (`roomId`, `messageId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`roomId`, `messageId`). A column that is left out counts as its lowest value. */
 export type MessagesKeyBound = {
   /** Key column 2 of 2, `message_id`. */
   messageId?: InputMaybe<Scalars['BigInt']['input']>;
@@ -728,7 +728,7 @@ export type MessagesKeyBound = {
   roomId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`roomId`, `messageId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`roomId`, `messageId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type MessagesKeyCondition = {
   /** Key column 2 of 2, `message_id`. */
   messageId?: InputMaybe<BigIntKeyComparison>;
@@ -736,7 +736,7 @@ export type MessagesKeyCondition = {
   roomId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type MessagesKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<MessagesKeyBound>;
@@ -747,28 +747,28 @@ export type MessagesKeyRange = {
 /** A value for each column of MessagesRow. Missing and mistyped cells are left out. */
 export type MessagesMinMax = {
   __typename?: 'MessagesMinMax';
-  /** Over column `author_id`, or null if no row has a value. */
+  /** The result for column `author_id`, or null if no row has a value. */
   authorId?: Maybe<Scalars['String']['output']>;
-  /** Over column `message_id`, or null if no row has a value. */
+  /** The result for column `message_id`, or null if no row has a value. */
   messageId?: Maybe<Scalars['BigInt']['output']>;
-  /** Over column `room_id`, or null if no row has a value. */
+  /** The result for column `room_id`, or null if no row has a value. */
   roomId?: Maybe<Scalars['String']['output']>;
-  /** Over column `sent_at`, or null if no row has a value. */
+  /** The result for column `sent_at`, or null if no row has a value. */
   sentAt?: Maybe<Scalars['DateTime']['output']>;
-  /** Over column `text`, or null if no row has a value. */
+  /** The result for column `text`, or null if no row has a value. */
   text?: Maybe<Scalars['String']['output']>;
 };
 
 /** A row of `messages` that a mutation wrote. */
 export type MessagesPayload = {
   __typename?: 'MessagesPayload';
-  /** The same with its cursor in the table's own connection, to add to a list. */
+  /** The row with its cursor in the table's own connection, ready to add to a cached list. */
   edge?: Maybe<MessagesEdge>;
-  /** The row's id, also after a delete. */
+  /** The row's id. A delete returns it too. */
   id: Scalars['ID']['output'];
-  /** The row as it is now. Null after a delete, or if you may not read it. */
+  /** The row as it is now. Null after a delete, or if you may not read the row. */
   node?: Maybe<MessagesRow>;
-  /** Where the row belongs in the open lists. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** Where the row belongs in each of `lists`. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
 };
 
@@ -785,9 +785,9 @@ export type MessagesRow = Node & {
   author?: Maybe<UsersRow>;
   /** The newest version of column `author_id` (STRING), or null if the row has none. */
   authorId?: Maybe<Scalars['String']['output']>;
-  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  /** The row's attribute cells, of the served columns, sorted by name and then newest first. */
   cells: Array<Cell>;
-  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  /** An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id. */
   id: Scalars['ID']['output'];
   /** Key column 2 of 2, `message_id` (INTEGER). */
   messageId: Scalars['BigInt']['output'];
@@ -811,20 +811,20 @@ export type MessagesRowCellsArgs = {
 /** A value for each column of MessagesRow. Missing and mistyped cells are left out. */
 export type MessagesSum = {
   __typename?: 'MessagesSum';
-  /** Over column `message_id`, or null if no row has a value. */
+  /** The result for column `message_id`, or null if no row has a value. */
   messageId?: Maybe<Scalars['BigInt']['output']>;
 };
 
 /** Writes. They run in order, and later fields see what earlier ones wrote. */
 export type Mutation = {
   __typename?: 'Mutation';
-  /** Changes a row of `orders`. In `input`, null deletes a column and absence leaves it. */
+  /** Updates a row of `orders`. In `input`, null deletes a column, and a field left out is unchanged. */
   cancelOrder?: Maybe<OrdersPayload>;
-  /** Changes a row of `orders`. In `input`, null deletes a column and absence leaves it. */
+  /** Updates a row of `orders`. In `input`, null deletes a column, and a field left out is unchanged. */
   markPaid?: Maybe<OrdersPayload>;
-  /** Makes a row of `orders`. It never overwrites one: that is ALREADY_EXISTS. */
+  /** Creates a row of `orders`. If the row exists, the error is ALREADY_EXISTS. */
   placeOrder?: Maybe<OrdersPayload>;
-  /** Makes a row of `messages`. It never overwrites one: that is ALREADY_EXISTS. */
+  /** Creates a row of `messages`. If the row exists, the error is ALREADY_EXISTS. */
   sendMessage?: Maybe<MessagesPayload>;
 };
 
@@ -855,68 +855,68 @@ export type MutationSendMessageArgs = {
 
 /** A row that `node(id)` can read again. */
 export type Node = {
-  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  /** An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id. */
   id: Scalars['ID']['output'];
 };
 
-/** Which way a field sorts. Rows that lack it come last either way. */
+/** The direction of a sort. Rows that lack the field come last in both directions. */
 export type Order =
-  /** The least value first. */
+  /** Ascending order. */
   | 'ASC'
-  /** The greatest value first. */
+  /** Descending order. */
   | 'DESC';
 
-/** Figures over every OrdersRow that matches. */
+/** Statistics of every matching OrdersRow. */
 export type OrdersAggregate = {
   __typename?: 'OrdersAggregate';
   /** The mean of each column. */
   avg: OrdersAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: OrdersMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: OrdersMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: OrdersSum;
 };
 
 /** A value for each column of OrdersRow. Missing and mistyped cells are left out. */
 export type OrdersAvg = {
   __typename?: 'OrdersAvg';
-  /** Over column `amount`, or null if no row has a value. */
+  /** The result for column `amount`, or null if no row has a value. */
   amount?: Maybe<Scalars['Float']['output']>;
-  /** Over column `order_id`, or null if no row has a value. */
+  /** The result for column `order_id`, or null if no row has a value. */
   orderId?: Maybe<Scalars['Float']['output']>;
-  /** Over column `quantity`, or null if no row has a value. */
+  /** The result for column `quantity`, or null if no row has a value. */
   quantity?: Maybe<Scalars['Float']['output']>;
 };
 
-/** One page of `ordersByStatus`. It is full unless the rows end or the request's budget does. */
+/** One page of `ordersByStatus`. It is full unless there are no more rows or the request's budget runs out. */
 export type OrdersByStatusConnection = {
   __typename?: 'OrdersByStatusConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<OrdersAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<OrdersByStatusEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<OrdersGroup>>;
-  /** Names these rows, whatever the page. A subscription takes it. Null under `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
   list?: Maybe<Scalars['String']['output']>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<OrdersRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** Select it, and rows that are written take their places in this page. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** Select it to have written rows inserted into the cached page. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `ordersByStatus`. It is full unless the rows end or the request's budget does. */
+/** One page of `ordersByStatus`. It is full unless there are no more rows or the request's budget runs out. */
 export type OrdersByStatusConnectionGroupsArgs = {
   by: OrdersField;
   every?: InputMaybe<Interval>;
@@ -924,21 +924,21 @@ export type OrdersByStatusConnectionGroupsArgs = {
 };
 
 
-/** One page of `ordersByStatus`. It is full unless the rows end or the request's budget does. */
+/** One page of `ordersByStatus`. It is full unless there are no more rows or the request's budget runs out. */
 export type OrdersByStatusConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `ordersByStatus`, with its place. */
+/** A row of `ordersByStatus`, with its cursor. */
 export type OrdersByStatusEdge = {
   __typename?: 'OrdersByStatusEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: OrdersRow;
 };
 
-/** The leading columns of a key (`status`, `createdAt`, `userId`, `orderId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`status`, `createdAt`, `userId`, `orderId`). A column that is left out counts as its lowest value. */
 export type OrdersByStatusKeyBound = {
   /** Key column 2 of 4, `created_at`. */
   createdAt?: InputMaybe<Scalars['DateTime']['input']>;
@@ -950,7 +950,7 @@ export type OrdersByStatusKeyBound = {
   userId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`status`, `createdAt`, `userId`, `orderId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`status`, `createdAt`, `userId`, `orderId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type OrdersByStatusKeyCondition = {
   /** Key column 2 of 4, `created_at`. */
   createdAt?: InputMaybe<DateTimeKeyComparison>;
@@ -962,7 +962,7 @@ export type OrdersByStatusKeyCondition = {
   userId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type OrdersByStatusKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<OrdersByStatusKeyBound>;
@@ -970,31 +970,31 @@ export type OrdersByStatusKeyRange = {
   until?: InputMaybe<OrdersByStatusKeyBound>;
 };
 
-/** One page of `orders`. It is full unless the rows end or the request's budget does. */
+/** One page of `orders`. It is full unless there are no more rows or the request's budget runs out. */
 export type OrdersConnection = {
   __typename?: 'OrdersConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<OrdersAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<OrdersEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<OrdersGroup>>;
-  /** Names these rows, whatever the page. A subscription takes it. Null under `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
   list?: Maybe<Scalars['String']['output']>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<OrdersRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** Select it, and rows that are written take their places in this page. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** Select it to have written rows inserted into the cached page. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `orders`. It is full unless the rows end or the request's budget does. */
+/** One page of `orders`. It is full unless there are no more rows or the request's budget runs out. */
 export type OrdersConnectionGroupsArgs = {
   by: OrdersField;
   every?: InputMaybe<Interval>;
@@ -1002,19 +1002,19 @@ export type OrdersConnectionGroupsArgs = {
 };
 
 
-/** One page of `orders`. It is full unless the rows end or the request's budget does. */
+/** One page of `orders`. It is full unless there are no more rows or the request's budget runs out. */
 export type OrdersConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `orders`, with its place. */
+/** A row of `orders`, with its cursor. */
 export type OrdersEdge = {
   __typename?: 'OrdersEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: OrdersRow;
-  /** The row's place in its table. Compared as plain strings, positions are in key order. */
+  /** The row's position in its table. Positions are in key order when compared as plain strings. */
   position: Scalars['String']['output'];
 };
 
@@ -1037,19 +1037,19 @@ export type OrdersField =
   /** Column `user_id`. */
   | 'userId';
 
-/** Conditions on OrdersRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+/** Conditions on OrdersRow, all of which must hold. Rows that do not match are still scanned and paid for, unless a condition on the leading key columns narrows the scan. */
 export type OrdersFilter = {
   /** Tests column `amount`. */
   amount?: InputMaybe<FloatComparison>;
-  /** All of these hold. */
+  /** All of these filters must match. */
   and?: InputMaybe<Array<OrdersFilter>>;
   /** Tests column `created_at`. */
   createdAt?: InputMaybe<DateTimeComparison>;
-  /** This does not hold. So it passes rows that lack a compared column. */
+  /** This filter must not match. A row that lacks a compared column passes. */
   not?: InputMaybe<OrdersFilter>;
   /** Tests column `note`. */
   note?: InputMaybe<StringComparison>;
-  /** At least one of these holds. An empty list matches nothing. */
+  /** At least one of these filters must match. An empty list matches nothing. */
   or?: InputMaybe<Array<OrdersFilter>>;
   /** Tests column `order_id`. */
   orderId?: InputMaybe<BigIntComparison>;
@@ -1063,24 +1063,24 @@ export type OrdersFilter = {
   userId?: InputMaybe<StringComparison>;
 };
 
-/** Figures over each matching OrdersRow that has one value, or lies in one interval. */
+/** Statistics of the matching OrdersRow rows that share one value or one time interval. */
 export type OrdersGroup = {
   __typename?: 'OrdersGroup';
   /** The mean of each column. */
   avg: OrdersAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The value, or the start of the interval in ISO 8601. Null for the rows that have none. */
+  /** The shared value, or the start of the interval in ISO 8601. Null for the rows that have no value. */
   key?: Maybe<Scalars['CellValue']['output']>;
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: OrdersMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: OrdersMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: OrdersSum;
 };
 
-/** The key of one row of `orders`. A field that your token or the mutation gives can be left out. */
+/** The key of one row of `orders`. You can leave out a field that your token or the mutation supplies. */
 export type OrdersKey = {
   /** Column `order_id`. */
   orderId: Scalars['BigInt']['input'];
@@ -1088,7 +1088,7 @@ export type OrdersKey = {
   userId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** The leading columns of a key (`userId`, `orderId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`userId`, `orderId`). A column that is left out counts as its lowest value. */
 export type OrdersKeyBound = {
   /** Key column 2 of 2, `order_id`. */
   orderId?: InputMaybe<Scalars['BigInt']['input']>;
@@ -1096,7 +1096,7 @@ export type OrdersKeyBound = {
   userId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`userId`, `orderId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`userId`, `orderId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type OrdersKeyCondition = {
   /** Key column 2 of 2, `order_id`. */
   orderId?: InputMaybe<BigIntKeyComparison>;
@@ -1104,7 +1104,7 @@ export type OrdersKeyCondition = {
   userId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type OrdersKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<OrdersKeyBound>;
@@ -1115,34 +1115,34 @@ export type OrdersKeyRange = {
 /** A value for each column of OrdersRow. Missing and mistyped cells are left out. */
 export type OrdersMinMax = {
   __typename?: 'OrdersMinMax';
-  /** Over column `amount`, or null if no row has a value. */
+  /** The result for column `amount`, or null if no row has a value. */
   amount?: Maybe<Scalars['Float']['output']>;
-  /** Over column `created_at`, or null if no row has a value. */
+  /** The result for column `created_at`, or null if no row has a value. */
   createdAt?: Maybe<Scalars['DateTime']['output']>;
-  /** Over column `note`, or null if no row has a value. */
+  /** The result for column `note`, or null if no row has a value. */
   note?: Maybe<Scalars['String']['output']>;
-  /** Over column `order_id`, or null if no row has a value. */
+  /** The result for column `order_id`, or null if no row has a value. */
   orderId?: Maybe<Scalars['BigInt']['output']>;
-  /** Over column `product_id`, or null if no row has a value. */
+  /** The result for column `product_id`, or null if no row has a value. */
   productId?: Maybe<Scalars['String']['output']>;
-  /** Over column `quantity`, or null if no row has a value. */
+  /** The result for column `quantity`, or null if no row has a value. */
   quantity?: Maybe<Scalars['Int']['output']>;
-  /** Over column `status`, or null if no row has a value. */
+  /** The result for column `status`, or null if no row has a value. */
   status?: Maybe<Scalars['String']['output']>;
-  /** Over column `user_id`, or null if no row has a value. */
+  /** The result for column `user_id`, or null if no row has a value. */
   userId?: Maybe<Scalars['String']['output']>;
 };
 
 /** A row of `orders` that a mutation wrote. */
 export type OrdersPayload = {
   __typename?: 'OrdersPayload';
-  /** The same with its cursor in the table's own connection, to add to a list. */
+  /** The row with its cursor in the table's own connection, ready to add to a cached list. */
   edge?: Maybe<OrdersEdge>;
-  /** The row's id, also after a delete. */
+  /** The row's id. A delete returns it too. */
   id: Scalars['ID']['output'];
-  /** The row as it is now. Null after a delete, or if you may not read it. */
+  /** The row as it is now. Null after a delete, or if you may not read the row. */
   node?: Maybe<OrdersRow>;
-  /** Where the row belongs in the open lists. The set-ups for Apollo, urql and Relay read it, and its form is theirs alone. */
+  /** Where the row belongs in each of `lists`. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
   places?: Maybe<Scalars['JSON']['output']>;
 };
 
@@ -1157,11 +1157,11 @@ export type OrdersRow = Node & {
   __typename?: 'OrdersRow';
   /** The newest version of column `amount` (DOUBLE), or null if the row has none. */
   amount?: Maybe<Scalars['Float']['output']>;
-  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  /** The row's attribute cells, of the served columns, sorted by name and then newest first. */
   cells: Array<Cell>;
   /** The newest version of column `created_at` (INTEGER), or null if the row has none. */
   createdAt?: Maybe<Scalars['DateTime']['output']>;
-  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  /** An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id. */
   id: Scalars['ID']['output'];
   /** The newest version of column `note` (STRING), or null if the row has none. */
   note?: Maybe<Scalars['String']['output']>;
@@ -1190,53 +1190,53 @@ export type OrdersRowCellsArgs = {
   startColumn?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Figures over every OrdersRow that matches. */
+/** Statistics of every matching OrdersRow. */
 export type OrdersSearchAggregate = {
   __typename?: 'OrdersSearchAggregate';
   /** The mean of each column. */
   avg: OrdersSearchAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: OrdersSearchMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: OrdersSearchMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: OrdersSearchSum;
 };
 
 /** A value for each column of OrdersRow. Missing and mistyped cells are left out. */
 export type OrdersSearchAvg = {
   __typename?: 'OrdersSearchAvg';
-  /** Over column `amount`, or null if no row has a value. */
+  /** The result for column `amount`, or null if no row has a value. */
   amount?: Maybe<Scalars['Float']['output']>;
-  /** Over column `order_id`, or null if no row has a value. */
+  /** The result for column `order_id`, or null if no row has a value. */
   orderId?: Maybe<Scalars['Float']['output']>;
-  /** Over column `quantity`, or null if no row has a value. */
+  /** The result for column `quantity`, or null if no row has a value. */
   quantity?: Maybe<Scalars['Float']['output']>;
 };
 
-/** One page of `ordersSearch`. It is full unless the matches end or the request's budget does. */
+/** One page of `ordersSearch`. It is full unless there are no more matches or the request's budget runs out. */
 export type OrdersSearchConnection = {
   __typename?: 'OrdersSearchConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. The index answers, so it can lag behind writes. It adds in doubles, and a group's count can be slightly off. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. The search index computes this, so it can lag behind writes. Sums are doubles, and a group's count can be slightly off. */
   aggregate?: Maybe<OrdersSearchAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<OrdersSearchEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. The index answers, so it can lag behind writes. It adds in doubles, and a group's count can be slightly off. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. The search index computes this, so it can lag behind writes. Sums are doubles, and a group's count can be slightly off. */
   groups?: Maybe<Array<OrdersSearchGroup>>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<OrdersRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** How many rows match, on all pages. The index answers, so it can lag behind writes. It adds in doubles, and a group's count can be slightly off. */
+  /** How many rows match, on all pages. The search index computes this, so it can lag behind writes. Sums are doubles, and a group's count can be slightly off. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `ordersSearch`. It is full unless the matches end or the request's budget does. */
+/** One page of `ordersSearch`. It is full unless there are no more matches or the request's budget runs out. */
 export type OrdersSearchConnectionGroupsArgs = {
   by: OrdersSearchField;
   every?: InputMaybe<Interval>;
@@ -1244,21 +1244,21 @@ export type OrdersSearchConnectionGroupsArgs = {
 };
 
 
-/** One page of `ordersSearch`. It is full unless the matches end or the request's budget does. */
+/** One page of `ordersSearch`. It is full unless there are no more matches or the request's budget runs out. */
 export type OrdersSearchConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A match of `ordersSearch`, with its place. */
+/** A match of `ordersSearch`, with its cursor. */
 export type OrdersSearchEdge = {
   __typename?: 'OrdersSearchEdge';
-  /** Pass it as `after` or `before` to read from next to this row, under the same order. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works only with the same sort order. */
   cursor: Scalars['String']['output'];
   /** Where the words were found, in the fields that the index can highlight. */
   highlights: Array<Highlight>;
   /** The row. */
   node: OrdersRow;
-  /** How well it matches `text`, in order of relevance. Null in any other order, and for a caller who may not read all that is searched, since a score tells how rare a word is in the whole index. */
+  /** How well the row matches `text`. Null unless rows are sorted by relevance. Also null if you may not read everything that is searched, because a score reveals how rare a word is in the whole index. */
   score?: Maybe<Scalars['Float']['output']>;
 };
 
@@ -1283,15 +1283,15 @@ export type OrdersSearchField =
 export type OrdersSearchFilter = {
   /** Tests column `amount`. */
   amount?: InputMaybe<FloatComparison>;
-  /** All of these hold. */
+  /** All of these filters must match. */
   and?: InputMaybe<Array<OrdersSearchFilter>>;
   /** Tests column `created_at`. */
   createdAt?: InputMaybe<DateTimeComparison>;
-  /** This does not hold. So it passes rows that lack a compared column. */
+  /** This filter must not match. A row that lacks a compared column passes. */
   not?: InputMaybe<OrdersSearchFilter>;
   /** Tests column `note`. */
   note?: InputMaybe<TextComparison>;
-  /** At least one of these holds. An empty list matches nothing. */
+  /** At least one of these filters must match. An empty list matches nothing. */
   or?: InputMaybe<Array<OrdersSearchFilter>>;
   /** Tests column `order_id`. */
   orderId?: InputMaybe<BigIntComparison>;
@@ -1305,76 +1305,76 @@ export type OrdersSearchFilter = {
   userId?: InputMaybe<KeywordComparison>;
 };
 
-/** Figures over each matching OrdersRow that has one value, or lies in one interval. */
+/** Statistics of the matching OrdersRow rows that share one value or one time interval. */
 export type OrdersSearchGroup = {
   __typename?: 'OrdersSearchGroup';
   /** The mean of each column. */
   avg: OrdersSearchAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The value, or the start of the interval in ISO 8601. Null for the rows that have none. */
+  /** The shared value, or the start of the interval in ISO 8601. Null for the rows that have no value. */
   key?: Maybe<Scalars['CellValue']['output']>;
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: OrdersSearchMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: OrdersSearchMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: OrdersSearchSum;
 };
 
 /** A value for each column of OrdersRow. Missing and mistyped cells are left out. */
 export type OrdersSearchMinMax = {
   __typename?: 'OrdersSearchMinMax';
-  /** Over column `amount`, or null if no row has a value. */
+  /** The result for column `amount`, or null if no row has a value. */
   amount?: Maybe<Scalars['Float']['output']>;
-  /** Over column `created_at`, or null if no row has a value. */
+  /** The result for column `created_at`, or null if no row has a value. */
   createdAt?: Maybe<Scalars['DateTime']['output']>;
-  /** Over column `order_id`, or null if no row has a value. */
+  /** The result for column `order_id`, or null if no row has a value. */
   orderId?: Maybe<Scalars['BigInt']['output']>;
-  /** Over column `quantity`, or null if no row has a value. */
+  /** The result for column `quantity`, or null if no row has a value. */
   quantity?: Maybe<Scalars['Int']['output']>;
 };
 
-/** One step of an order. */
+/** A field to sort by, and the direction. */
 export type OrdersSearchOrder = {
   /** The field to sort by. */
   field: OrdersSearchField;
-  /** Which way. */
+  /** The direction of the sort. */
   order?: InputMaybe<Order>;
 };
 
 /** A value for each column of OrdersRow. Missing and mistyped cells are left out. */
 export type OrdersSearchSum = {
   __typename?: 'OrdersSearchSum';
-  /** Over column `amount`, or null if no row has a value. */
+  /** The result for column `amount`, or null if no row has a value. */
   amount?: Maybe<Scalars['Float']['output']>;
-  /** Over column `order_id`, or null if no row has a value. */
+  /** The result for column `order_id`, or null if no row has a value. */
   orderId?: Maybe<Scalars['BigInt']['output']>;
-  /** Over column `quantity`, or null if no row has a value. */
+  /** The result for column `quantity`, or null if no row has a value. */
   quantity?: Maybe<Scalars['BigInt']['output']>;
 };
 
 /** A value for each column of OrdersRow. Missing and mistyped cells are left out. */
 export type OrdersSum = {
   __typename?: 'OrdersSum';
-  /** Over column `amount`, or null if no row has a value. */
+  /** The result for column `amount`, or null if no row has a value. */
   amount?: Maybe<Scalars['Float']['output']>;
-  /** Over column `order_id`, or null if no row has a value. */
+  /** The result for column `order_id`, or null if no row has a value. */
   orderId?: Maybe<Scalars['BigInt']['output']>;
-  /** Over column `quantity`, or null if no row has a value. */
+  /** The result for column `quantity`, or null if no row has a value. */
   quantity?: Maybe<Scalars['BigInt']['output']>;
 };
 
-/** Where a page stands, and how to get the one next to it. */
+/** Whether there are more pages, and the cursors that reach them. */
 export type PageInfo = {
   __typename?: 'PageInfo';
-  /** The last edge's cursor: pass it as `after`. After a budget stop, it is set even with no edges. */
+  /** The last edge's cursor, to pass as `after`. If the budget ran out, an empty page has one too. */
   endCursor?: Maybe<Scalars['String']['output']>;
-  /** Under `first`: whether another matching row follows. It is exact unless `cost.budgetExhausted`. Under `last`: whether `before` was given. */
+  /** With `first`, whether another matching row follows. It is exact unless `cost.budgetExhausted` is true. With `last`, whether `before` was given. */
   hasNextPage: Scalars['Boolean']['output'];
-  /** Under `last`: whether another matching row comes earlier. It is exact unless `cost.budgetExhausted`. Under `first`: whether `after` was given. */
+  /** With `last`, whether another matching row comes earlier. It is exact unless `cost.budgetExhausted` is true. With `first`, whether `after` was given. */
   hasPreviousPage: Scalars['Boolean']['output'];
-  /** The first edge's cursor: pass it as `before`. After a budget stop, it is set even with no edges. */
+  /** The first edge's cursor, to pass as `before`. If the budget ran out, an empty page has one too. */
   startCursor?: Maybe<Scalars['String']['output']>;
 };
 
@@ -1390,49 +1390,49 @@ export type PlaceOrderInput = {
   userId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Figures over every ProductsRow that matches. */
+/** Statistics of every matching ProductsRow. */
 export type ProductsAggregate = {
   __typename?: 'ProductsAggregate';
   /** The mean of each column. */
   avg: ProductsAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: ProductsMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: ProductsMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: ProductsSum;
 };
 
 /** A value for each column of ProductsRow. Missing and mistyped cells are left out. */
 export type ProductsAvg = {
   __typename?: 'ProductsAvg';
-  /** Over column `price`, or null if no row has a value. */
+  /** The result for column `price`, or null if no row has a value. */
   price?: Maybe<Scalars['Float']['output']>;
 };
 
-/** One page of `productsByCategory`. It is full unless the rows end or the request's budget does. */
+/** One page of `productsByCategory`. It is full unless there are no more rows or the request's budget runs out. */
 export type ProductsByCategoryConnection = {
   __typename?: 'ProductsByCategoryConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<ProductsAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<ProductsByCategoryEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<ProductsGroup>>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<ProductsRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `productsByCategory`. It is full unless the rows end or the request's budget does. */
+/** One page of `productsByCategory`. It is full unless there are no more rows or the request's budget runs out. */
 export type ProductsByCategoryConnectionGroupsArgs = {
   by: ProductsField;
   every?: InputMaybe<Interval>;
@@ -1440,21 +1440,21 @@ export type ProductsByCategoryConnectionGroupsArgs = {
 };
 
 
-/** One page of `productsByCategory`. It is full unless the rows end or the request's budget does. */
+/** One page of `productsByCategory`. It is full unless there are no more rows or the request's budget runs out. */
 export type ProductsByCategoryConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `productsByCategory`, with its place. */
+/** A row of `productsByCategory`, with its cursor. */
 export type ProductsByCategoryEdge = {
   __typename?: 'ProductsByCategoryEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: ProductsRow;
 };
 
-/** The leading columns of a key (`category`, `productId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`category`, `productId`). A column that is left out counts as its lowest value. */
 export type ProductsByCategoryKeyBound = {
   /** Key column 1 of 2, `category`. */
   category?: InputMaybe<Scalars['String']['input']>;
@@ -1462,7 +1462,7 @@ export type ProductsByCategoryKeyBound = {
   productId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`category`, `productId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`category`, `productId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type ProductsByCategoryKeyCondition = {
   /** Key column 1 of 2, `category`. */
   category?: InputMaybe<StringKeyComparison>;
@@ -1470,7 +1470,7 @@ export type ProductsByCategoryKeyCondition = {
   productId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type ProductsByCategoryKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<ProductsByCategoryKeyBound>;
@@ -1478,27 +1478,27 @@ export type ProductsByCategoryKeyRange = {
   until?: InputMaybe<ProductsByCategoryKeyBound>;
 };
 
-/** One page of `products`. It is full unless the rows end or the request's budget does. */
+/** One page of `products`. It is full unless there are no more rows or the request's budget runs out. */
 export type ProductsConnection = {
   __typename?: 'ProductsConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<ProductsAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<ProductsEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<ProductsGroup>>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<ProductsRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `products`. It is full unless the rows end or the request's budget does. */
+/** One page of `products`. It is full unless there are no more rows or the request's budget runs out. */
 export type ProductsConnectionGroupsArgs = {
   by: ProductsField;
   every?: InputMaybe<Interval>;
@@ -1506,15 +1506,15 @@ export type ProductsConnectionGroupsArgs = {
 };
 
 
-/** One page of `products`. It is full unless the rows end or the request's budget does. */
+/** One page of `products`. It is full unless there are no more rows or the request's budget runs out. */
 export type ProductsConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `products`, with its place. */
+/** A row of `products`, with its cursor. */
 export type ProductsEdge = {
   __typename?: 'ProductsEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: ProductsRow;
@@ -1531,17 +1531,17 @@ export type ProductsField =
   /** Column `product_id`. */
   | 'productId';
 
-/** Conditions on ProductsRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+/** Conditions on ProductsRow, all of which must hold. Rows that do not match are still scanned and paid for, unless a condition on the leading key columns narrows the scan. */
 export type ProductsFilter = {
-  /** All of these hold. */
+  /** All of these filters must match. */
   and?: InputMaybe<Array<ProductsFilter>>;
   /** Tests column `category`. */
   category?: InputMaybe<StringComparison>;
   /** Tests column `name`. */
   name?: InputMaybe<StringComparison>;
-  /** This does not hold. So it passes rows that lack a compared column. */
+  /** This filter must not match. A row that lacks a compared column passes. */
   not?: InputMaybe<ProductsFilter>;
-  /** At least one of these holds. An empty list matches nothing. */
+  /** At least one of these filters must match. An empty list matches nothing. */
   or?: InputMaybe<Array<ProductsFilter>>;
   /** Tests column `price`. */
   price?: InputMaybe<FloatComparison>;
@@ -1549,36 +1549,36 @@ export type ProductsFilter = {
   productId?: InputMaybe<StringComparison>;
 };
 
-/** Figures over each matching ProductsRow that has one value, or lies in one interval. */
+/** Statistics of the matching ProductsRow rows that share one value or one time interval. */
 export type ProductsGroup = {
   __typename?: 'ProductsGroup';
   /** The mean of each column. */
   avg: ProductsAvg;
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The value, or the start of the interval in ISO 8601. Null for the rows that have none. */
+  /** The shared value, or the start of the interval in ISO 8601. Null for the rows that have no value. */
   key?: Maybe<Scalars['CellValue']['output']>;
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: ProductsMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: ProductsMinMax;
-  /** The sum of each column. That of an INTEGER column is exact, and can pass 64 bits. */
+  /** The sum of each column. For an INTEGER column it is exact, and can exceed 64 bits. */
   sum: ProductsSum;
 };
 
-/** The leading columns of a key (`productId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`productId`). A column that is left out counts as its lowest value. */
 export type ProductsKeyBound = {
   /** Key column 1 of 1, `product_id`. */
   productId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`productId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`productId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type ProductsKeyCondition = {
   /** Key column 1 of 1, `product_id`. */
   productId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type ProductsKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<ProductsKeyBound>;
@@ -1589,13 +1589,13 @@ export type ProductsKeyRange = {
 /** A value for each column of ProductsRow. Missing and mistyped cells are left out. */
 export type ProductsMinMax = {
   __typename?: 'ProductsMinMax';
-  /** Over column `category`, or null if no row has a value. */
+  /** The result for column `category`, or null if no row has a value. */
   category?: Maybe<Scalars['String']['output']>;
-  /** Over column `name`, or null if no row has a value. */
+  /** The result for column `name`, or null if no row has a value. */
   name?: Maybe<Scalars['String']['output']>;
-  /** Over column `price`, or null if no row has a value. */
+  /** The result for column `price`, or null if no row has a value. */
   price?: Maybe<Scalars['Float']['output']>;
-  /** Over column `product_id`, or null if no row has a value. */
+  /** The result for column `product_id`, or null if no row has a value. */
   productId?: Maybe<Scalars['String']['output']>;
 };
 
@@ -1604,9 +1604,9 @@ export type ProductsRow = Node & {
   __typename?: 'ProductsRow';
   /** The newest version of column `category` (STRING), or null if the row has none. */
   category?: Maybe<Scalars['String']['output']>;
-  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  /** The row's attribute cells, of the served columns, sorted by name and then newest first. */
   cells: Array<Cell>;
-  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  /** An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id. */
   id: Scalars['ID']['output'];
   /** The newest version of column `name` (STRING), or null if the row has none. */
   name?: Maybe<Scalars['String']['output']>;
@@ -1628,7 +1628,7 @@ export type ProductsRowCellsArgs = {
 /** A value for each column of ProductsRow. Missing and mistyped cells are left out. */
 export type ProductsSum = {
   __typename?: 'ProductsSum';
-  /** Over column `price`, or null if no row has a value. */
+  /** The result for column `price`, or null if no row has a value. */
   price?: Maybe<Scalars['Float']['output']>;
 };
 
@@ -1649,7 +1649,7 @@ export type Query = {
   messagesByTime?: Maybe<MessagesByTimeConnection>;
   /** The row that has this id, or null. */
   node?: Maybe<Node>;
-  /** The rows that have these ids, in the same order, with null for each that has none. */
+  /** The rows that have these ids, in the same order, with null for an id that has no row. */
   nodes: Array<Maybe<Node>>;
   /** Pages through table `orders` in the order of its key: `userId`, `orderId`. */
   orders?: Maybe<OrdersConnection>;
@@ -1657,7 +1657,7 @@ export type Query = {
   ordersByKey?: Maybe<OrdersRow>;
   /** Pages through `orders` by its global index `orders_by_status`, in the order of `status`, `createdAt`, `userId`, `orderId`. Columns that the index lacks cost a read of the table for each row. It can lag a moment behind writes. */
   ordersByStatus?: Maybe<OrdersByStatusConnection>;
-  /** Pages through `orders` by its search index `orders_search`, which can lag a few seconds behind writes. The order is `orderBy`, else relevance to `text`, else the key. By relevance, it pages forward only. Each row costs a capacity unit, and one more if the table must be read. */
+  /** Pages through `orders` by its search index `orders_search`, which can lag a few seconds behind writes. Rows are sorted by `orderBy` if it is given, else by relevance to `text`, else by key. When sorted by relevance, they can only be paged forward. Each row costs a capacity unit, and one more if the table must be read. */
   ordersSearch?: Maybe<OrdersSearchConnection>;
   /** Pages through table `products` in the order of its key: `productId`. */
   products?: Maybe<ProductsConnection>;
@@ -1864,49 +1864,49 @@ export type QueryRoomsByKeyArgs = {
   timeRange?: InputMaybe<TimeRange>;
 };
 
-/** What reading one connection cost. `extensions.cost` has the total of the request. */
+/** The cost of reading one connection. `extensions.cost` has the total for the request. */
 export type ReadCost = {
   __typename?: 'ReadCost';
-  /** True if the request's budget stopped the scan, so the page may be short or empty. Its cursor goes on from where the scan stopped. */
+  /** True if the request's budget stopped the scan, so the page may be short or empty. The page's cursor continues from where the scan stopped. */
   budgetExhausted: Scalars['Boolean']['output'];
-  /** Calls sent to Tablestore, retries included. */
+  /** The number of calls sent to Tablestore, including retries. */
   calls: Scalars['Int']['output'];
-  /** Read capacity units billed: about one per 4 KB scanned, rows that the filter rejects included. */
+  /** Read capacity units billed: about one per 4 KB scanned, including rows that the filter rejects. */
   capacityUnits: Scalars['Int']['output'];
 };
 
-/** Figures over every RoomsRow that matches. */
+/** Statistics of every matching RoomsRow. */
 export type RoomsAggregate = {
   __typename?: 'RoomsAggregate';
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: RoomsMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: RoomsMinMax;
 };
 
-/** One page of `rooms`. It is full unless the rows end or the request's budget does. */
+/** One page of `rooms`. It is full unless there are no more rows or the request's budget runs out. */
 export type RoomsConnection = {
   __typename?: 'RoomsConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<RoomsAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<RoomsEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<RoomsGroup>>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<RoomsRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `rooms`. It is full unless the rows end or the request's budget does. */
+/** One page of `rooms`. It is full unless there are no more rows or the request's budget runs out. */
 export type RoomsConnectionGroupsArgs = {
   by: RoomsField;
   every?: InputMaybe<Interval>;
@@ -1914,15 +1914,15 @@ export type RoomsConnectionGroupsArgs = {
 };
 
 
-/** One page of `rooms`. It is full unless the rows end or the request's budget does. */
+/** One page of `rooms`. It is full unless there are no more rows or the request's budget runs out. */
 export type RoomsConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `rooms`, with its place. */
+/** A row of `rooms`, with its cursor. */
 export type RoomsEdge = {
   __typename?: 'RoomsEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: RoomsRow;
@@ -1935,13 +1935,13 @@ export type RoomsField =
   /** Column `title`. */
   | 'title';
 
-/** Conditions on RoomsRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+/** Conditions on RoomsRow, all of which must hold. Rows that do not match are still scanned and paid for, unless a condition on the leading key columns narrows the scan. */
 export type RoomsFilter = {
-  /** All of these hold. */
+  /** All of these filters must match. */
   and?: InputMaybe<Array<RoomsFilter>>;
-  /** This does not hold. So it passes rows that lack a compared column. */
+  /** This filter must not match. A row that lacks a compared column passes. */
   not?: InputMaybe<RoomsFilter>;
-  /** At least one of these holds. An empty list matches nothing. */
+  /** At least one of these filters must match. An empty list matches nothing. */
   or?: InputMaybe<Array<RoomsFilter>>;
   /** Tests column `room_id`. */
   roomId?: InputMaybe<StringComparison>;
@@ -1949,32 +1949,32 @@ export type RoomsFilter = {
   title?: InputMaybe<StringComparison>;
 };
 
-/** Figures over each matching RoomsRow that has one value, or lies in one interval. */
+/** Statistics of the matching RoomsRow rows that share one value or one time interval. */
 export type RoomsGroup = {
   __typename?: 'RoomsGroup';
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The value, or the start of the interval in ISO 8601. Null for the rows that have none. */
+  /** The shared value, or the start of the interval in ISO 8601. Null for the rows that have no value. */
   key?: Maybe<Scalars['CellValue']['output']>;
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: RoomsMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: RoomsMinMax;
 };
 
-/** The leading columns of a key (`roomId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`roomId`). A column that is left out counts as its lowest value. */
 export type RoomsKeyBound = {
   /** Key column 1 of 1, `room_id`. */
   roomId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`roomId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`roomId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type RoomsKeyCondition = {
   /** Key column 1 of 1, `room_id`. */
   roomId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type RoomsKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<RoomsKeyBound>;
@@ -1985,18 +1985,18 @@ export type RoomsKeyRange = {
 /** A value for each column of RoomsRow. Missing and mistyped cells are left out. */
 export type RoomsMinMax = {
   __typename?: 'RoomsMinMax';
-  /** Over column `room_id`, or null if no row has a value. */
+  /** The result for column `room_id`, or null if no row has a value. */
   roomId?: Maybe<Scalars['String']['output']>;
-  /** Over column `title`, or null if no row has a value. */
+  /** The result for column `title`, or null if no row has a value. */
   title?: Maybe<Scalars['String']['output']>;
 };
 
 /** A row of table `rooms`, whose key is `roomId`. */
 export type RoomsRow = Node & {
   __typename?: 'RoomsRow';
-  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  /** The row's attribute cells, of the served columns, sorted by name and then newest first. */
   cells: Array<Cell>;
-  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  /** An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id. */
   id: Scalars['ID']['output'];
   /** Key column 1 of 1, `room_id` (STRING). */
   roomId: Scalars['String']['output'];
@@ -2021,54 +2021,54 @@ export type SendMessageInput = {
   text: Scalars['String']['input'];
 };
 
-/** Conditions on a String field, all of which must hold. A missing column fails every comparison. Strings order by their UTF-8 bytes. */
+/** Conditions on a String field, all of which must hold. A missing column fails every comparison. Strings are ordered by their UTF-8 bytes. */
 export type StringComparison = {
-  /** Has this somewhere in it. */
+  /** Contains this text. */
   contains?: InputMaybe<Scalars['String']['input']>;
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['String']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['String']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['String']['input']>;
-  /** True: `eq`, `neq`, `in`, `startsWith` and `contains` take capitals and small letters as the same. */
+  /** If true, `eq`, `neq`, `in`, `startsWith` and `contains` are case-insensitive. */
   ignoreCase?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['String']['input']>>;
-  /** True: the row has no such column. False: it has one. */
+  /** If true, matches rows that lack the column. If false, matches rows that have it. */
   isNull?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['String']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['String']['input']>;
-  /** Present, and not equal to this. */
+  /** Present, and not equal to this value. */
   neq?: InputMaybe<Scalars['String']['input']>;
-  /** Begins with this. */
+  /** Begins with this prefix. */
   startsWith?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** The values to read of a String key column. `in` makes one read per value, 100 at most. Strings order by their UTF-8 bytes. */
+/** Which values of a String key column to read. `in` makes one read for each value, and 100 at most. Strings are ordered by their UTF-8 bytes. */
 export type StringKeyComparison = {
-  /** Equal to this. Null is an error, so that an unset variable cannot list every row. */
+  /** Equal to this value. Null is an error, so that an unset variable cannot list every row. */
   eq?: InputMaybe<Scalars['String']['input']>;
-  /** Greater than this. */
+  /** Greater than this value. */
   gt?: InputMaybe<Scalars['String']['input']>;
-  /** Greater than or equal to this. */
+  /** Greater than or equal to this value. */
   gte?: InputMaybe<Scalars['String']['input']>;
-  /** Equal to one of these. An empty list matches nothing. */
+  /** Equal to one of these values. An empty list matches nothing. */
   in?: InputMaybe<Array<Scalars['String']['input']>>;
-  /** Less than this. */
+  /** Less than this value. */
   lt?: InputMaybe<Scalars['String']['input']>;
-  /** Less than or equal to this. */
+  /** Less than or equal to this value. */
   lte?: InputMaybe<Scalars['String']['input']>;
-  /** Begins with this. */
+  /** Begins with this prefix. */
   startsWith?: InputMaybe<Scalars['String']['input']>;
 };
 
 /** Changes as they happen, over SSE or WebSocket. */
 export type Subscription = {
   __typename?: 'Subscription';
-  /** Keeps a page of `messages` true, whoever writes. Give it the same `key`, `range` and `filter`. */
+  /** Sends the changes to a page of `messages`, from any writer. Pass the page's `key`, `range` and `filter`. */
   messagesChanges: MessagesChange;
 };
 
@@ -2084,56 +2084,56 @@ export type SubscriptionMessagesChangesArgs = {
 
 /** Conditions on a String field of a search index, all of which must hold. */
 export type TextComparison = {
-  /** True: the row has no such column. False: it has one. */
+  /** If true, matches rows that lack the column. If false, matches rows that have it. */
   isNull?: InputMaybe<Scalars['Boolean']['input']>;
-  /** Has all the words of this text, in any order. */
+  /** Contains all the words of this text, in any order. */
   match?: InputMaybe<Scalars['String']['input']>;
-  /** Has the words of this text next to each other, in their order. */
+  /** Contains the words of this text together, in the same order. */
   phrase?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** The cell versions that fields, filters and `cells` see: those with `start <= timestamp < end`, or exactly `at`. A row with no such version is left out. */
+/** The cell versions that fields, filters and `cells` see: versions with `start <= timestamp < end`, or exactly `at`. A row with no such version is left out. */
 export type TimeRange = {
-  /** One exact millisecond, in place of `start` and `end`. */
+  /** One exact millisecond, instead of `start` and `end`. */
   at?: InputMaybe<Scalars['Time']['input']>;
-  /** The latest timestamp, exclusive. Alone, it reads the table as it was. */
+  /** The latest timestamp, exclusive. Without `start`, it reads the table as it was then. */
   end?: InputMaybe<Scalars['Time']['input']>;
-  /** The earliest timestamp, inclusive. Default: the beginning. */
+  /** The earliest timestamp, inclusive. Default: no limit. */
   start?: InputMaybe<Scalars['Time']['input']>;
 };
 
-/** Figures over every UsersRow that matches. */
+/** Statistics of every matching UsersRow. */
 export type UsersAggregate = {
   __typename?: 'UsersAggregate';
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: UsersMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: UsersMinMax;
 };
 
-/** One page of `users`. It is full unless the rows end or the request's budget does. */
+/** One page of `users`. It is full unless there are no more rows or the request's budget runs out. */
 export type UsersConnection = {
   __typename?: 'UsersConnection';
-  /** Sums, means and extremes of the rows that match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   aggregate?: Maybe<UsersAggregate>;
-  /** What this page cost to read. */
+  /** The cost of reading this page. */
   cost: ReadCost;
   /** The rows, each with its cursor. */
   edges: Array<UsersEdge>;
-  /** The same for each value of a field, in ascending order, 1000 at most. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<UsersGroup>>;
-  /** The same rows, without cursors. */
+  /** The same rows as `edges`, without cursors. */
   nodes: Array<UsersRow>;
-  /** Whether more rows match, and the cursors that reach them. */
+  /** Whether more rows match, and the cursors to reach them. */
   pageInfo: PageInfo;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. It is exact, or null with BUDGET_EXHAUSTED. */
+  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   totalCount?: Maybe<Scalars['Int']['output']>;
 };
 
 
-/** One page of `users`. It is full unless the rows end or the request's budget does. */
+/** One page of `users`. It is full unless there are no more rows or the request's budget runs out. */
 export type UsersConnectionGroupsArgs = {
   by: UsersField;
   every?: InputMaybe<Interval>;
@@ -2141,15 +2141,15 @@ export type UsersConnectionGroupsArgs = {
 };
 
 
-/** One page of `users`. It is full unless the rows end or the request's budget does. */
+/** One page of `users`. It is full unless there are no more rows or the request's budget runs out. */
 export type UsersConnectionTotalCountArgs = {
   max?: InputMaybe<Scalars['Int']['input']>;
 };
 
-/** A row of `users`, with its place. */
+/** A row of `users`, with its cursor. */
 export type UsersEdge = {
   __typename?: 'UsersEdge';
-  /** Pass it as `after` or `before` to read from next to this row, in any direction, under any filter. */
+  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
   cursor: Scalars['String']['output'];
   /** The row. */
   node: UsersRow;
@@ -2164,48 +2164,48 @@ export type UsersField =
   /** Column `user_id`. */
   | 'userId';
 
-/** Conditions on UsersRow, all of which must hold. Rows that fail are still scanned and paid for, except where a condition on leading key columns narrows the scan. */
+/** Conditions on UsersRow, all of which must hold. Rows that do not match are still scanned and paid for, unless a condition on the leading key columns narrows the scan. */
 export type UsersFilter = {
-  /** All of these hold. */
+  /** All of these filters must match. */
   and?: InputMaybe<Array<UsersFilter>>;
   /** Tests column `city`. */
   city?: InputMaybe<StringComparison>;
   /** Tests column `name`. */
   name?: InputMaybe<StringComparison>;
-  /** This does not hold. So it passes rows that lack a compared column. */
+  /** This filter must not match. A row that lacks a compared column passes. */
   not?: InputMaybe<UsersFilter>;
-  /** At least one of these holds. An empty list matches nothing. */
+  /** At least one of these filters must match. An empty list matches nothing. */
   or?: InputMaybe<Array<UsersFilter>>;
   /** Tests column `user_id`. */
   userId?: InputMaybe<StringComparison>;
 };
 
-/** Figures over each matching UsersRow that has one value, or lies in one interval. */
+/** Statistics of the matching UsersRow rows that share one value or one time interval. */
 export type UsersGroup = {
   __typename?: 'UsersGroup';
-  /** How many rows. */
+  /** The number of rows. */
   count: Scalars['Int']['output'];
-  /** The value, or the start of the interval in ISO 8601. Null for the rows that have none. */
+  /** The shared value, or the start of the interval in ISO 8601. Null for the rows that have no value. */
   key?: Maybe<Scalars['CellValue']['output']>;
-  /** The greatest value of each column. */
+  /** The maximum of each column. */
   max: UsersMinMax;
-  /** The least value of each column. */
+  /** The minimum of each column. */
   min: UsersMinMax;
 };
 
-/** The leading columns of a key (`userId`). Those left out count as the lowest possible. */
+/** The leading columns of a key (`userId`). A column that is left out counts as its lowest value. */
 export type UsersKeyBound = {
   /** Key column 1 of 1, `user_id`. */
   userId?: InputMaybe<Scalars['String']['input']>;
 };
 
-/** Conditions on the key (`userId`): `eq` or `in` on leading columns, and then bounds on at most one more. */
+/** Conditions on the key (`userId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
 export type UsersKeyCondition = {
   /** Key column 1 of 1, `user_id`. */
   userId?: InputMaybe<StringKeyComparison>;
 };
 
-/** The rows with `from <= key < until`, comparing whole keys in ascending order, whatever the direction. */
+/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
 export type UsersKeyRange = {
   /** The lowest key, inclusive. Default: the start of the table. */
   from?: InputMaybe<UsersKeyBound>;
@@ -2216,22 +2216,22 @@ export type UsersKeyRange = {
 /** A value for each column of UsersRow. Missing and mistyped cells are left out. */
 export type UsersMinMax = {
   __typename?: 'UsersMinMax';
-  /** Over column `city`, or null if no row has a value. */
+  /** The result for column `city`, or null if no row has a value. */
   city?: Maybe<Scalars['String']['output']>;
-  /** Over column `name`, or null if no row has a value. */
+  /** The result for column `name`, or null if no row has a value. */
   name?: Maybe<Scalars['String']['output']>;
-  /** Over column `user_id`, or null if no row has a value. */
+  /** The result for column `user_id`, or null if no row has a value. */
   userId?: Maybe<Scalars['String']['output']>;
 };
 
 /** A row of table `users`, whose key is `userId`. */
 export type UsersRow = Node & {
   __typename?: 'UsersRow';
-  /** The row's attribute cells, of the served columns, by name and then newest first. */
+  /** The row's attribute cells, of the served columns, sorted by name and then newest first. */
   cells: Array<Cell>;
   /** The newest version of column `city` (STRING), or null if the row has none or you may not read it. */
   city?: Maybe<Scalars['String']['output']>;
-  /** An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own. */
+  /** An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id. */
   id: Scalars['ID']['output'];
   /** The newest version of column `name` (STRING), or null if the row has none. */
   name?: Maybe<Scalars['String']['output']>;

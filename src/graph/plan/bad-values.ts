@@ -15,23 +15,16 @@ import {
   print,
   TypeInfo,
   typeFromAST,
-  type VariableDefinitionNode,
   visit,
   visitWithTypeInfo,
 } from 'graphql';
 import { Memo } from '../../data/memo.js';
 import type { Plan, Variables } from './plan.js';
 
-// graphql-js finds the values that do not fit their types. This words its errors, and runs only once there are some.
+// graphql-js finds the values that do not fit their types. This file rewrites those errors to say where the value is and
+// how to correct it. It runs only after graphql-js has reported an error.
 
 type Path = readonly (string | number)[];
-
-/** A value that does not fit, with graphql-js's own error. */
-interface Fault {
-  readonly shown: string;
-  readonly type: GraphQLInputType | undefined;
-  readonly error: GraphQLError;
-}
 
 const MAX_SHOWN_CHARACTERS = 100;
 const BUILT_IN_ADVICE = new Map([
@@ -47,8 +40,13 @@ const shorten = (text: string): string =>
 const printPath = (path: Path): string =>
   shorten(path.map((step, at) => (typeof step === 'number' ? `[${step}]` : at > 0 ? `.${step}` : step)).join(''));
 
-/** Unless `seesSchema`, it has no name of the schema that the caller did not write. */
-function adviceFor({ shown, type, error }: Fault, seesSchema: boolean): string {
+/** Says how to correct a value. Without `seesSchema`, the advice reveals no name that the caller did not write. */
+function adviceFor(
+  shown: string,
+  type: GraphQLInputType | undefined,
+  error: GraphQLError,
+  seesSchema: boolean,
+): string {
   const named = getNamedType(type);
   if (shown === 'null') return 'It cannot be null, so give a value.';
   if (isEnumType(named)) {
@@ -58,70 +56,66 @@ function adviceFor({ shown, type, error }: Fault, seesSchema: boolean): string {
   }
   if (named && !isInputObjectType(named)) return BUILT_IN_ADVICE.get(named.name) ?? error.message;
   if (!named || shown.startsWith('{')) {
-    if (seesSchema) return error.message;
-    const unknown = /^Field ".*" is not defined/.exec(error.message);
-    return unknown ? `${unknown[0]} here. Correct it, or leave it out.` : 'Give it all the fields that it needs.';
+    return seesSchema ? error.message : 'Give all the required fields, and correct or remove any unknown field.';
   }
   const fields = Object.keys(named.getFields());
   if (fields.includes('eq')) return `Write a comparison, such as { ${shown.startsWith('[') ? 'in' : 'eq'}: ${shown} }.`;
   return `Write an object in braces${seesSchema ? `, with fields from ${shorten(fields.join(', '))}` : ''}.`;
 }
 
-interface Place {
+/** Where a value is in a document, and the type that is expected there. */
+interface ArgumentPath {
   /** Such as `"filter.status" of "orders"`. */
-  readonly name: string;
+  readonly text: string;
   readonly type: GraphQLInputType | undefined;
 }
 
-/** The place of each `wanted` node that is a value, or a field of one. */
-function placesOf(
+/** The path of each `wanted` node that is a value, or a field of an object value. */
+function argumentPathsOf(
   schema: GraphQLSchema,
-  document: DocumentNode,
+  root: ASTNode,
   wanted: (node: ASTNode) => boolean,
-): Map<ASTNode, Place> {
-  const places = new Map<ASTNode, Place>();
+): Map<ASTNode, ArgumentPath> {
+  const paths = new Map<ASTNode, ArgumentPath>();
   const types = new TypeInfo(schema);
-  const steps: (string | number)[] = [];
+  const steps: (string | number | undefined)[] = [];
   let owner = '';
-  const stepOf = (node: ASTNode, key: unknown): string | number | undefined => {
-    if (node.kind === Kind.ARGUMENT || node.kind === Kind.OBJECT_FIELD) return node.name.value;
-    if (node.kind === Kind.VARIABLE_DEFINITION) return `$${node.variable.name.value}`;
-    return isValueNode(node) && typeof key === 'number' ? key : undefined;
-  };
   const enter = (node: ASTNode, key: unknown): void => {
     if (node.kind === Kind.FIELD) owner = ` of "${shorten((node.alias ?? node.name).value)}"`;
     else if (node.kind === Kind.DIRECTIVE) owner = ` of "@${shorten(node.name.value)}"`;
     else if (node.kind === Kind.VARIABLE_DEFINITION) owner = '';
-    const step = stepOf(node, key);
-    if (step !== undefined) steps.push(step);
+    steps.push(stepOf(node, key));
     if (key === 'variable' || !(isValueNode(node) || node.kind === Kind.OBJECT_FIELD) || !wanted(node)) return;
-    // On entering a list, TypeInfo has already moved on to its items.
+    // On entering a list, TypeInfo has already moved on to the type of the items.
     const type = types.getInputType() ?? (node.kind === Kind.LIST ? types.getParentInputType() : undefined);
-    places.set(node, { name: `"${printPath(steps)}"${owner}`, type: type ?? undefined });
+    const path = printPath(steps.filter((step) => step !== undefined));
+    paths.set(node, { text: `"${path}"${owner}`, type: type ?? undefined });
   };
-  const leave = (node: ASTNode, key: unknown): void => {
-    if (stepOf(node, key) !== undefined) steps.pop();
-  };
-  visit(document, visitWithTypeInfo(types, { enter, leave }));
-  return places;
+  visit(root, visitWithTypeInfo(types, { enter, leave: () => void steps.pop() }));
+  return paths;
 }
 
-/** The errors of validation. Those about a literal now name its argument, its value and the fix. */
+function stepOf(node: ASTNode, key: unknown): string | number | undefined {
+  if (node.kind === Kind.ARGUMENT || node.kind === Kind.OBJECT_FIELD) return node.name.value;
+  if (node.kind === Kind.VARIABLE_DEFINITION) return `$${node.variable.name.value}`;
+  return isValueNode(node) && typeof key === 'number' ? key : undefined;
+}
+
+/** Rewrites each validation error about a literal to name the argument, the value and the correction. */
 export function explainLiterals(
   errors: readonly GraphQLError[],
   schema: GraphQLSchema,
   document: DocumentNode,
   seesSchema: boolean,
 ): GraphQLError[] {
-  const blamed = new Set(errors.map(({ nodes }) => nodes?.[0]));
-  const places = placesOf(schema, document, (node) => blamed.has(node) && node.kind !== Kind.VARIABLE);
+  const invalid = new Set(errors.map(({ nodes }) => nodes?.[0]));
+  const paths = argumentPathsOf(schema, document, (node) => invalid.has(node) && node.kind !== Kind.VARIABLE);
   return errors.map((error) => {
     const { nodes: [node] = [], extensions, originalError } = error;
-    const place = node && places.get(node);
-    if (!place) return error;
+    const path = node && paths.get(node);
+    if (!path) return error;
     const shown = shorten(print(node.kind === Kind.OBJECT_FIELD ? node.value : node));
-    const advice = adviceFor({ shown, type: place.type, error }, seesSchema);
-    const message = `${place.name} got invalid value ${shown}. ${advice}`;
+    const message = `${path.text} got invalid value ${shown}. ${adviceFor(shown, path.type, error, seesSchema)}`;
     return new GraphQLError(message, { nodes: node, extensions, originalError });
   });
 }
@@ -133,41 +127,48 @@ function typeAt(type: GraphQLInputType | undefined, [step, ...rest]: Path): Grap
   return typeAt(isInputObjectType(named) ? named.getFields()[step]?.type : undefined, rest);
 }
 
-/** The same for the errors that refuse the variables. Each points at its variable's definition and first use. */
+/** Rewrites the errors about variables. Each new error points at the variable's definition and at its first use. */
 export function explainVariables(
   errors: readonly GraphQLError[],
   { schema, document, operation }: Plan,
   variables: Variables,
   seesSchema: boolean,
 ): GraphQLError[] {
-  const own = document.definitions.filter((one) => one === operation || one.kind === Kind.FRAGMENT_DEFINITION);
-  const uses = [...placesOf(schema, { ...document, definitions: own }, ({ kind }) => kind === Kind.VARIABLE)];
-  const explained: GraphQLError[] = [];
-  // One large object can have many faults.
-  const texts = new Memo<unknown>();
-  const explain = (definition: VariableDefinitionNode): void => {
+  const definitions = document.definitions.filter((one) => one === operation || one.kind === Kind.FRAGMENT_DEFINITION);
+  const uses = [...argumentPathsOf(schema, { ...document, definitions }, ({ kind }) => kind === Kind.VARIABLE)];
+  const explained = (operation.variableDefinitions ?? []).flatMap((definition) => {
+    const count = errors.filter(({ nodes }) => nodes?.[0] === definition).length;
+    if (count === 0) return [];
     const name = definition.variable.name.value;
-    const [use, place] = uses.find(([node]) => node.kind === Kind.VARIABLE && node.name.value === name) ?? [];
-    const subject = `Variable "$${shorten(name)}"${place ? `, for ${place.name},` : ''}`;
-    const add = (text: string): void => {
-      explained.push(new GraphQLError(`${subject} ${text}`, { nodes: use ? [definition, use] : definition }));
-      // A list can have very many wrong values, so this stops where graphql-js did.
-      if (explained.length >= errors.length) throw explained;
-    };
+    const [use, path] = uses.find(([node]) => node.kind === Kind.VARIABLE && node.name.value === name) ?? [];
+    const subject = `Variable "$${shorten(name)}"${path ? `, for ${path.text},` : ''}`;
     const type = typeFromAST(schema, definition.type) as GraphQLInputType;
-    const onError = (path: Path, value: unknown, error: GraphQLError): void => {
-      const shown = texts.get(value, () => shorten(JSON.stringify(value) ?? 'null'));
-      const at = path.length > 0 ? ` at "${printPath([name, ...path])}"` : '';
-      add(`got invalid value ${shown}${at}. ${adviceFor({ shown, type: typeAt(type, path), error }, seesSchema)}`);
-    };
-    if (Object.hasOwn(variables, name)) coerceInputValue(variables[name], type, onError, !seesSchema);
-    else add('is required, but was not provided. Give it in the variables.');
+    const problems = Object.hasOwn(variables, name)
+      ? problemsOf(name, variables[name], type, count, seesSchema)
+      : ['is required, but was not provided. Give it in the variables.'];
+    return problems.map(
+      (text) => new GraphQLError(`${subject} ${text}`, { nodes: use ? [definition, use] : definition }),
+    );
+  });
+  return explained.length > 0 ? explained : [...errors];
+}
+
+/** Describes the first `max` invalid parts of a variable's value. */
+function problemsOf(name: string, given: unknown, type: GraphQLInputType, max: number, seesSchema: boolean): string[] {
+  const problems: string[] = [];
+  // One large object can have many problems, so it is serialized only once.
+  const texts = new Memo<unknown>();
+  const onError = (path: Path, value: unknown, error: GraphQLError): void => {
+    const shown = texts.get(value, () => shorten(JSON.stringify(value) ?? 'null'));
+    const at = path.length > 0 ? ` at "${printPath([name, ...path])}"` : '';
+    problems.push(`got invalid value ${shown}${at}. ${adviceFor(shown, typeAt(type, path), error, seesSchema)}`);
+    // A list can have very many invalid values, and throwing is the only way to stop the coercion.
+    if (problems.length >= max) throw problems;
   };
   try {
-    for (const definition of operation.variableDefinitions ?? [])
-      if (errors.some(({ nodes }) => nodes?.[0] === definition)) explain(definition);
+    coerceInputValue(given, type, onError, !seesSchema);
   } catch (thrown) {
-    if (thrown !== explained) throw thrown;
+    if (thrown !== problems) throw thrown;
   }
-  return explained.length > 0 ? explained : [...errors];
+  return problems;
 }

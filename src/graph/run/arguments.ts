@@ -1,3 +1,10 @@
+import {
+  coerceInputValue,
+  type GraphQLInputType,
+  GraphQLNonNull,
+  type GraphQLScalarType,
+  type GraphQLSchema,
+} from 'graphql';
 import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import { fitsTemplates } from '../../data/keys/derive.js';
@@ -11,6 +18,7 @@ import { type Position, partOf } from '../../protocol/key-order.js';
 import type { KeyValue } from '../../protocol/values.js';
 import { checkFilterSize, pageSizeOf } from '../plan/size.js';
 import { boundPartOf, storedCondition, storedOperand } from './operands.js';
+import { inputScalarOf } from './presentation.js';
 
 /** An input object after GraphQL has coerced it. */
 export type Input = Readonly<Record<string, unknown>>;
@@ -75,15 +83,21 @@ export function requireFit(key: readonly KeyColumn[], column: Column, part: Posi
   );
 }
 
-// Adds conditions in the schema's order and not the input's, so that equal filters give equal cursors.
-export function addConditions(
-  conditions: { push(condition: Condition): void },
-  input: Input,
+type Conditions = { push(condition: Condition): void };
+
+/** Adds the conditions that a `key` or a filter object puts on one column. */
+export function addConditions(conditions: Conditions, input: Input, column: Column, argument: string): void {
+  const comparison = column.field ? (input[column.field] as Input | null | undefined) : undefined;
+  if (comparison !== undefined) addComparison(conditions, comparison, column, argument);
+}
+
+/** Adds operators in the schema's order and not the input's, so that equal filters give equal cursors. */
+export function addComparison(
+  conditions: Conditions,
+  comparison: Input | null,
   column: Column,
   argument: string,
 ): void {
-  const comparison = column.field ? (input[column.field] as Input | null | undefined) : undefined;
-  if (comparison === undefined) return;
   let isGiven = false;
   for (const kind of OPERATORS) {
     const given = comparison?.[kind];
@@ -113,25 +127,34 @@ export function parseFilter(input: Input | null | undefined, table: Table, limit
   });
 }
 
-/** `addLeaves` adds the conditions that one object of the filter puts on columns. */
+type FilterPath = readonly (string | number)[];
+
+/** Adds the conditions that one object of a filter puts on columns. `path` leads to that object. */
+type AddLeaves<Leaf> = (terms: Filter<Leaf>[], object: Input, path: FilterPath) => void;
+
+/** Parses the `and`, `or` and `not` of a filter from a query or from the config. */
+export function parseFilterTree<Leaf>(object: Input, path: FilterPath, addLeaves: AddLeaves<Leaf>): Filter<Leaf> {
+  const terms: Filter<Leaf>[] = [];
+  addLeaves(terms, object, path);
+  for (const kind of ['and', 'or'] as const) {
+    if (!object[kind]) continue;
+    const list = [object[kind]].flat() as Input[];
+    terms.push({ kind, terms: list.map((item, at) => parseFilterTree(item, [...path, kind, at], addLeaves)) });
+  }
+  if (object.not)
+    terms.push({ kind: 'not', terms: [parseFilterTree(object.not as Input, [...path, 'not'], addLeaves)] });
+  return terms.length === 1 ? (terms[0] as Filter<Leaf>) : { kind: 'and', terms };
+}
+
+/** Parses a caller's filter, within the limits. Undefined if the filter is absent or empty. */
 export function parseFilterOf<Leaf extends object>(
   input: Input | null | undefined,
   limits: Limits,
-  addLeaves: (terms: Filter<Leaf>[], object: Input) => void,
+  addLeaves: AddLeaves<Leaf>,
 ): Filter<Leaf> | undefined {
   if (!input) return undefined;
   checkFilterSize(input, limits);
-  const parse = (object: Input): Filter<Leaf> => {
-    const terms: Filter<Leaf>[] = [];
-    addLeaves(terms, object);
-    for (const kind of ['and', 'or'] as const) {
-      const list = object[kind] as readonly Input[] | null | undefined;
-      if (list) terms.push({ kind, terms: list.map(parse) });
-    }
-    if (object.not) terms.push({ kind: 'not', terms: [parse(object.not as Input)] });
-    return terms.length === 1 ? (terms[0] as Filter<Leaf>) : { kind: 'and', terms };
-  };
-  const filter = parse(input);
+  const filter = parseFilterTree(input, [], addLeaves);
   return 'terms' in filter && filter.kind === 'and' && filter.terms.length === 0 ? undefined : filter;
 }
 
@@ -154,4 +177,38 @@ export function parseRangeQuery(args: ConnectionArguments, source: Source, limit
     time: parseTimeRange(args.timeRange),
     merge: args.merge === true,
   });
+}
+
+/** The input types of some arguments, by the name of the argument. */
+export type ArgumentTypes = Record<string, GraphQLInputType>;
+
+export const typesNamed = (schema: GraphQLSchema, names: Record<string, string>): ArgumentTypes =>
+  Object.fromEntries(Object.entries(names).map(([key, name]) => [key, schema.getType(name) as GraphQLInputType]));
+
+/** The types of the arguments that say which rows a connection has, and how they are merged. */
+export const listArgumentTypes = (schema: GraphQLSchema, { names, table }: Source): ArgumentTypes =>
+  typesNamed(schema, { key: names.keyCondition, range: names.keyRange, filter: table.names.filter, merge: 'Boolean' });
+
+/** Validates arguments that did not come through GraphQL. Otherwise a misspelt field in a filter would match every row. */
+export function coerceArguments(
+  given: object,
+  types: ArgumentTypes,
+  makeError: (message: string) => Error = badInput,
+): Input {
+  const coerced = Object.entries(types).map(([name, type]) => [
+    name,
+    coerceInputValue((given as Input)[name], type, (path, _, error) => {
+      throw makeError(`"${[name, ...path].join('.')}" is not valid. ${error.message}`);
+    }),
+  ]);
+  return Object.fromEntries(coerced);
+}
+
+/** Validates the arguments of a `ByKey` read that did not come through GraphQL. */
+export function coerceKey(schema: GraphQLSchema, { keyFields }: Table, key: Input): Input {
+  const required = keyFields.map((column) => [
+    column.field,
+    new GraphQLNonNull(schema.getType(inputScalarOf(column)) as GraphQLScalarType),
+  ]);
+  return coerceArguments(key, { ...Object.fromEntries(required), ...typesNamed(schema, { timeRange: 'TimeRange' }) });
 }

@@ -1,5 +1,5 @@
-import { coerceInputValue, type GraphQLInputType, type GraphQLSchema, getNamedType, isInputObjectType } from 'graphql';
-import type { Catalog, Source, Table } from '../../catalog/model.js';
+import { type GraphQLInputType, type GraphQLSchema, getNamedType, isInputObjectType } from 'graphql';
+import type { Catalog, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import { restrictTo } from '../../data/keys/known-values.js';
 import type { List } from '../../data/range/range-query.js';
@@ -7,14 +7,17 @@ import { floorDivide, NANOSECONDS } from '../../data/rows/column-values.js';
 import { KINDS, openToken, partsIfValid, sealToken } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { checkFilterSize, countValues } from '../plan/size.js';
-import { type ConnectionArguments, type Input, parseRangeQuery } from './arguments.js';
+import {
+  type ConnectionArguments,
+  coerceArguments,
+  type Input,
+  listArgumentTypes,
+  parseRangeQuery,
+} from './arguments.js';
 import { FineTime } from './operands.js';
 
 // A `list` token holds, as JSON, only what a caller could have sent as arguments. It is checked as arguments are, and
 // it grants no access to any row.
-
-/** The arguments that say which rows a list has, and how they are merged. */
-const ARGUMENTS = ['key', 'range', 'filter', 'merge'] as const;
 
 interface Encoded {
   readonly args: Input;
@@ -30,10 +33,9 @@ export interface ListContext {
 }
 
 export function encodeList({ query, on }: List, given: ConnectionArguments, schema: GraphQLSchema): string {
-  const types = typesOf(query.source, schema);
-  const names = ARGUMENTS.filter((name) => given[name]);
+  const types = Object.entries(listArgumentTypes(schema, query.source)).filter(([name]) => (given as Input)[name]);
   const encoded: Encoded = {
-    args: Object.fromEntries(names.map((name) => [name, toVariable(given[name], types[name])])),
+    args: Object.fromEntries(types.map(([name, type]) => [name, toVariable((given as Input)[name], type)])),
     slots: on.map(({ column }) => column.slot),
     values: on.flatMap(({ parts }) => [...parts]).join(''),
   };
@@ -50,12 +52,7 @@ export function decodeList(text: string, table: Table, { schema, catalog, limits
   const { args, slots, values } = parse(token.payload);
   if (countValues(args, limits) > limits.values) throw damaged();
   checkFilterSize(args.filter, limits);
-  const types = typesOf(source, schema);
-  const refuse = (): never => {
-    throw damaged();
-  };
-  const coerced = ARGUMENTS.map((name) => [name, coerceInputValue(args[name], types[name], refuse)]);
-  const query = parseRangeQuery(Object.fromEntries(coerced), source, limits);
+  const query = parseRangeQuery(coerceArguments(args, listArgumentTypes(schema, source), damaged), source, limits);
   if (slots.length === 0) return { query, on: [] };
 
   const relation = catalog.tables
@@ -77,19 +74,6 @@ function parse(payload: string): Encoded {
   } catch {
     throw damaged();
   }
-}
-
-function typesOf(
-  { names, table }: Source,
-  schema: GraphQLSchema,
-): Record<(typeof ARGUMENTS)[number], GraphQLInputType> {
-  const named = (name: string): GraphQLInputType => schema.getType(name) as GraphQLInputType;
-  return {
-    key: named(names.keyCondition),
-    range: named(names.keyRange),
-    filter: named(table.names.filter),
-    merge: named('Boolean'),
-  };
 }
 
 /** Converts a coerced value back to the JSON that a caller would send. The scalars' `serialize` would round a time. */

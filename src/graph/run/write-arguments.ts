@@ -17,9 +17,12 @@ import { writtenScalarOf } from './presentation.js';
 /** The arguments of one write. Null means the same as absent. */
 export type WriteArguments = Readonly<Partial<Record<'key' | 'input' | 'increment' | 'if', Input | null>>>;
 
+/** Computes the value that `set` gives a column. Null deletes the column. */
+export type Setter = (claims: Claims | undefined, now: number) => Value | null;
+
 /** The values and filters of a mutation's config, after parsing. */
 export interface MutationTerms {
-  readonly set: ReadonlyMap<Column, (claims: Claims | undefined, now: number) => Value | null>;
+  readonly set: ReadonlyMap<Column, Setter>;
   readonly increments: ReadonlyMap<Column, bigint>;
   readonly checks: readonly { readonly filter: Filter; readonly message: string }[];
   readonly if: Filter | undefined;
@@ -56,11 +59,7 @@ export function parseWrite(
   if (terms.checks.length > 0) checkInput(mutation, values, terms);
 
   const callersIf = parseFilter(args.if, table, limits);
-  if (callersIf)
-    exactConditionOf(
-      callersIf,
-      Row.ofValues(table, (column) => values.get(column) ?? undefined),
-    );
+  if (callersIf) exactConditionOf(callersIf, rowOfValues(table, values));
   return { values, increments, if: terms.if, callersIf };
 }
 
@@ -77,6 +76,9 @@ export function parseValue(table: Table, column: Column, given: unknown): Value 
   return value;
 }
 
+const rowOfValues = (table: Table, values: WriteRequest['values']): Row =>
+  Row.ofValues(table, (column) => values.get(column) ?? undefined);
+
 function checkUpdate({ table }: Mutation, written: readonly Column[]): void {
   if (!written.some((column) => isAttribute(table, column)))
     throw badInput('This update changes nothing. Give a value in "input".');
@@ -88,7 +90,7 @@ function checkUpdate({ table }: Mutation, written: readonly Column[]): void {
 }
 
 function checkInput({ table }: Mutation, values: WriteRequest['values'], { checks }: MutationTerms): void {
-  const row = Row.ofValues(table, (column) => values.get(column) ?? undefined);
+  const row = rowOfValues(table, values);
   const given = new Set(table.columns.filter((column) => row.value(column) !== undefined));
   const failed = checks.find(({ filter }) => !compileFilter(filter, given)(row));
   if (failed) throw badInput(failed.message);

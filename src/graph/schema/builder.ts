@@ -1,6 +1,16 @@
-import SchemaBuilder from '@pothos/core';
+import SchemaBuilder, {
+  type ArgBuilder,
+  type FieldMap,
+  type ImplementableInputObjectRef,
+  type InputFieldBuilder,
+  type InputFieldMap,
+  type ObjectFieldBuilder,
+  type ObjectRef,
+  type TypeParam,
+} from '@pothos/core';
+import type { Column } from '../../catalog/model.js';
 import { reads, role } from '../plan/reads.js';
-// Only an import with no names stays in the declaration file, where it gives `extend` the plugin's types.
+// Only an import without names is kept in the declaration file, where `extend` needs it for the plugin's types.
 import '@pothos/plugin-relay';
 import type { Value } from '../../protocol/values.js';
 import type { GatewayContext } from '../run/execution.js';
@@ -22,13 +32,14 @@ export type SchemaTypes = PothosSchemaTypes.ExtendDefaultTypes<Types>;
 export type Builder = PothosSchemaTypes.SchemaBuilder<SchemaTypes>;
 
 export const ID_DESCRIPTION =
-  'An opaque id for `node(id)` and for client caches. A row read under a `timeRange` has an id of its own.';
+  'An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id.';
 
 export function createBuilder(): Builder {
   return new SchemaBuilder<Types>({
     plugins: ['relay'],
     relay: {
-      // Ours check access, batch by table and read only the selected columns.
+      // The gateway defines its own `node` and `nodes`, which check access, batch by table and read only selected
+      // columns.
       nodeQueryOptions: false,
       nodesQueryOptions: false,
       nodeTypeOptions: {
@@ -37,25 +48,92 @@ export function createBuilder(): Builder {
         resolveType: (node) => (node as RowNode).$row.view.table.names.row,
       },
       idFieldOptions: { description: ID_DESCRIPTION },
-      pageInfoTypeOptions: { description: 'Where a page stands, and how to get the one next to it.' },
+      pageInfoTypeOptions: { description: 'Whether there are more pages, and the cursors that reach them.' },
       hasNextPageFieldOptions: {
         description:
-          'Under `first`: whether another matching row follows. It is exact unless `cost.budgetExhausted`. ' +
-          'Under `last`: whether `before` was given.',
+          'With `first`, whether another matching row follows. It is exact unless `cost.budgetExhausted` is true. ' +
+          'With `last`, whether `before` was given.',
       },
       hasPreviousPageFieldOptions: {
         description:
-          'Under `last`: whether another matching row comes earlier. It is exact unless `cost.budgetExhausted`. ' +
-          'Under `first`: whether `after` was given.',
+          'With `last`, whether another matching row comes earlier. It is exact unless `cost.budgetExhausted` is true. ' +
+          'With `first`, whether `after` was given.',
       },
       startCursorFieldOptions: {
         extensions: reads('pageCursor'),
-        description: "The first edge's cursor: pass it as `before`. After a budget stop, it is set even with no edges.",
+        description: "The first edge's cursor, to pass as `before`. If the budget ran out, an empty page has one too.",
       },
       endCursorFieldOptions: {
         extensions: reads('pageCursor'),
-        description: "The last edge's cursor: pass it as `after`. After a budget stop, it is set even with no edges.",
+        description: "The last edge's cursor, to pass as `after`. If the budget ran out, an empty page has one too.",
       },
     },
   });
+}
+
+export type InputRef = ImplementableInputObjectRef<SchemaTypes, Record<string, unknown>>;
+
+/** The options of an argument or of an input field. */
+export interface InputOptions {
+  type: Parameters<InputFieldBuilder<SchemaTypes, 'InputObject'>['field']>[0]['type'];
+  description: string;
+  required?: boolean;
+  defaultValue?: unknown;
+}
+export type Inputs = Record<string, InputOptions>;
+
+/** The options of a field that returns the parent's property of the same name. It is non-null by default. */
+interface PropertyOptions {
+  type: TypeParam<SchemaTypes>;
+  description: string;
+  nullable?: boolean;
+  extensions?: Record<string, unknown>;
+}
+
+export type Properties = Record<string, PropertyOptions>;
+
+const mapValues = <From, To>(
+  record: Record<string, From>,
+  map: (value: From, name: string) => To,
+): Record<string, To> => Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value, name)]));
+
+export function defineInput(builder: Builder, name: string, description: string, fields: Inputs): InputRef {
+  const type = builder.inputRef<Record<string, unknown>>(name);
+  type.implement({ description, fields: (t) => inputFields(t, fields) as never });
+  return type;
+}
+
+export const inputFields = (t: InputFieldBuilder<SchemaTypes, 'InputObject'>, fields: Inputs): InputFieldMap =>
+  mapValues(fields, (options) => t.field(options as never));
+
+export const toArguments = (arg: ArgBuilder<SchemaTypes>, inputs: Inputs): InputFieldMap =>
+  mapValues(inputs, (options) => arg(options as never));
+
+/** The casts are needed because the properties of a row are its table's columns, which no static type can list. */
+export const exposeProperties = <Parent>(t: ObjectFieldBuilder<SchemaTypes, Parent>, fields: Properties): FieldMap =>
+  mapValues(fields, (options, name) => t.expose(name as never, { nullable: false, ...options } as never));
+
+/** Makes an entry for each column that has a field, under the field's name. */
+export const byField = <Item extends Column, Entry>(
+  columns: readonly Item[],
+  entryOf: (column: Item) => Entry,
+): Record<string, Entry> =>
+  Object.fromEntries(columns.flatMap((column) => (column.field ? [[column.field, entryOf(column)]] : [])));
+
+export const listFields = (columns: readonly Column[]): string => columns.map(({ field }) => `\`${field}\``).join(', ');
+
+/** Puts the description from the config, if there is one, before the generated description. */
+export const described = ({ description }: { description: string | undefined }, generated: string): string =>
+  description === undefined ? generated : `${description}\n\n${generated}`;
+
+/** Defines an object type all of whose fields are properties of `Shape`. */
+export function defineObject<Shape>(
+  builder: Builder,
+  name: string,
+  description: string,
+  fields: Partial<Record<keyof Shape, PropertyOptions>>,
+): ObjectRef<SchemaTypes, Shape> {
+  const type = builder.objectRef<Shape>(name);
+  builder.objectType(type, { description, fields: (t) => exposeProperties(t, fields as Properties) });
+  return type;
 }

@@ -7,15 +7,16 @@ import { readWithCells } from '../../data/rows/batch-get.js';
 import type { Projection } from '../../data/rows/projection.js';
 import { decodeSince, encodeSince, KINDS, sealToken } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
+import { GIVES_ROWS } from '../plan/reads.js';
 import { type ConnectionArguments, parseRangeQuery } from '../run/arguments.js';
 import { positionText } from '../run/connection.js';
 import type { Execution } from '../run/execution.js';
 import { decodeList } from '../run/list-token.js';
 import { Payload } from '../run/mutation.js';
-import type { SchemaTypes } from './builder.js';
-import { POSITION_DESCRIPTION } from './connection-types.js';
-import { GIVES_ROWS } from './own-fields.js';
-import { FOR_SET_UPS, placesOfRow } from './place-fields.js';
+import type { InputOptions, SchemaTypes } from './builder.js';
+import { toArguments } from './builder.js';
+import { connectionOf, edgeOf, POSITION_DESCRIPTION } from './connection-types.js';
+import { FOR_CLIENT_HELPERS, placesOfRow } from './place-fields.js';
 import type { TypeRegistry } from './type-registry.js';
 
 /** Adds a field of Subscription for each live table. */
@@ -23,11 +24,11 @@ export function defineChanges(types: TypeRegistry): void {
   const { live } = types.backend.catalog;
   if (live.size === 0) return;
   const kind = types.builder.enumType('ChangeKind', {
-    description: 'What an event of a live connection says.',
+    description: 'The kind of an event in a subscription to changes.',
     values: {
-      READY: { description: 'Comes first, and again each quiet minute with a fresh `since`.' },
-      UPSERT: { description: 'The row is new or has changed, and matches.' },
-      REMOVE: { description: 'A row in the key range is gone, or does not match. You may never have had it.' },
+      READY: { description: 'The first event. It repeats with a new `since` after each minute with no events.' },
+      UPSERT: { description: 'A matching row was created or changed.' },
+      REMOVE: { description: 'A row in the key range was deleted or does not match. You may never have received it.' },
       RESET: { description: 'Changes may have been missed, so query again.' },
     },
   });
@@ -56,16 +57,17 @@ function defineChange(
         if (!value) execution.newerEvent = { ...change, kind: 'REMOVE', row: undefined } satisfies Change;
         return value;
       } catch (error) {
-        // An UPSERT with no row would move `since` past a change that the caller does not have.
+        // The subscription must end, because an UPSERT without its row would move `since` past a change that the caller
+        // never got.
         execution.viewer.cancel(error as Error);
         throw error;
       }
     }) as never;
 
   const change = builder.objectRef<Change & { list?: string | null }>(names.change).implement({
-    description: `One event of \`${names.field}\`. Events can repeat, and none is lost without a RESET.`,
+    description: `One event of \`${names.field}\`. Events can repeat. If any are lost, a RESET is sent.`,
     fields: (t) => ({
-      kind: t.expose('kind', { type: kind, nullable: false, description: 'What happened.' }),
+      kind: t.expose('kind', { type: kind, nullable: false, description: 'The kind of event.' }),
       id: t.id({
         description: "The row's id, for UPSERT and REMOVE.",
         resolve: ({ position }) => position && sealToken({ kind: KINDS.id, tag: table.tag, payload: position }),
@@ -81,13 +83,13 @@ function defineChange(
         resolve: rowResolver('node'),
       }),
       edge: t.field({
-        type: types.edgeOf(table),
-        description: 'The same with its cursor.',
+        type: edgeOf(types, table),
+        description: 'For UPSERT, the row with its cursor.',
         resolve: rowResolver('edge'),
       }),
       places: t.field({
         type: 'JSON',
-        description: `The event, for the subscription's \`list\`. ${FOR_SET_UPS}`,
+        description: `How the event changes the subscription's \`list\`. ${FOR_CLIENT_HELPERS}`,
         resolve: executions.resolver(async (execution, one: Change & { list?: string | null }, _, info) => {
           const payload = payloadOf(execution, one);
           const row =
@@ -97,23 +99,27 @@ function defineChange(
       }),
       since: t.string({
         nullable: false,
-        description: 'Subscribe with this to go on from here, on any replica.',
+        description: 'Pass it to a new subscription, on any replica, to resume after this event.',
         resolve: ({ since }) => encodeSince(since),
       }),
     }),
   });
 
   builder.subscriptionField(names.field, (t) => {
-    const { key, range, filter } = types.connectionOf(source).arguments(t.arg);
-    const since = t.arg.string({
+    const { key, range, filter } = connectionOf(types, source).args;
+    const since: InputOptions = {
+      type: 'String',
       description: 'The `since` of a page or of an event, up to ten minutes old. Default: now.',
-    });
-    const list = t.arg.string({ description: 'The `list` of a page, in place of `key`, `range` and `filter`.' });
+    };
+    const list: InputOptions = {
+      type: 'String',
+      description: 'The `list` of a page, instead of `key`, `range` and `filter`.',
+    };
     return t.field({
       type: change,
       nullable: false,
-      description: `Keeps a page of \`${source.names.field}\` true, whoever writes. Give it the same \`key\`, \`range\` and \`filter\`.`,
-      args: { key, range, filter, list, since } as never,
+      description: `Sends the changes to a page of \`${source.names.field}\`, from any writer. Pass the page's \`key\`, \`range\` and \`filter\`.`,
+      args: toArguments(t.arg, { key, range, filter, list, since }) as never,
       subscribe: executions.resolver((execution, _, args: ChangesArguments, info) =>
         Subscriber.open(
           execution.viewer,

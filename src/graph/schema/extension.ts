@@ -1,26 +1,30 @@
 import type { FieldRef, ObjectFieldBuilder, ObjectRef } from '@pothos/core';
-import { type GraphQLResolveInfo, getNamedType } from 'graphql';
+import type { GraphQLResolveInfo } from 'graphql';
+import { defaultFieldResolver, GraphQLError, type GraphQLSchema, getNamedType, isObjectType } from 'graphql';
 import type { Column, Mutation, Source, Table } from '../../catalog/model.js';
 import { quote, suggest } from '../../config/wording.js';
 import type { RangeReader } from '../../data/access/range-reader.js';
 import { walkRange } from '../../data/access/range-reader.js';
+import { whenReady } from '../../data/maybe-promise.js';
+import { shownValue } from '../../data/rows/column-values.js';
+import type { Row } from '../../data/rows/row.js';
 import { badInput, budgetExhausted } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
+import { reads, readsOf, roleOf } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
-import { parseRangeQuery } from '../run/arguments.js';
+import { coerceArguments, coerceKey, listArgumentTypes, parseRangeQuery, typesNamed } from '../run/arguments.js';
 import type { Connection } from '../run/connection.js';
 import { toCodedError } from '../run/errors.js';
 import type { Execution, GatewayContext } from '../run/execution.js';
 import type { MutationArguments, MutationField, Payload } from '../run/mutation.js';
 import { resolveByKey } from '../run/row-field.js';
-import type { RowNode } from '../run/row-node.js';
+import { RowNode } from '../run/row-node.js';
 import type { Builder, SchemaTypes } from './builder.js';
-import { coerceArguments, coerceConnectionArguments, coerceKey } from './coerce.js';
-import type { MutationTypes } from './mutation-types.js';
-import { feedColumns, valuesOf } from './own-fields.js';
+import { connectionOf } from './connection-types.js';
+import { payloadOf } from './mutation-types.js';
 import type { TypeRegistry } from './type-registry.js';
 
-/** What the `extend` hook gets. Tables and indexes go by their names in Tablestore. */
+/** The argument of the `extend` hook. Tables and indexes are identified by their names in Tablestore. */
 export interface ExtendTools {
   /** The Pothos builder, with the Relay plugin. */
   builder: Builder;
@@ -44,18 +48,24 @@ export interface TableTools<Columns> {
     columns: readonly Name[],
     define: (t: ObjectFieldBuilder<SchemaTypes, Partial<Pick<Columns, Name>>>) => FieldRef<SchemaTypes, unknown>,
   ): void;
-  /** Reads a row as `ByKey` does, with its arguments, access rules, batches, budget and selected columns. */
+  /**
+   * Reads a row as the `ByKey` field does, with the same arguments, access rules, batching, budget and column
+   * selection.
+   */
   readRow(key: Input, context: GatewayContext, info: GraphQLResolveInfo): Promise<RowNode | null>;
 }
 
 export interface ConnectionTools<Columns> {
   /** The connection type, for a field of your own. */
   type: ObjectRef<SchemaTypes, Connection>;
-  /** Reads a page as the built-in field does, with its arguments, access rules, budget and selected columns. */
+  /** Reads a page as the built-in field does, with the same arguments, access rules, budget and column selection. */
   readPage(args: ConnectionArguments, context: GatewayContext, info: GraphQLResolveInfo): Promise<Connection | null>;
-  /** How many of the caller's rows match. */
+  /** Counts the matching rows that the caller may read. */
   count(args: ConnectionArguments, context: GatewayContext): Promise<number>;
-  /** The `columns` of each of the caller's rows that match, in order. `first` and `after` bound the whole walk. */
+  /**
+   * Yields the `columns` of each matching row that the caller may read, in order. `first` and `after` apply to the
+   * whole iteration.
+   */
   iterate<Name extends keyof Columns & string>(
     args: Omit<ConnectionArguments, 'last' | 'before'>,
     columns: readonly Name[],
@@ -66,11 +76,13 @@ export interface ConnectionTools<Columns> {
 export interface MutationTools {
   /** The payload type, for a field of your own. */
   type: ObjectRef<SchemaTypes, Payload>;
-  /** Writes as the built-in field does, with its arguments, rules and conditions. Under `many` it gives a list. */
+  /**
+   * Writes as the built-in field does, with the same arguments, rules and conditions. With `many`, it returns a list.
+   */
   run<Result = Payload>(args: MutationArguments, context: GatewayContext, info: GraphQLResolveInfo): Promise<Result>;
 }
 
-export function extendToolsOf(types: TypeRegistry, mutations: MutationTypes): ExtendTools {
+export function extendToolsOf(types: TypeRegistry, mutations: readonly MutationField[]): ExtendTools {
   const { tables } = types.backend.catalog;
   const sources = tables.flatMap((table) => table.sources);
   return {
@@ -84,7 +96,7 @@ export function extendToolsOf(types: TypeRegistry, mutations: MutationTypes): Ex
 const columnsNamed = (table: Table, names: readonly string[]): Column[] =>
   names.map((name) => named(table.columns, name, `column of ${quote(table.name)}`));
 
-// The columns to read come from the field's own selection set.
+// The field must return the expected type, because its selection set decides which columns are read.
 function requireReturnType(
   tool: string,
   { name }: { name: string },
@@ -101,7 +113,7 @@ function tableTools<Columns>(types: TypeRegistry, table: Table): TableTools<Colu
     row,
     addField(field, columns, define) {
       const needs = columnsNamed(table, columns);
-      // The cast is for the parent, which `feedColumns` turns from a row into its values.
+      // The cast is needed because `feedColumns` replaces the parent row with its values.
       types.builder.objectField(row, field, (t) => feedColumns(define(t as never), needs));
     },
     async readRow(key, context, info) {
@@ -113,11 +125,26 @@ function tableTools<Columns>(types: TypeRegistry, table: Table): TableTools<Colu
   };
 }
 
+const PAGE_TYPES = {
+  first: 'Int',
+  after: 'String',
+  last: 'Int',
+  before: 'String',
+  direction: 'Direction',
+  timeRange: 'TimeRange',
+};
+
 function connectionTools<Columns>(types: TypeRegistry, source: Source): ConnectionTools<Columns> {
   const { executions } = types;
-  const { connection, open } = types.connectionOf(source);
-  const coerce = (args: ConnectionArguments): ConnectionArguments =>
-    coerceConnectionArguments(types.schema, source, args);
+  const { connection, open } = connectionOf(types, source);
+  const coerce = (args: ConnectionArguments): ConnectionArguments => {
+    if (source.kind !== 'table' && args.timeRange)
+      throw badInput('An index keeps no versions, so it takes no "timeRange".');
+    return coerceArguments(args, {
+      ...typesNamed(types.schema, PAGE_TYPES),
+      ...listArgumentTypes(types.schema, source),
+    });
+  };
   const openRange = async ({ viewer, work, limits }: Execution, args: ConnectionArguments): Promise<RangeReader> =>
     (await viewer.range(work, parseRangeQuery(args, source, limits))) as RangeReader;
   return {
@@ -137,7 +164,7 @@ function connectionTools<Columns>(types: TypeRegistry, source: Source): Connecti
       const columns = columnsNamed(source.table, names);
       try {
         const args = coerce(given);
-        // A resolver can pass its own arguments on, and passing over these would give other rows.
+        // A resolver may forward its own arguments. Ignoring `last` or `before` would silently return the wrong rows.
         if (args.last != null || args.before != null) throw badInput('This field takes no "last" or "before".');
         const range = await openRange(executions.of(context, undefined), args);
         for await (const row of walkRange(range, args, { columns: new Set(columns), cells: [] })) {
@@ -150,24 +177,22 @@ function connectionTools<Columns>(types: TypeRegistry, source: Source): Connecti
   };
 }
 
-function mutationTools(types: TypeRegistry, mutations: MutationTypes, mutation: Mutation): MutationTools {
-  const field = mutations.fields.get(mutation.name) as MutationField;
+function mutationTools(types: TypeRegistry, mutations: readonly MutationField[], mutation: Mutation): MutationTools {
+  const field = mutations.find((field) => field.mutation === mutation) as MutationField;
   return {
-    type: mutations.payloadOf(mutation),
+    type: payloadOf(types, mutation),
     async run(args, context, info) {
-      // A query can come by GET, or from a cache, and is sent again freely.
+      // A query must not write, because it can arrive by GET, be cached, or be retried.
       if (info.operation.operation !== 'mutation')
         throw new Error(`${quote(mutation.name)} can only run in a mutation.`);
       const { args: builtIn = [] } = types.schema.getMutationType()?.getFields()[mutation.name] ?? {};
       const defaults = Object.fromEntries(builtIn.map(({ name, defaultValue }) => [name, defaultValue]));
+      const argumentTypes = Object.fromEntries(builtIn.map(({ name, type }) => [name, type]));
       const stray = Object.keys(args).find((name) => !(name in defaults));
-      // Passing over an `if` would write without it.
+      // An unknown argument is an error, because ignoring an `if` would make the write unconditional.
       if (stray) throw new Error(`${quote(mutation.name)} takes no argument ${quote(stray)}.`);
       return types.executions.within(context, info, (execution) => {
-        const coerced = coerceArguments(
-          { ...defaults, ...args },
-          builtIn.map(({ name, type }) => [name, type]),
-        );
+        const coerced = coerceArguments({ ...defaults, ...args }, argumentTypes);
         return field.run(execution, coerced, info) as never;
       });
     },
@@ -179,6 +204,51 @@ function named<T extends { name: string }>(candidates: readonly T[], name: strin
   if (found) return found;
   const names = candidates.map((candidate) => candidate.name);
   throw new Error(
-    `extend: ${quote(name)} is no served ${what}. ${suggest(name, names)} The config says what is served.`,
+    `extend: ${quote(name)} is not a served ${what}. ${suggest(name, names)} The config says what is served.`,
   );
+}
+
+/** The values of a row for the application's code. A column that is missing or of the wrong type is undefined. */
+function valuesOf(row: Row, columns: readonly Column[]): Record<string, Value | undefined> {
+  const values = columns.map((column) => {
+    const value = row.value(column);
+    return [column.name, value === undefined ? value : shownValue(column, value)];
+  });
+  return Object.fromEntries(values);
+}
+
+/** Makes a field of a row read these columns, and passes their values to its resolver instead of the row. */
+function feedColumns(field: FieldRef<SchemaTypes, unknown>, needs: readonly Column[]): typeof field {
+  field.updateConfig(({ resolve = defaultFieldResolver, extensions, ...config }) => ({
+    ...config,
+    extensions: { ...extensions, ...reads({ kind: 'columns', columns: needs }) },
+    resolve: (node, args, context, info) => resolve(valuesOf((node as RowNode).$row, needs), args, context, info),
+  }));
+  return field;
+}
+
+/**
+ * Makes the application's fields refuse any row that the gateway did not read. Such a row has passed no access rule,
+ * and lacks the data that its fields need.
+ */
+export function checkOwnRows(schema: GraphQLSchema): void {
+  const fields = Object.values(schema.getTypeMap())
+    .filter(isObjectType)
+    .flatMap((type) => Object.values(type.getFields()).map((field) => ({ field, owner: type.name })));
+  for (const { field, owner } of fields) {
+    const kind = readsOf(field)?.kind;
+    if (roleOf(field.type) !== 'row' || field.extensions.givesRows || kind === 'rows' || kind === 'node') continue;
+    const type = getNamedType(field.type);
+    const check = (value: unknown): unknown =>
+      whenReady(value, (ready) => {
+        if (Array.isArray(ready)) return ready.map(check);
+        const isRow =
+          ready instanceof RowNode && (!isObjectType(type) || ready.$row.view.table.names.row === type.name);
+        if (isRow || ready == null || ready instanceof Error) return ready;
+        const message = `${owner}.${field.name} must return a ${type.name} from table(name).readRow(key, context, info).`;
+        return new GraphQLError(message, { extensions: { code: 'INTERNAL_SERVER_ERROR' } });
+      });
+    const { resolve = defaultFieldResolver } = field;
+    field.resolve = (...args) => check(resolve(...args));
+  }
 }

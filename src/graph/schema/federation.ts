@@ -1,17 +1,24 @@
 import type { GraphQLResolveInfo } from 'graphql';
+import {
+  type ConstDirectiveNode,
+  type GraphQLSchema,
+  Kind,
+  type NameNode,
+  parse,
+  print,
+  printSchema,
+  type TypeDefinitionNode,
+} from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import { Memo } from '../../data/memo.js';
 import { badInput } from '../../errors.js';
-import { reads, role } from '../plan/reads.js';
+import { GIVES_ROWS, reads, role } from '../plan/reads.js';
 import { checkIdCount } from '../plan/size.js';
-import { type Input, parseWholeKey } from '../run/arguments.js';
+import { coerceKey, type Input, parseWholeKey } from '../run/arguments.js';
 import type { Execution } from '../run/execution.js';
 import { finderById, RowField, resolveEach } from '../run/row-field.js';
 import type { RowNode } from '../run/row-node.js';
-import { coerceKey } from './coerce.js';
-import { GIVES_ROWS } from './own-fields.js';
-import { subgraphSdl } from './subgraph-sdl.js';
 import type { TypeRegistry } from './type-registry.js';
 
 /** Adds the types and fields that Apollo Federation asks of a subgraph. */
@@ -28,7 +35,7 @@ export function defineSubgraph(types: TypeRegistry): void {
     types: tables.map((table) => types.rowOf(table)),
     resolveType: (node) => (node as RowNode).$row.view.table.names.row,
   });
-  // The builder's types list only the scalars that an application may use.
+  // The cast is needed because the builder's types list only the scalars that an application may use.
   const any = builder.scalarType('_Any' as 'JSON', {
     description: "An entity's `__typename`, with its `id` or its key fields.",
     serialize: (value) => value,
@@ -38,8 +45,10 @@ export function defineSubgraph(types: TypeRegistry): void {
     t.field({
       type: [entity],
       nullable: { list: false, items: true },
-      description: 'For a federation gateway: the rows that these stand for, in the same order.',
-      args: { representations: t.arg({ type: [any], required: true, description: 'One for each row.' }) },
+      description: 'For a federation gateway: the rows for these representations, in the same order.',
+      args: {
+        representations: t.arg({ type: [any], required: true, description: 'One representation for each row.' }),
+      },
       extensions: { ...reads('ids'), ...GIVES_ROWS },
       resolve: executions.resolver((execution, _, { representations }: { representations: unknown[] }, info) => {
         checkIdCount(representations.length, execution.limits, 'representations');
@@ -76,13 +85,13 @@ function defineService({ builder, executions, backend }: TypeRegistry): void {
     fields: (t) => ({
       sdl: t.string({
         nullable: false,
-        description: 'Its schema, with the directives that a composer reads.',
+        description: 'The schema, with the directives that a composer reads.',
         resolve: executions.resolver(({ meter }, _, __, { schema }) => {
           if (!known) {
             const sdl = subgraphSdl(schema, backend.catalog.tables);
             known = { sdl, bytes: Buffer.byteLength(JSON.stringify(sdl)) };
           }
-          // Aliases can ask for it many times.
+          // A query can select the SDL many times through aliases, so each copy counts toward the response limits.
           const { sdl, bytes } = known;
           meter.add(bytes, () => bytes);
           meter.addValues(1, bytes);
@@ -92,6 +101,50 @@ function defineService({ builder, executions, backend }: TypeRegistry): void {
     }),
   });
   builder.queryField('_service', (t) =>
-    t.field({ type: service, nullable: false, description: 'For a federation composer.', resolve: () => ({}) }),
+    t.field({
+      type: service,
+      nullable: false,
+      description: 'Describes this subgraph to a federation composer.',
+      resolve: () => ({}),
+    }),
   );
+}
+
+// Version 2.4 is the first version of Federation that supports subscriptions.
+const LINK = 'extend schema @link(url: "https://specs.apollo.dev/federation/v2.4", import: ["@key", "@shareable"])';
+// These types and fields are left out of the SDL, because the composer adds them itself.
+const FEDERATION_TYPES = ['_Any', '_Entity', '_Service'];
+const FEDERATION_FIELDS = ['_entities', '_service'];
+
+const nameNode = (value: string): NameNode => ({ kind: Kind.NAME, value });
+const SHAREABLE: ConstDirectiveNode = { kind: Kind.DIRECTIVE, name: nameNode('shareable') };
+
+const keyDirective = (fields: string): ConstDirectiveNode => ({
+  kind: Kind.DIRECTIVE,
+  name: nameNode('key'),
+  arguments: [{ kind: Kind.ARGUMENT, name: nameNode('fields'), value: { kind: Kind.STRING, value: fields } }],
+});
+
+function keysOf({ isRoot, keyFields }: Table): string[] {
+  if (!isRoot) return [];
+  // A key that is shown as JSON cannot be turned back into the exact text that is stored.
+  if (keyFields.some(({ as }) => as === 'JSON')) return ['id'];
+  return ['id', keyFields.map(({ field }) => field).join(' ')];
+}
+
+/** The SDL for a federation composer. Row types get `@key`, and value types get `@shareable`. */
+export function subgraphSdl(schema: GraphQLSchema, tables: readonly Table[]): string {
+  const roots = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()];
+  const directives = new Map<string | undefined, ConstDirectiveNode[]>(roots.map((root) => [root?.name, []]));
+  for (const table of tables) directives.set(table.names.row, keysOf(table).map(keyDirective));
+  const whole = parse(printSchema(schema), { noLocation: true });
+  const definitions = (whole.definitions as TypeDefinitionNode[])
+    .filter(({ name }) => !FEDERATION_TYPES.includes(name?.value))
+    .map((type) => {
+      if (type.kind !== Kind.OBJECT_TYPE_DEFINITION) return type;
+      const isQuery = type.name.value === roots[0]?.name;
+      const fields = type.fields?.filter(({ name }) => !isQuery || !FEDERATION_FIELDS.includes(name.value));
+      return { ...type, fields, directives: directives.get(type.name.value) ?? [SHAREABLE] };
+    });
+  return `${LINK}\n\n${print({ ...whole, definitions })}`;
 }

@@ -1,193 +1,135 @@
-import type { InputFieldBuilder, InputFieldMap, ObjectRef } from '@pothos/core';
-import type { GraphQLResolveInfo } from 'graphql';
+import type { ObjectRef } from '@pothos/core';
 import type { Column, Mutation, Table } from '../../catalog/model.js';
-import { Memo } from '../../data/memo.js';
-import { reads } from '../plan/reads.js';
+import { GIVES_ROWS, reads } from '../plan/reads.js';
 import { type MutationArguments, MutationField, type Payload } from '../run/mutation.js';
+import type { ScalarName } from '../run/presentation.js';
 import { inputScalarOf, writtenScalarOf } from '../run/presentation.js';
-import type { SchemaTypes } from './builder.js';
-import { described } from './connection-types.js';
-import { TermsReader } from './mutation-terms.js';
-import { GIVES_ROWS } from './own-fields.js';
-import { FOR_SET_UPS, placesOfRow } from './place-fields.js';
-import type { InputRef } from './shared-types.js';
+import type { InputOptions, Inputs, SchemaTypes } from './builder.js';
+import { byField, defineInput, described, toArguments } from './builder.js';
+import { edgeOf } from './connection-types.js';
+import { filterOf } from './filter-types.js';
+import { FOR_CLIENT_HELPERS, placesOfRow } from './place-fields.js';
 import type { TypeRegistry } from './type-registry.js';
 
-/** The options of an argument, which are also those of an input field. */
-interface InputOptions {
-  type: Parameters<InputFieldBuilder<SchemaTypes, 'InputObject'>['field']>[0]['type'];
-  description: string;
-  required?: boolean;
-  defaultValue?: object;
-}
-type Inputs = Record<string, InputOptions>;
-
 const SUMMARIES: Record<Mutation['kind'], (table: string) => string> = {
-  create: (table) => `Makes a row of \`${table}\`. It never overwrites one: that is ALREADY_EXISTS.`,
-  update: (table) => `Changes a row of \`${table}\`. In \`input\`, null deletes a column and absence leaves it.`,
-  delete: (table) => `Removes a row of \`${table}\`.`,
+  create: (table) => `Creates a row of \`${table}\`. If the row exists, the error is ALREADY_EXISTS.`,
+  update: (table) =>
+    `Updates a row of \`${table}\`. In \`input\`, null deletes a column, and a field left out is unchanged.`,
+  delete: (table) => `Deletes a row of \`${table}\`.`,
 };
 
-/** Whether a claim can give the key field, so that the caller need not. */
-const canFillIn = ({ rules }: Mutation, column: Column): boolean => rules.some(({ claim }) => claim?.column === column);
+/** Whether the column is a key field that the caller must give, because no claim can supply it. */
+const needsKeyField = ({ key, rules }: Mutation, column: Column): boolean =>
+  key.some((field) => field === column) && !rules.some(({ claim }) => claim?.column === column);
 
-/** The fields of Mutation, and their types. */
-export class MutationTypes {
-  readonly fields: ReadonlyMap<string, MutationField>;
-  private readonly payloads = new Memo<Table>();
-  private readonly keys = new Memo<Table>();
-
-  constructor(private readonly types: TypeRegistry) {
-    const { mutations } = types.backend.catalog;
-    this.fields = new Map(mutations.map((one) => [one.name, new MutationField(one, types.nodesOf(one.table))]));
-    for (const field of this.fields.values()) this.define(field);
+/** Adds a mutation's field to Mutation. The caller must set the result's `terms` once the schema is built. */
+export function defineMutation(types: TypeRegistry, mutation: Mutation): MutationField {
+  const { builder, executions } = types;
+  const { name, kind, table, many, atomic, upsert, names } = mutation;
+  const field = new MutationField(mutation, types.nodesOf(table));
+  const payload = payloadOf(types, mutation);
+  let args = argumentsOf(types, mutation);
+  if (many) {
+    const row = defineInput(builder, names.row, `The arguments of one write of \`${name}\`.`, args);
+    const description = atomic
+      ? 'Either all rows are written, or none. They must have the same value in the first key column.'
+      : 'Each row has its own result or error.';
+    args = { rows: { type: [row], required: true, description } };
   }
+  const summary = SUMMARIES[kind](table.name) + (upsert ? ' If the row does not exist, it is created.' : '');
+  builder.mutationField(name, (t) =>
+    t.field({
+      type: many ? [payload] : payload,
+      nullable: many ? { list: true, items: true } : true,
+      description: described(mutation, summary),
+      args: toArguments(t.arg, args),
+      extensions: reads({ kind: 'write', check: field.check }),
+      resolve: executions.resolver((execution, _, given: MutationArguments, info) => field.run(execution, given, info)),
+    } as never),
+  );
+  return field;
+}
 
-  /** The config's values can be read once the schema is built. */
-  readTerms(): void {
-    for (const field of this.fields.values()) field.terms = new TermsReader(this.types.schema, field.mutation).read();
-  }
+export function payloadOf(types: TypeRegistry, { table, names }: Mutation): ObjectRef<SchemaTypes, Payload> {
+  return types.once(names.payload, () => definePayload(types, table, names.payload));
+}
 
-  payloadOf({ table, names }: Mutation): ObjectRef<SchemaTypes, Payload> {
-    const { builder, executions } = this.types;
-    const define = (): ObjectRef<SchemaTypes, Payload> => {
-      const edge = this.types.edgeOf(table);
-      return builder.objectRef<Payload>(names.payload).implement({
-        description: `A row of \`${table.name}\` that a mutation wrote.`,
-        fields: (t) => ({
-          id: t.exposeID('id', { nullable: false, description: "The row's id, also after a delete." }),
-          node: t.field({
-            type: this.types.rowOf(table),
-            description: 'The row as it is now. Null after a delete, or if you may not read it.',
-            extensions: GIVES_ROWS,
-            resolve: executions.resolver((execution, payload: Payload, _, info) => payload.node(execution, info)),
-          }),
-          edge: t.field({
-            type: edge,
-            description: "The same with its cursor in the table's own connection, to add to a list.",
-            resolve: executions.resolver((execution, payload: Payload, _, info) =>
-              payload.edge(execution, info),
-            ) as never,
-          }),
-          places: t.field({
-            type: 'JSON',
-            description: `Where the row belongs in the open lists. ${FOR_SET_UPS}`,
-            args: { lists: t.arg.stringList({ description: 'Pass a variable named `$lists`, which they fill in.' }) },
-            resolve: executions.resolver((execution, payload: Payload, args: { lists?: string[] | null }, info) =>
-              placesOfRow(execution, table, { payload, lists: execution.once(info, () => args.lists ?? []) }, info),
-            ),
-          }),
-        }),
-      });
-    };
-    return this.payloads.get(table, define);
-  }
-
-  private define(field: MutationField): void {
-    const { builder, executions } = this.types;
-    const { mutation } = field;
-    const { name, kind, table, many, atomic, upsert, names } = mutation;
-    const payload = this.payloadOf(mutation);
-    let args = this.argumentsOf(mutation);
-    if (many) {
-      const row = this.inputType(names.row, `The arguments of one write of \`${name}\`.`, args);
-      const description = atomic
-        ? 'All are written, or none. They must share their first key column.'
-        : 'Each has its own result or error.';
-      args = { rows: { type: [row], required: true, description } };
-    }
-    builder.mutationField(name, (t) =>
-      t.field({
-        type: many ? [payload] : payload,
-        nullable: many ? { list: true, items: true } : true,
-        description: described(
-          mutation,
-          SUMMARIES[kind](table.name) + (upsert ? ' It makes the row if there is none.' : ''),
+function definePayload(types: TypeRegistry, table: Table, name: string): ObjectRef<SchemaTypes, Payload> {
+  const { builder, executions } = types;
+  const edge = edgeOf(types, table);
+  return builder.objectRef<Payload>(name).implement({
+    description: `A row of \`${table.name}\` that a mutation wrote.`,
+    fields: (t) => ({
+      id: t.exposeID('id', { nullable: false, description: "The row's id. A delete returns it too." }),
+      node: t.field({
+        type: types.rowOf(table),
+        description: 'The row as it is now. Null after a delete, or if you may not read the row.',
+        extensions: GIVES_ROWS,
+        resolve: executions.resolver((execution, payload: Payload, _, info) => payload.node(execution, info)),
+      }),
+      edge: t.field({
+        type: edge,
+        description: "The row with its cursor in the table's own connection, ready to add to a cached list.",
+        resolve: executions.resolver((execution, payload: Payload, _, info) => payload.edge(execution, info)) as never,
+      }),
+      places: t.field({
+        type: 'JSON',
+        description: `Where the row belongs in each of \`lists\`. ${FOR_CLIENT_HELPERS}`,
+        args: {
+          lists: t.arg.stringList({ description: 'Pass a variable named `$lists`. The client helpers set it.' }),
+        },
+        resolve: executions.resolver((execution, payload: Payload, args: { lists?: string[] | null }, info) =>
+          placesOfRow(execution, table, { payload, lists: execution.once(info, () => args.lists ?? []) }, info),
         ),
-        args: mapValues(args, (options) => t.arg(options as never)),
-        extensions: reads({ kind: 'write', check: field.check }),
-        resolve: executions.resolver((execution, _, given: MutationArguments, info: GraphQLResolveInfo) =>
-          field.run(execution, given, info),
-        ),
-      } as never),
-    );
-  }
+      }),
+    }),
+  });
+}
 
-  private argumentsOf(mutation: Mutation): Inputs {
-    const { name, kind, table, key, input, required, increments, takesIf, names } = mutation;
-    const args: Inputs = {};
-    if (kind !== 'create') args.key = this.keyArgument(mutation);
-    const isRequired = (column: Column): boolean =>
-      required.includes(column) || (key.some((one) => one === column) && !canFillIn(mutation, column));
-    const given = kind === 'create' ? [...key, ...input] : input;
-    if (given.length > 0) {
-      const fields = columnInputs(given, (column) => ({
-        type: writtenScalarOf(column, table),
-        required: isRequired(column),
-      }));
-      const type = this.inputType(names.input, `The values that \`${name}\` takes.`, fields);
-      const needsAny = given.some(isRequired);
-      const defaults = kind === 'create' && !needsAny ? { defaultValue: {} } : {};
-      args.input = { type, required: kind === 'create' || needsAny, description: 'The values to write.', ...defaults };
-    }
-    if (increments.length > 0) {
-      const fields = columnInputs(increments, (column) => ({ type: inputScalarOf(column) }));
-      const type = this.inputType(
-        names.increment,
-        'Amounts to add, which may be negative. A missing column counts as 0.',
-        fields,
-      );
-      args.increment = { type, description: 'Added in the same step as the write, so no update is lost.' };
-    }
-    if (takesIf) {
-      args.if = {
-        type: this.types.filterOf(table),
-        description: 'The row must pass this, in the same step as the write, or it is CONDITION_FAILED.',
-      };
-    }
-    return args;
+function argumentsOf(types: TypeRegistry, mutation: Mutation): Inputs {
+  const { name, kind, table, key, input, required, increments, takesIf, names } = mutation;
+  const args: Inputs = kind === 'create' ? {} : { key: keyArgument(types, mutation) };
+  const given = kind === 'create' ? [...key, ...input] : input;
+  if (given.length > 0) {
+    const isRequired = (column: Column): boolean => required.includes(column) || needsKeyField(mutation, column);
+    const fields = columnInputs(given, (column) => writtenScalarOf(column, table), isRequired);
+    const type = defineInput(types.builder, names.input, `The values that \`${name}\` takes.`, fields);
+    const needsAny = given.some(isRequired);
+    args.input = { type, required: kind === 'create' || needsAny, description: 'The values to write.' };
+    if (kind === 'create' && !needsAny) args.input.defaultValue = {};
   }
+  if (increments.length > 0) {
+    const description = 'Amounts to add, which may be negative. A missing column counts as 0.';
+    const type = defineInput(types.builder, names.increment, description, columnInputs(increments, inputScalarOf));
+    args.increment = { type, description: 'The amounts are added atomically with the write, so no update is lost.' };
+  }
+  if (takesIf) {
+    const description =
+      'A filter that is tested atomically with the write. A row that does not match gives CONDITION_FAILED.';
+    args.if = { type: filterOf(types, table), description };
+  }
+  return args;
+}
 
-  /** A table's updates and deletes share the type, so a field is required only if all of them need it. */
-  private keyArgument({ table, names }: Mutation): InputOptions {
-    const sharing = this.types.backend.catalog.mutations.filter(
-      (other) => other.table === table && other.kind !== 'create',
-    );
-    const isRequired = (column: Column): boolean =>
-      sharing.every((one) => one.key.some((field) => field === column) && !canFillIn(one, column));
-    const type = this.keys.get(table, () =>
-      this.inputType(
-        names.key,
-        `The key of one row of \`${table.name}\`. A field that your token or the mutation gives can be left out.`,
-        columnInputs(table.keyFields, (column) => ({ type: inputScalarOf(column), required: isRequired(column) })),
-      ),
-    );
-    return {
-      type,
-      required: true,
-      description: 'Which row.',
-      ...(!table.keyFields.some(isRequired) && { defaultValue: {} }),
-    };
-  }
-
-  private inputType(name: string, description: string, fields: Inputs): InputRef {
-    const type = this.types.builder.inputRef<Record<string, unknown>>(name);
-    type.implement({ description, fields: (t) => mapValues(fields, (options) => t.field(options as never)) as never });
-    return type;
-  }
+/** A table's updates and deletes share one key type, so a field is required only if all of them need it. */
+function keyArgument(types: TypeRegistry, { table, names }: Mutation): InputOptions {
+  const sharing = types.backend.catalog.mutations.filter((other) => other.table === table && other.kind !== 'create');
+  const isRequired = (column: Column): boolean => sharing.every((mutation) => needsKeyField(mutation, column));
+  const description = `The key of one row of \`${table.name}\`. You can leave out a field that your token or the mutation supplies.`;
+  const fields = columnInputs(table.keyFields, inputScalarOf, isRequired);
+  const type = types.once(names.key, () => defineInput(types.builder, names.key, description, fields));
+  const defaultValue = table.keyFields.some(isRequired) ? undefined : {};
+  return { type, required: true, description: 'The key of the row.', defaultValue };
 }
 
 function columnInputs(
   columns: readonly Column[],
-  optionsOf: (column: Column) => Omit<InputOptions, 'description'>,
+  scalarOf: (column: Column) => ScalarName,
+  isRequired?: (column: Column) => boolean,
 ): Inputs {
-  const entries = columns.map((column) => [
-    column.field,
-    { description: described(column, `Column \`${column.name}\`.`), ...optionsOf(column) },
-  ]);
-  return Object.fromEntries(entries);
-}
-
-function mapValues(inputs: Inputs, make: (options: InputOptions) => InputFieldMap[string]): InputFieldMap {
-  return Object.fromEntries(Object.entries(inputs).map(([name, options]) => [name, make(options)]));
+  return byField(columns, (column) => ({
+    type: scalarOf(column),
+    required: isRequired?.(column) ?? false,
+    description: described(column, `Column \`${column.name}\`.`),
+  }));
 }

@@ -8,20 +8,21 @@ import { listOf, metered, Placer, placesOfPage } from '../run/places.js';
 import type { SchemaTypes } from './builder.js';
 import type { TypeRegistry } from './type-registry.js';
 
-export const FOR_SET_UPS = 'The set-ups for Apollo, urql and Relay read it, and its form is theirs alone.';
+export const FOR_CLIENT_HELPERS =
+  'The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change.';
 
 /** The fields of a connection whose table is live or has mutations. */
 export function placeFields(t: ObjectFieldBuilder<SchemaTypes, Connection>, { executions }: TypeRegistry): FieldMap {
   return {
     list: t.string({
-      description: 'Names these rows, whatever the page. A subscription takes it. Null under `timeRange`.',
+      description: 'Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`.',
       resolve: executions.resolver((execution, page: Connection, _, { schema }) =>
         metered(execution, listOf(page, schema)),
       ),
     }),
     places: t.field({
       type: 'JSON',
-      description: `Select it, and rows that are written take their places in this page. ${FOR_SET_UPS}`,
+      description: `Select it to have written rows inserted into the cached page. ${FOR_CLIENT_HELPERS}`,
       resolve: executions.resolver((execution, page: Connection, _, { schema }) =>
         metered(execution, placesOfPage(page, schema)),
       ),

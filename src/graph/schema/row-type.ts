@@ -3,45 +3,41 @@ import type { Column, KeyColumn, Relation, Table } from '../../catalog/model.js'
 import { relatedParts } from '../../data/access/via.js';
 import { whenReady } from '../../data/maybe-promise.js';
 import type { Position } from '../../protocol/key-order.js';
-import { reads, role } from '../plan/reads.js';
+import { GIVES_ROWS, reads, role } from '../plan/reads.js';
 import type { ConnectionArguments } from '../run/arguments.js';
 import { resolveCells } from '../run/cells.js';
 import { outputScalarOf } from '../run/presentation.js';
 import { RowField } from '../run/row-field.js';
 import type { RowNode } from '../run/row-node.js';
-import { ID_DESCRIPTION, type SchemaTypes } from './builder.js';
-import { described, listKey } from './connection-types.js';
-import { GIVES_ROWS } from './own-fields.js';
+import {
+  byField,
+  described,
+  exposeProperties,
+  ID_DESCRIPTION,
+  listFields,
+  type SchemaTypes,
+  toArguments,
+} from './builder.js';
+import { connectionOf } from './connection-types.js';
 import type { TypeRegistry } from './type-registry.js';
 
 type Fields = ObjectFieldBuilder<SchemaTypes, RowNode>;
 
 export function implementRowType(types: TypeRegistry, table: Table): void {
   types.rowOf(table).implement({
-    description: described(table, `A row of table \`${table.name}\`, whose key is ${listKey(table)}.`),
+    description: described(table, `A row of table \`${table.name}\`, whose key is ${listFields(table.key)}.`),
     extensions: role('row'),
     interfaces: [types.builder.nodeInterfaceRef()] as never,
     fields: (t: Fields) => {
-      // Each table's RowNode has a getter under these names, which its static type cannot list.
-      const fields: FieldMap = {
-        id: t.exposeID(
-          'id' as never,
-          { nullable: false, description: ID_DESCRIPTION, extensions: reads('key') } as never,
-        ),
-      };
-      for (const column of table.columns) {
-        if (!column.field) continue;
-        const isKey = table.key.includes(column as KeyColumn);
-        fields[column.field] = t.expose(
-          column.field as never,
-          {
-            type: outputScalarOf(column),
-            nullable: !isKey,
-            description: described(column, describeColumn(table, column, isKey)),
-            extensions: reads({ kind: 'column', column }),
-          } as never,
-        );
-      }
+      const fields = exposeProperties(t, {
+        id: { type: 'ID', description: ID_DESCRIPTION, extensions: reads('key') },
+        ...byField(table.columns, (column) => ({
+          type: outputScalarOf(column),
+          nullable: !table.key.includes(column as KeyColumn),
+          description: described(column, describeColumn(table, column)),
+          extensions: reads({ kind: 'column', column }),
+        })),
+      });
       for (const relation of table.relations) fields[relation.field] = relationField(t, types, relation);
       fields.cells = cellsField(t, types, table);
       return fields;
@@ -49,9 +45,10 @@ export function implementRowType(types: TypeRegistry, table: Table): void {
   });
 }
 
-function describeColumn(table: Table, column: Column, isKey: boolean): string {
+function describeColumn(table: Table, column: Column): string {
+  const isKey = table.key.includes(column as KeyColumn);
   if (isKey) return `Key column ${column.slot + 1} of ${table.key.length}, \`${column.name}\` (${column.type}).`;
-  if (column.origin) return `A part of \`${column.origin.name}\`, or null if that does not fit its template.`;
+  if (column.origin) return `A part of \`${column.origin.name}\`, or null if that column does not fit its template.`;
   const guard = table.guards.some(({ columns }) => columns.includes(column)) ? ' or you may not read it' : '';
   return `The newest version of column \`${column.name}\` (${column.type}), or null if the row has none${guard}.`;
 }
@@ -62,14 +59,14 @@ function cellsField(t: Fields, { shared, executions }: TypeRegistry, table: Tabl
     nullable: false,
     description:
       `The row's attribute cells, ${table.wide ? 'with or without a field of their own' : 'of the served columns'}, ` +
-      'by name and then newest first.',
+      'sorted by name and then newest first.',
     args: {
       columns: t.arg.stringList({ description: 'Only these columns, by their names in Tablestore.' }),
-      startColumn: t.arg.string({ description: 'Only columns from this name on, in the order of UTF-8 bytes.' }),
+      startColumn: t.arg.string({ description: 'Only columns from this name on, compared as UTF-8 bytes.' }),
       endColumn: t.arg.string({ description: 'Only columns before this name.' }),
       maxVersions: t.arg.int({
         defaultValue: 1,
-        description: `The most versions of each column to return. This table keeps ${table.maxVersions}.`,
+        description: `The maximum number of versions of each column to return. This table keeps ${table.maxVersions}.`,
       }),
     },
     extensions: reads('cells'),
@@ -99,11 +96,11 @@ function relationField(t: Fields, types: TypeRegistry, relation: Relation): Fiel
       }),
     });
   }
-  const other = types.connectionOf(relation.source);
+  const other = connectionOf(types, relation.source);
   return t.field({
     type: other.connection,
-    description: `The rows of \`${target.name}\` whose ${match}. \`key\` can go on from the next key column.`,
-    args: other.arguments(t.arg),
+    description: `The rows of \`${target.name}\` whose ${match}. \`key\` can add conditions on the key columns that follow.`,
+    args: toArguments(t.arg, other.args),
     extensions,
     resolve: executions.resolver((execution, node: RowNode, args: ConnectionArguments, info) =>
       execution.once(info, () => other.open(execution, args, info)).readRelated(relation.theirs, partsOf(node)),

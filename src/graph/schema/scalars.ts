@@ -6,7 +6,7 @@ import type { Builder } from './builder.js';
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(?:Z|([+-]\d\d):?(\d\d)?)$/i;
 
-/** `literal` is the value's place in the document, unless it came in a variable. */
+/** `literal` is the value's node in the document, or undefined if the value came in a variable. */
 type Parser<T> = (input: unknown, literal?: ValueNode) => T;
 
 const refuse = (message: string, literal: ValueNode | undefined): GraphQLError =>
@@ -21,7 +21,7 @@ function parseBigInt(input: unknown, literal?: ValueNode): bigint {
   );
 }
 
-/** Numbers from `least` up to 10^10 are refused: they are far more often seconds, or a year, than a time in 1970. */
+/** Refuses numbers from `least` up to 10^10, because they are usually seconds or a year, and rarely a time in 1970. */
 const timeParser =
   (least: number): Parser<bigint | FineTime> =>
   (input, literal) => {
@@ -35,7 +35,7 @@ const timeParser =
     );
   };
 
-// Date turns 30 February into March.
+// The round trip is needed because Date accepts 30 February as a day in March.
 const isDay = (day: string): boolean => new Date(day).toJSON()?.startsWith(day) ?? false;
 
 function adviceOnTime(input: unknown): string {
@@ -85,7 +85,7 @@ export function addScalars(builder: Builder): void {
     parseValue: parseBase64,
     parseLiteral: literalParser(parseBase64, false),
   });
-  // A cell's version is any number of milliseconds, so only ten digits are taken for a slip there.
+  // A cell's version can be any small number, so only a ten-digit number is refused as probably being seconds.
   const parseVersion: Parser<bigint> = (input, literal) => BigInt(timeParser(1e9)(input, literal) as bigint);
   const parseDateTime = timeParser(1) as Parser<bigint>;
   builder.scalarType('Time', {
@@ -103,15 +103,15 @@ export function addScalars(builder: Builder): void {
     parseLiteral: literalParser(parseDateTime, true),
   });
   builder.scalarType('JSON', {
-    description: 'The JSON value that a string column spells. Integers above 2^53 in it are returned as strings.',
+    description: 'The JSON value that a string column contains. Integers above 2^53 in it are returned as strings.',
     serialize: (value) => value,
     parseValue: (value) => value,
     parseLiteral: parseJsonLiteral,
   });
   builder.scalarType('CellValue', {
     description:
-      "A cell's value, as its `type` says: a string for STRING, a decimal string for INTEGER, a number for DOUBLE, " +
-      'a boolean for BOOLEAN and a base64 string for BINARY. A DOUBLE that JSON cannot spell is "NaN", "Infinity" or "-Infinity".',
+      "A cell's value. Its form depends on `type`: a string for STRING, a decimal string for INTEGER, a number for DOUBLE, " +
+      'a boolean for BOOLEAN and a base64 string for BINARY. A DOUBLE that JSON cannot represent is "NaN", "Infinity" or "-Infinity".',
     serialize(value: Value) {
       if (typeof value === 'object') return toBase64(value);
       return typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? `${value}` : value;
@@ -119,7 +119,7 @@ export function addScalars(builder: Builder): void {
   });
 }
 
-// A compiled query reads its literals once, before any variable has a value.
+// Variables are refused, because a compiled query parses its literals once, before any variable has a value.
 function parseJsonLiteral(node: ValueNode): unknown {
   visit(node, {
     Variable(variable) {

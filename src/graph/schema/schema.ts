@@ -1,19 +1,21 @@
 import type { FieldMap, QueryFieldBuilder } from '@pothos/core';
-import type { GraphQLSchema } from 'graphql';
+import { GraphQLSchema } from 'graphql';
 import type { Source, Table } from '../../catalog/model.js';
 import type { Backend } from '../../data/backend.js';
-import { reads } from '../plan/reads.js';
+import { GIVES_ROWS, reads } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
 import { inputScalarOf } from '../run/presentation.js';
 import { resolveByKey, resolveNodes } from '../run/row-field.js';
 import type { RowNodes } from '../run/row-node.js';
 import type { SchemaTypes } from './builder.js';
+import { described, listFields, toArguments } from './builder.js';
 import { defineChanges } from './change-types.js';
-import { described, describeKeyField, listKey, timeRangeArgument } from './connection-types.js';
-import { type ExtendTools, extendToolsOf } from './extension.js';
+import { connectionOf } from './connection-types.js';
+import { checkOwnRows, type ExtendTools, extendToolsOf } from './extension.js';
 import { defineSubgraph } from './federation.js';
-import { MutationTypes } from './mutation-types.js';
-import { checkOwnRows, GIVES_ROWS } from './own-fields.js';
+import { keyInputs } from './filter-types.js';
+import { TermsReader } from './mutation-terms.js';
+import { defineMutation } from './mutation-types.js';
 import { implementRowType } from './row-type.js';
 import { defineSearches } from './search-types.js';
 import { TypeRegistry } from './type-registry.js';
@@ -21,7 +23,7 @@ import { TypeRegistry } from './type-registry.js';
 type Fields = QueryFieldBuilder<SchemaTypes, object>;
 
 const SOURCE_DESCRIPTIONS: Record<Source['kind'], (source: Source) => string> = {
-  table: (source) => `Pages through table \`${source.name}\` in the order of its key: ${listKey(source)}.`,
+  table: (source) => `Pages through table \`${source.name}\` in the order of its key: ${listFields(source.key)}.`,
   localIndex: (source) => describeIndex(source, 'local'),
   globalIndex: (source) => `${describeIndex(source, 'global')} It can lag a moment behind writes.`,
 };
@@ -29,7 +31,7 @@ const SOURCE_DESCRIPTIONS: Record<Source['kind'], (source: Source) => string> = 
 function describeIndex(source: Source, kind: string): string {
   return (
     `Pages through \`${source.table.name}\` by its ${kind} index \`${source.name}\`, in the order of ` +
-    `${listKey(source)}. Columns that the index lacks cost a read of the table for each row.`
+    `${listFields(source.key)}. Columns that the index lacks cost a read of the table for each row.`
   );
 }
 
@@ -40,19 +42,16 @@ export function buildSchema(
 ): GraphQLSchema {
   const types = new TypeRegistry(backend);
   const { tables } = backend.catalog;
+  const roots = tables.filter(({ isRoot }) => isRoot);
+  for (const source of tables.flatMap(({ sources }) => sources)) connectionOf(types, source);
   for (const table of tables) implementRowType(types, table);
   types.builder.queryType({
     description: 'Every table and index as a Relay connection, and every row by its key or id.',
-    fields: (t) =>
-      Object.assign(
-        {},
-        ...tables.filter(({ isRoot }) => isRoot).map((table) => tableFields(t, types, table)),
-        nodeFields(t, types),
-      ),
+    fields: (t) => Object.assign({}, ...roots.map((table) => tableFields(t, types, table)), nodeFields(t, types)),
   });
   defineSearches(types);
-  const mutations = new MutationTypes(types);
-  if (extend || mutations.fields.size > 0) {
+  const mutations = backend.catalog.mutations.map((mutation) => defineMutation(types, mutation));
+  if (extend || mutations.length > 0) {
     types.builder.mutationType({
       description: 'Writes. They run in order, and later fields see what earlier ones wrote.',
     });
@@ -63,8 +62,11 @@ export function buildSchema(
   defineChanges(types);
   if (federation) defineSubgraph(types);
   extend?.(extendToolsOf(types, mutations));
-  const { schema } = types;
-  mutations.readTerms();
+  // The schema is not sorted, so that the key fields stay in key order.
+  const schema = withoutEmptyRoots(types.builder.toSchema({ sortSchema: false }));
+  types.schema = schema;
+  // The config's values are parsed by the schema's scalars, which exist only now.
+  for (const field of mutations) field.terms = new TermsReader(schema, field.mutation).read();
   if (extend) checkOwnRows(schema);
   return schema;
 }
@@ -73,25 +75,22 @@ function tableFields(t: Fields, types: TypeRegistry, table: Table): FieldMap {
   const { executions } = types;
   const fields: FieldMap = {};
   for (const source of table.sources) {
-    const { connection, arguments: argumentsOf, open } = types.connectionOf(source);
+    const { connection, args, open } = connectionOf(types, source);
     fields[source.names.field] = t.field({
       type: connection,
       description: described(table, SOURCE_DESCRIPTIONS[source.kind](source)),
-      args: argumentsOf(t.arg),
-      resolve: executions.resolver((execution, _, args: ConnectionArguments, info) =>
-        open(execution, args, info).read(),
+      args: toArguments(t.arg, args),
+      resolve: executions.resolver((execution, _, given: ConnectionArguments, info) =>
+        open(execution, given, info).read(),
       ),
     });
   }
-  const keyArguments = table.keyFields.map((column) => [
-    column.field,
-    t.arg({ type: inputScalarOf(column), required: true, description: describeKeyField(table, column) }),
-  ]);
+  const key = keyInputs(table, table.keyFields, inputScalarOf, true);
   fields[table.names.byKey] = t.field({
     type: types.rowOf(table),
     extensions: GIVES_ROWS,
     description: `One row of \`${table.name}\` by its whole key, or null. These reads are batched.`,
-    args: { ...Object.fromEntries(keyArguments), timeRange: timeRangeArgument(t.arg, types.shared) },
+    args: toArguments(t.arg, { ...key, timeRange: types.shared.timeRangeArgument }),
     resolve: executions.resolver((execution, _, args: Input, info) =>
       resolveByKey(execution, types.nodesOf(table), args, info),
     ),
@@ -116,12 +115,30 @@ function nodeFields(t: Fields, types: TypeRegistry): FieldMap {
     nodes: t.field({
       type: [type],
       nullable: { list: false, items: true },
-      description: 'The rows that have these ids, in the same order, with null for each that has none.',
-      args: { ids: t.arg.idList({ required: true, description: 'The `id` of each row. They can be of any tables.' }) },
+      description: 'The rows that have these ids, in the same order, with null for an id that has no row.',
+      args: {
+        ids: t.arg.idList({ required: true, description: 'The `id` of each row. They can be from any tables.' }),
+      },
       extensions: { ...reads('ids'), ...GIVES_ROWS },
       resolve: executions.resolver((execution, _, { ids }: { ids: string[] }, info) =>
         resolveNodes(execution, nodesOf, ids, info),
       ),
     }),
   };
+}
+
+/** Removes Mutation or Subscription if it has no field. Both are declared before `extend` runs, in case it adds one. */
+function withoutEmptyRoots(schema: GraphQLSchema): GraphQLSchema {
+  const [mutation, subscription] = [schema.getMutationType(), schema.getSubscriptionType()];
+  const empty: unknown[] = [mutation, subscription].filter(
+    (root) => root && Object.keys(root.getFields()).length === 0,
+  );
+  if (empty.length === 0) return schema;
+  const config = schema.toConfig();
+  return new GraphQLSchema({
+    ...config,
+    mutation: empty.includes(mutation) ? undefined : mutation,
+    subscription: empty.includes(subscription) ? undefined : subscription,
+    types: config.types.filter((type) => !empty.includes(type)),
+  });
 }

@@ -1,5 +1,5 @@
 import type { EnumRef, ObjectRef } from '@pothos/core';
-import type { Column, IndexedColumn, SearchIndex } from '../../catalog/model.js';
+import type { Column, SearchIndex } from '../../catalog/model.js';
 import type { SearchPage } from '../../data/access/search-reader.js';
 import { hasStatistic, type Statistic } from '../../data/aggregate/request.js';
 import type { Highlight } from '../../data/search/highlights.js';
@@ -7,35 +7,35 @@ import { reads, role } from '../plan/reads.js';
 import type { Connection, Edge } from '../run/connection.js';
 import { type SearchArguments, SearchField } from '../run/search.js';
 import { aggregateFields, defineAggregateTypes } from './aggregate-types.js';
-import type { Builder, SchemaTypes } from './builder.js';
-import { defineFilterOf, described, edgeFields, pageFields, pagingArguments } from './connection-types.js';
-import { SearchComparisons } from './search-comparisons.js';
-import type { InputRef } from './shared-types.js';
+import type { Builder, InputOptions, Inputs, SchemaTypes } from './builder.js';
+import { defineInput, defineObject, described, listFields, toArguments } from './builder.js';
+import { edgeFields, PAGING_ARGUMENTS, pageFields } from './connection-types.js';
+import { defineSearchFilter } from './filter-types.js';
 import type { TypeRegistry } from './type-registry.js';
 
 const BY_INDEX =
-  "The index answers, so it can lag behind writes. It adds in doubles, and a group's count can be slightly off.";
+  "The search index computes this, so it can lag behind writes. Sums are doubles, and a group's count can be slightly off.";
+
+const OFFSET_ARGUMENT: InputOptions = {
+  type: 'Int',
+  description: 'How many rows to skip, to jump to a page. It has no effect together with a cursor.',
+};
 
 interface SharedSearchTypes {
   readonly order: EnumRef<SchemaTypes, 'ASC' | 'DESC'>;
   readonly highlight: ObjectRef<SchemaTypes, Highlight>;
-  readonly comparisons: SearchComparisons;
 }
 
-/** Adds a field to Query for each search index. The shared types' names end as no table's can, so they clash with none. */
+/** Adds a field to Query for each search index. No table's type can have the name of a shared type defined here. */
 export function defineSearches(types: TypeRegistry): void {
   const { builder, backend } = types;
   const { searchIndexes } = backend.catalog;
   if (searchIndexes.length === 0) return;
   const order = builder.enumType('Order', {
-    description: 'Which way a field sorts. Rows that lack it come last either way.',
-    values: { ASC: { description: 'The least value first.' }, DESC: { description: 'The greatest value first.' } },
+    description: 'The direction of a sort. Rows that lack the field come last in both directions.',
+    values: { ASC: { description: 'Ascending order.' }, DESC: { description: 'Descending order.' } },
   });
-  const shared = {
-    order,
-    highlight: defineHighlight(builder),
-    comparisons: new SearchComparisons(builder, types.shared),
-  };
+  const shared = { order, highlight: defineHighlight(builder) };
   for (const index of searchIndexes) defineSearch(types, index, shared);
 }
 
@@ -43,27 +43,37 @@ function defineSearch(types: TypeRegistry, index: SearchIndex, shared: SharedSea
   const { builder, executions } = types;
   const { table, names } = index;
   const columns = [...index.columns.keys()].filter(({ field }) => field);
-  const usesOf = (column: Column): IndexedColumn => index.columns.get(column) as IndexedColumn;
   const plain = columns.filter((column) => index.plain.has(column));
-  // Reversed values lie near 2^63, where doubles are far apart.
+  // The index aggregates in doubles, which are too imprecise for reversed values, since those lie near 2^63.
   const offers = (column: Column, statistic: Statistic): boolean =>
     column.type !== 'STRING' && !column.reversed && hasStatistic(column, statistic);
   const aggregates = defineAggregateTypes(builder, table, names, plain, offers);
-  const filter = defineFilterOf(builder, names.filter, columns, {
-    description: `Conditions on ${table.names.row}, all of which must hold. The index tests them, so only matches are paid for.`,
-    comparisonOf: (column) => shared.comparisons.of(column, usesOf(column)),
-  });
   const edge = defineSearchEdge(types, index, shared);
   const connection = builder.objectRef<Connection>(names.connection).implement({
-    description: `One page of \`${names.query}\`. It is full unless the matches end or the request's budget does.`,
+    description: `One page of \`${names.query}\`. It is full unless there are no more matches or the request's budget runs out.`,
     extensions: role('connection'),
     fields: (t) => ({
       ...pageFields(t, types, edge, types.rowOf(table)),
       ...aggregateFields(t as never, types, aggregates, BY_INDEX),
     }),
   });
-  const order = aggregates.field && defineOrder(builder, names.order, aggregates.field, shared);
-  const texts = columns.filter((column) => usesOf(column).texts.length > 0).map(({ field }) => `\`${field}\``);
+  const texts = columns.filter((column) => index.columns.get(column)?.texts.length);
+  const args: Inputs = {};
+  if (texts.length > 0) {
+    const description = `Words that must all be found, each in any of ${listFields(texts)}. Blank text matches every row.`;
+    args.text = { type: 'String', description };
+  }
+  args.filter = {
+    type: defineSearchFilter(types, index),
+    description: 'Returns only the rows that match this filter.',
+  };
+  if (aggregates.field) {
+    const order = defineInput(builder, names.order, 'A field to sort by, and the direction.', {
+      field: { type: aggregates.field, required: true, description: 'The field to sort by.' },
+      order: { type: shared.order, defaultValue: 'ASC', description: 'The direction of the sort.' },
+    });
+    args.orderBy = { type: [order], description: 'The fields to sort by. Rows that tie are sorted by key.' };
+  }
   const goesBack = table.key.every((column) => index.plain.has(column));
 
   builder.queryField(names.query, (t) =>
@@ -72,44 +82,15 @@ function defineSearch(types: TypeRegistry, index: SearchIndex, shared: SharedSea
       description: described(
         table,
         `Pages through \`${table.name}\` by its search index \`${index.name}\`, which can lag a few seconds behind writes. ` +
-          `The order is \`orderBy\`, else relevance to \`text\`, else the key. By relevance${goesBack ? '' : ' or by key'}, ` +
-          'it pages forward only. Each row costs a capacity unit, and one more if the table must be read.',
+          `Rows are sorted by \`orderBy\` if it is given, else by relevance to \`text\`, else by key. When sorted by relevance${goesBack ? '' : ' or by key'}, ` +
+          'they can only be paged forward. Each row costs a capacity unit, and one more if the table must be read.',
       ),
-      args: {
-        ...(texts.length > 0 && {
-          text: t.arg.string({
-            description: `Words that must all be found, in ${texts.join(' or ')}. Blank means any row.`,
-          }),
-        }),
-        filter: t.arg({ type: filter, description: 'Which rows match.' }),
-        ...(order && { orderBy: t.arg({ type: [order], description: 'The fields to sort by. Ties go by the key.' }) }),
-        ...pagingArguments(t.arg),
-        offset: t.arg.int({
-          description: 'How many rows to skip, to jump to a page. Beside a cursor it has no effect.',
-        }),
-      },
+      args: toArguments(t.arg, { ...args, ...PAGING_ARGUMENTS, offset: OFFSET_ARGUMENT }),
       resolve: executions.resolver((execution, _, args: object, info) =>
         new SearchField(execution, index, types.nodesOf(table), args as SearchArguments, info).read(),
       ),
     }),
   );
-}
-
-function defineOrder(
-  builder: Builder,
-  name: string,
-  field: EnumRef<SchemaTypes, string>,
-  shared: SharedSearchTypes,
-): InputRef {
-  const ref = builder.inputRef<Record<string, unknown>>(name);
-  ref.implement({
-    description: 'One step of an order.',
-    fields: (t) => ({
-      field: t.field({ type: field, required: true, description: 'The field to sort by.' }),
-      order: t.field({ type: shared.order, defaultValue: 'ASC', description: 'Which way.' }),
-    }),
-  });
-  return ref;
 }
 
 function defineSearchEdge(
@@ -118,13 +99,13 @@ function defineSearchEdge(
   shared: SharedSearchTypes,
 ): ObjectRef<SchemaTypes, Edge> {
   return types.builder.objectRef<Edge>(names.edge).implement({
-    description: `A match of \`${names.query}\`, with its place.`,
+    description: `A match of \`${names.query}\`, with its cursor.`,
     fields: (t) => ({
-      ...edgeFields(t, types.rowOf(table), 'under the same order'),
+      ...edgeFields(t, types.rowOf(table), 'only with the same sort order'),
       score: t.float({
         description:
-          'How well it matches `text`, in order of relevance. Null in any other order, and for a caller who may not ' +
-          'read all that is searched, since a score tells how rare a word is in the whole index.',
+          'How well the row matches `text`. Null unless rows are sorted by relevance. Also null if you may not ' +
+          'read everything that is searched, because a score reveals how rare a word is in the whole index.',
         resolve: ({ page, node }) => (page as SearchPage).scoreOf(node.$row),
       }),
       highlights: t.field({
@@ -139,22 +120,19 @@ function defineSearchEdge(
 }
 
 function defineHighlight(builder: Builder): ObjectRef<SchemaTypes, Highlight> {
-  const part = builder.objectRef<Highlight['parts'][number]>('HighlightPart').implement({
-    description: 'A piece of a highlight.',
-    fields: (t) => ({
-      text: t.exposeString('text', { nullable: false, description: 'Plain text as it is stored, never markup.' }),
-      matched: t.exposeBoolean('matched', { nullable: false, description: 'Whether it is among the words sought.' }),
-    }),
+  const part = defineObject<Highlight['parts'][number]>(builder, 'HighlightPart', 'A piece of a highlight.', {
+    text: { type: 'String', description: 'Plain text as it is stored, never markup.' },
+    matched: { type: 'Boolean', description: 'Whether this piece matched the search.' },
   });
   return builder.objectRef<Highlight>('Highlight').implement({
-    description: "A stretch of a field's text around the words that were found.",
+    description: "A fragment of a field's text around the words that were found.",
     fields: (t) => ({
       field: t.string({
         nullable: false,
-        description: 'The field of the row.',
+        description: 'The name of the row field that matched.',
         resolve: ({ column }) => column.field as string,
       }),
-      parts: t.expose('parts', { type: [part], nullable: false, description: 'Its text, in order.' }),
+      parts: t.expose('parts', { type: [part], nullable: false, description: 'The pieces of the text, in order.' }),
     }),
   });
 }
