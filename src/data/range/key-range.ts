@@ -6,6 +6,7 @@ import type { KeyValue } from '../../protocol/values.js';
 import type { Restriction } from '../keys/known-values.js';
 import { bytesAbovePrefix, textAbovePrefix } from '../keys/neighbours.js';
 import type { Condition } from '../rows/filter.js';
+import { restrictionOfCondition } from '../rows/filter.js';
 import { clampRuns, type Run } from './run.js';
 
 export const MAX_RUNS = 100;
@@ -121,13 +122,9 @@ function narrow(allowed: Allowed, condition: Condition): void {
   const lower = (until: Position): void => {
     if (until < allowed.until) allowed.until = until;
   };
+  const listed = restrictionOfCondition(condition);
+  if (listed) keepOnly(allowed, listed.parts);
   switch (condition.kind) {
-    case 'eq':
-    case 'in': {
-      const values = condition.kind === 'in' ? (condition.operand as KeyValue[]) : [operand];
-      keepOnly(allowed, new Set(values.map(partOf)));
-      break;
-    }
     case 'gte':
       raise(partOf(operand));
       break;

@@ -3,7 +3,7 @@ import type { Catalog, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import { restrictTo } from '../../data/keys/known-values.js';
 import type { List } from '../../data/range/range-query.js';
-import { floorDivide, NANOSECONDS } from '../../data/rows/column-values.js';
+import { NANOSECONDS } from '../../data/rows/column-values.js';
 import { KINDS, openToken, partsIfValid, sealToken } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { checkFilterSize, countValues } from '../plan/size.js';
@@ -15,6 +15,7 @@ import {
   parseRangeQuery,
 } from './arguments.js';
 import { FineTime } from './operands.js';
+import { isoTime } from './presentation.js';
 
 // A `list` token holds, as JSON, only what a caller could have sent as arguments. It is checked as arguments are, and
 // it grants no access to any row.
@@ -90,10 +91,4 @@ function toVariable(value: unknown, type: GraphQLInputType): unknown {
   if (typeof value !== 'bigint') return value;
   // A time early in 1970 is written in ISO 8601, because the DateTime scalar refuses such a small number.
   return named.name === 'DateTime' && value > 0n && value <= 1e10 ? isoTime(value * NANOSECONDS.ms) : `${value}`;
-}
-
-function isoTime(nanoseconds: bigint): string {
-  const milliseconds = floorDivide(nanoseconds, NANOSECONDS.ms);
-  const finer = `${nanoseconds - milliseconds * NANOSECONDS.ms}`.padStart(6, '0');
-  return new Date(Number(milliseconds)).toISOString().replace('Z', `${finer}Z`);
 }

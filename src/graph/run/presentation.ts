@@ -1,7 +1,7 @@
 import { isInteger, type ParseOptions, parse } from 'lossless-json';
 import type { Column, KeyColumn, Table } from '../../catalog/model.js';
 import type { Presentation, TimeUnit } from '../../config/table-schema.js';
-import { millisecondsOf, NANOSECONDS, nanosecondsOf, shownValue } from '../../data/rows/column-values.js';
+import { floorDivide, millisecondsOf, NANOSECONDS, nanosecondsOf, shownValue } from '../../data/rows/column-values.js';
 import type { Value } from '../../protocol/values.js';
 
 const INT32 = { min: -(2n ** 31n), max: 2n ** 31n - 1n };
@@ -35,9 +35,14 @@ function presentTime(column: Column, stored: Value): bigint | string | undefined
   const { unit } = column;
   const time = millisecondsOf(column, stored);
   if (time === undefined || (unit === undefined && typeof stored === 'bigint')) return time;
-  const nanoseconds = nanosecondsOf(column, stored);
-  const extra = `${nanoseconds - time * NANOSECONDS.ms}`.padStart(6, '0').slice(0, EXTRA_DIGITS[unit ?? 'ms']);
-  return new Date(Number(time)).toISOString().replace('Z', `${extra}Z`);
+  return isoTime(nanosecondsOf(column, stored), EXTRA_DIGITS[unit ?? 'ms']);
+}
+
+/** Formats a time in ISO 8601, with `extraDigits` digits after the milliseconds. */
+export function isoTime(nanoseconds: bigint, extraDigits: number = EXTRA_DIGITS.ns): string {
+  const milliseconds = floorDivide(nanoseconds, NANOSECONDS.ms);
+  const extra = `${nanoseconds - milliseconds * NANOSECONDS.ms}`.padStart(6, '0').slice(0, extraDigits);
+  return new Date(Number(milliseconds)).toISOString().replace('Z', `${extra}Z`);
 }
 
 function parseJson(text: string): unknown {
