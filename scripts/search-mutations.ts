@@ -27,7 +27,7 @@ export const SEARCH_MUTATIONS = [
   {
     fault: '"text" looks at a column that the caller may not read',
     file: 'search/search-reader.ts',
-    right: '!allowed.unseen.includes(column)',
+    right: '!allowed.unreadable.includes(column)',
     wrong: 'true',
     test: ACCESS,
   },

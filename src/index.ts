@@ -1,5 +1,5 @@
 export type { ConfigInput } from './config/config.js';
-export type { Authorize } from './data/access/authorize.js';
+export type { Authorize } from './data/authorize.js';
 export type { GatewayContext } from './graph/run/execution.js';
 export type { ExtendTools } from './graph/schema/extension.js';
 export { createGateway, type Gateway, type GatewayOptions } from './server/gateway.js';

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { TablestoreError } from '../client/errors.js';
 import { describeSearchIndex, isMissingSearchIndex, listSearchIndex } from '../client/search.js';
 import { describeTable, type TableDescription } from '../client/tables.js';
+import { TablestoreError } from '../client/transport/errors.js';
 import type { Transport } from '../client/transport/transport.js';
 import { type Config, ConfigError } from '../config/config.js';
 import { quote, suggest } from '../config/wording.js';

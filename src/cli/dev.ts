@@ -3,7 +3,7 @@ import { watchFile } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
 import { TablestoreClient } from '../client/index.js';
 import { DEFAULT_CONFIG_FILE, knowsCallers, loadConfig } from '../config/config.js';
-import type { Claims } from '../data/access/grants.js';
+import type { Claims } from '../data/authorize.js';
 import { startLocalTablestore } from '../local/index.js';
 import { openGateway } from '../server/gateway.js';
 import { GRAPHQL_PATH } from '../server/http/router.js';

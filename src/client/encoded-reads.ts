@@ -8,8 +8,8 @@ import { concatRows, joinRowParts, keyOfRow } from '../protocol/plain-buffer.js'
 import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { ProtocolError } from '../protocol/values.js';
-import { errorOfBatchRow, type TablestoreError } from './errors.js';
-import type { CallOptions } from './options.js';
+import { errorOfBatchRow, type TablestoreError } from './transport/errors.js';
+import type { CallOptions } from './transport/options.js';
 import { type Cost, capacityUnitsOf, unlessEmpty } from './transport/response.js';
 import type { Received, Transport } from './transport/transport.js';
 
@@ -128,6 +128,8 @@ function rowsOf(plainBuffer: Buffer): EncodedRow[] {
 export interface EncodedRows extends Cost {
   /** For each key, in order: a PlainBuffer of the whole row, undefined if there is no row, or the error. */
   rows: (Buffer | undefined | TablestoreError)[];
+  /** The capacity units that each key cost. */
+  unitsByKey: number[];
 }
 
 interface PendingRow {
@@ -147,7 +149,12 @@ export async function getEncodedRows(
   callOptions: CallOptions,
 ): Promise<EncodedRows> {
   const options = transport.withDeadline(callOptions);
-  const result: EncodedRows = { rows: keys.map(() => undefined), capacityUnits: 0, calls: 0 };
+  const result: EncodedRows = {
+    rows: keys.map(() => undefined),
+    unitsByKey: keys.map(() => 0),
+    capacityUnits: 0,
+    calls: 0,
+  };
   let wanted = keys.map((key, index): PendingRow => ({ index, key, parts: [], token: undefined }));
 
   for (let attempt = 1, earlierTries = 0; wanted.length > 0; ) {
@@ -169,6 +176,7 @@ export async function getEncodedRows(
         if (error.transient) failed.push(row);
         continue;
       }
+      result.unitsByKey[row.index] = (result.unitsByKey[row.index] as number) + capacityUnitsOf(outcome);
       if (outcome.row?.length) row.parts.push(outcome.row);
       row.token = unlessEmpty(outcome.nextToken);
       if (row.token) split.push(row);

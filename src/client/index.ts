@@ -1,7 +1,5 @@
 export type { Aggregation, FieldSchema, GroupBy, Query, Sorter } from '../protocol/search.js';
 export { AUTO_INCREMENT, INF_MAX, INF_MIN, type KeyValue, type Value } from '../protocol/values.js';
-export { TablestoreError } from './errors.js';
-export { type CallOptions, type ClientOptions, optionsFromEnvironment } from './options.js';
 export type { StreamBatch, StreamOptions } from './read-stream.js';
 export type { RangeOptions, RangePage, ReadOptions } from './reads.js';
 export type { Key, Row, RowFilter, Version } from './rows.js';
@@ -11,5 +9,7 @@ export type { IndexDefinition, TableDefinition, TableDescription, TableSettings,
 export { TablestoreClient } from './tablestore-client.js';
 export type { Transaction } from './transaction.js';
 export type { Credentials, CredentialsProvider } from './transport/credentials.js';
+export { TablestoreError } from './transport/errors.js';
+export { type CallOptions, type ClientOptions, optionsFromEnvironment } from './transport/options.js';
 export type { RowDelete, RowPut, RowUpdate, RowWrite, WriteResult } from './writes.js';
 export { BatchWriteError } from './writes.js';

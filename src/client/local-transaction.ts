@@ -1,8 +1,12 @@
-import { TablestoreError } from './errors.js';
-import type { CallOptions, RowCallOptions } from './options.js';
 import type { Key } from './rows.js';
 import { encodeRowKey } from './rows.js';
+import { TablestoreError } from './transport/errors.js';
+import { timerMs } from './transport/exchange.js';
+import type { CallOptions, RowCallOptions } from './transport/options.js';
 import type { Transport } from './transport/transport.js';
+
+// Time for an answer that is already on its way when the deadline passes.
+const GRACE_MS = 250;
 
 /**
  * Starts a transaction, gives `work` the options for its calls, and commits. After any failure it aborts and throws
@@ -15,17 +19,34 @@ export async function inTransaction<Result>(
   work: (options: RowCallOptions) => Promise<Result>,
   options: CallOptions = {},
 ): Promise<Result> {
-  const transactionId = await startLocalTransaction(transport, tableName, partitionKey, options);
+  // The signal or the deadline may be what failed, so the abort obeys neither. If the abort fails too, the transaction
+  // expires uncommitted, and the first failure is still the one to report.
+  const abort = (transactionId: string): Promise<void> =>
+    abortTransaction(transport, transactionId, { meter: options.meter }).catch(() => undefined);
+
+  const starting = startLocalTransaction(transport, tableName, partitionKey, options);
+  const transactionId = await untilDeadline(starting, options.deadline);
+  if (transactionId === undefined) {
+    starting.then(abort, () => undefined);
+    throw new TablestoreError('Timeout', 'No answer came in time.', { operation: 'StartLocalTransaction' });
+  }
   try {
     const result = await work({ ...options, transactionId });
     await commitTransaction(transport, transactionId, options);
     return result;
   } catch (error) {
-    // The signal or the deadline may be what failed, so the abort obeys neither. Should it fail too, the transaction
-    // expires uncommitted, and the first failure is still the one to report.
-    await abortTransaction(transport, transactionId, { meter: options.meter }).catch(() => undefined);
+    await untilDeadline(abort(transactionId), options.deadline);
     throw error;
   }
+}
+
+/** Undefined if the promise is still pending a moment after the deadline. The call behind it goes on, to free its lock. */
+async function untilDeadline<Result>(promise: Promise<Result>, deadline = Infinity): Promise<Result | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(resolve, timerMs(Math.max(0, deadline - Date.now()) + GRACE_MS), undefined);
+  });
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }
 
 /**

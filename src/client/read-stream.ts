@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TablestoreError } from './errors.js';
-import type { CallOptions } from './options.js';
 import { millisecondsOf, type Time } from './rows.js';
 import { ShardLineage } from './shard-lineage.js';
 import { CLOCK_SKEW_MS, MAX_SEEK_LEAD_MS, ShardReader, type StreamReading, streamTime } from './shard-reader.js';
 import { describeStream, type EncodedRecord } from './stream-calls.js';
 import { describeTable, type TableStream } from './tables.js';
+import { TablestoreError } from './transport/errors.js';
+import type { CallOptions } from './transport/options.js';
 import { backoffMs } from './transport/retry.js';
 import type { Transport } from './transport/transport.js';
 
@@ -120,7 +120,7 @@ class StreamReader {
     if (this.isListing || !(this.lineage.lacksShards || performance.now() - this.listedAt >= LIST_INTERVAL_MS)) return;
     this.isListing = true;
     const { transport, table, stream, options } = this.reading;
-    const pauseMs = this.listAttempts > 0 ? backoffMs(this.listAttempts, true) : 0;
+    const pauseMs = this.listAttempts > 0 ? backoffMs(this.listAttempts) : 0;
     this.listAttempts++;
     this.launch(
       () => sleep(pauseMs, undefined, options).then(() => describeStream(transport, stream.id, options)),
@@ -161,7 +161,7 @@ class StreamReader {
       } catch (error) {
         if (!(error instanceof TablestoreError && error.transient)) throw error;
         this.onFailure?.(error);
-        await sleep(backoffMs(attempt, true), undefined, this.reading.options);
+        await sleep(backoffMs(attempt), undefined, this.reading.options);
       }
     }
   }

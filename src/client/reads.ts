@@ -6,8 +6,6 @@ import { encodeKey, joinRowParts } from '../protocol/plain-buffer.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { type BoundValue, INF_MAX, INF_MIN, typeOfValue } from '../protocol/values.js';
 import { type CellSelection, getEncodedRange, getEncodedRows, toCellSelection } from './encoded-reads.js';
-import { TablestoreError } from './errors.js';
-import type { RowCallOptions } from './options.js';
 import {
   checkKeyValue,
   columnsOfFilter,
@@ -23,6 +21,8 @@ import {
   type Time,
 } from './rows.js';
 import type { KeyColumnDefinition } from './tables.js';
+import { TablestoreError } from './transport/errors.js';
+import type { RowCallOptions } from './transport/options.js';
 import { unlessEmpty } from './transport/response.js';
 import type { Transport } from './transport/transport.js';
 

@@ -9,9 +9,9 @@ import {
   type SearchQuery,
 } from '../protocol/search.js';
 import { compareText } from '../protocol/values.js';
-import { TablestoreError } from './errors.js';
-import type { CallOptions } from './options.js';
 import { type Key, parseRows, type Row } from './rows.js';
+import { TablestoreError } from './transport/errors.js';
+import type { CallOptions } from './transport/options.js';
 import { type Cost, capacityUnitsOf, unlessEmpty } from './transport/response.js';
 import type { Transport } from './transport/transport.js';
 

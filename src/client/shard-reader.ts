@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CallOptions } from './options.js';
 import { type EncodedRecord, getShardIterator, getStreamRecord, type ShardPage } from './stream-calls.js';
 import type { TableStream } from './tables.js';
+import type { CallOptions } from './transport/options.js';
 import type { Transport } from './transport/transport.js';
 
 /** The assumed maximum difference between a record's time and the service's clock when the record becomes readable. */

@@ -1,7 +1,6 @@
 import { decodeRows } from '../protocol/plain-buffer.js';
 import { type SequenceInfo, sequenceInfoOf } from '../protocol/sequence-info.js';
 import type { KeyValue, Value } from '../protocol/values.js';
-import type { CallOptions } from './options.js';
 import {
   addVersion,
   epochMsOf,
@@ -12,6 +11,7 @@ import {
   type Time,
   type Version,
 } from './rows.js';
+import type { CallOptions } from './transport/options.js';
 import { capacityUnitsOf } from './transport/response.js';
 import type { Transport } from './transport/transport.js';
 

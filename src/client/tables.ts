@@ -9,9 +9,9 @@ import type {
 } from '../protocol/messages.js';
 import { encodeKey } from '../protocol/plain-buffer.js';
 import { INF_MAX, INF_MIN, type KeyType, type ValueType } from '../protocol/values.js';
-import { TablestoreError } from './errors.js';
-import type { CallOptions } from './options.js';
 import { epochMsOf } from './rows.js';
+import { TablestoreError } from './transport/errors.js';
+import type { CallOptions } from './transport/options.js';
 import { unlessAborted } from './transport/retry.js';
 import type { Transport } from './transport/transport.js';
 

@@ -1,6 +1,4 @@
-import { TablestoreError } from './errors.js';
 import { inTransaction } from './local-transaction.js';
-import type { CallOptions, ClientOptions, RowCallOptions } from './options.js';
 import { readStream, type StreamBatch, type StreamOptions } from './read-stream.js';
 import {
   batchGetRow,
@@ -51,6 +49,8 @@ import {
   wholeIndexKey,
 } from './tables.js';
 import { Transaction } from './transaction.js';
+import { TablestoreError } from './transport/errors.js';
+import type { CallOptions, ClientOptions, RowCallOptions } from './transport/options.js';
 import { Transport } from './transport/transport.js';
 import {
   batchWriteRow,

@@ -1,7 +1,7 @@
-import type { RowCallOptions } from './options.js';
 import type { RangeOptions, ReadOptions } from './reads.js';
 import type { Key, Row } from './rows.js';
 import type { TablestoreClient } from './tablestore-client.js';
+import type { RowCallOptions } from './transport/options.js';
 import type { RowDelete, RowPut, RowUpdate, RowWrite, WriteResult } from './writes.js';
 
 /** The rows of one partition key value, locked. Calls are sent in turn, and reads see the writes before them. */

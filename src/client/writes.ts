@@ -8,8 +8,6 @@ import type {
 import { encodeRows, type PlainCell } from '../protocol/plain-buffer.js';
 import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
 import { AUTO_INCREMENT, type KeyValue, type Value } from '../protocol/values.js';
-import { errorOfBatchRow, TablestoreError } from './errors.js';
-import type { RowCallOptions } from './options.js';
 import {
   checkKeyValue,
   checkValue,
@@ -21,6 +19,8 @@ import {
   type RowFilter,
   type Time,
 } from './rows.js';
+import { errorOfBatchRow, TablestoreError } from './transport/errors.js';
+import type { RowCallOptions } from './transport/options.js';
 import { capacityUnitsOf } from './transport/response.js';
 import type { Transport } from './transport/transport.js';
 

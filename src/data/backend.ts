@@ -1,57 +1,69 @@
 import type { Catalog, Mutation, Table } from '../catalog/model.js';
+import { streamTime } from '../client/shard-reader.js';
 import type { Transport } from '../client/transport/transport.js';
 import type { Limits } from '../config/settings.js';
 import type { ErrorCode } from '../errors.js';
-import type { Authorize } from './access/authorize.js';
-import { type Authorizer, authorizersOf } from './access/authorize.js';
-import { TableFeed } from './live/table-feed.js';
+import type { Authorize } from './authorize.js';
+import { type Authorizer, authorizersOf } from './authorize.js';
+import { Memo } from './memo.js';
 import { IndexReadiness } from './range/index-readiness.js';
 import { ScanPlans } from './range/scan-plan.js';
-import { SharedReads } from './rows/batch-get.js';
-import { RowCosts } from './spending/estimates.js';
+import { Account } from './spending/account.js';
+import { Estimates } from './spending/estimates.js';
 import { Memory } from './spending/memory.js';
-import { Turns } from './spending/scheduler.js';
+import { Scheduler } from './spending/scheduler.js';
+import type { CallRecord, Resources } from './spending/work.js';
+
+/** Hears of what the gateway does, for its metrics and its log. */
+export interface Observer {
+  onCall?(record: CallRecord): void;
+  /** Called for each row that a mutation wrote, or failed to write. */
+  onWrite?(mutation: Mutation, outcome: 'ok' | ErrorCode): void;
+  /** Gets the failed calls behind an answer's errors, which the caller never sees. */
+  onFailures?(causes: readonly Error[]): void;
+  /** Called for an operation that spent a large part of its budget. */
+  onCostlyOperation?(details: object): void;
+}
 
 export interface BackendOptions {
   readonly authorize?: Authorize;
   readonly rolesClaim?: string;
-  /** Told of each failed call that no request is waiting for. */
-  readonly onFailure?: (error: Error) => void;
-  /** Told of each row that a mutation wrote, or failed to. */
-  readonly onWrite?: (mutation: Mutation, outcome: 'ok' | ErrorCode) => void;
+  readonly observer?: Observer;
 }
 
 /** What all the callers of one gateway share. */
-export class Backend {
-  readonly indexes: IndexReadiness;
+export class Backend implements Resources {
   readonly authorizers: ReadonlyMap<Table, Authorizer>;
   readonly rolesClaim: string;
-  readonly onWrite: BackendOptions['onWrite'];
-  readonly onFailure: BackendOptions['onFailure'];
+  readonly observer: Observer;
   readonly memory: Memory;
-  readonly rowCosts: RowCosts = new RowCosts();
-  readonly turns: Turns = new Turns();
+  readonly scheduler: Scheduler = new Scheduler();
+  readonly estimates: Estimates = new Estimates();
+  readonly sharedAccount: Account;
+  readonly shared: Memo<string> = new Memo();
+  readonly indexes: IndexReadiness = new IndexReadiness();
   readonly scanPlans: ScanPlans = new ScanPlans();
-  readonly sharedReads: SharedReads = new SharedReads(this);
-  private readonly feeds = new Map<Table, TableFeed>();
 
   constructor(
     readonly catalog: Catalog,
     readonly transport: Transport,
     readonly limits: Limits,
-    { authorize, rolesClaim = 'roles', onWrite, onFailure }: BackendOptions = {},
+    { authorize, rolesClaim = 'roles', observer = {} }: BackendOptions = {},
   ) {
-    this.onWrite = onWrite;
-    this.onFailure = onFailure;
+    this.observer = observer;
     this.authorizers = authorizersOf(authorize, catalog);
     this.rolesClaim = rolesClaim;
-    this.indexes = new IndexReadiness(transport);
     this.memory = new Memory(limits.memoryBytes);
+    this.sharedAccount = this.newAccount();
   }
 
-  /** If the table's feed is not running, it starts from `since`. */
-  feedOf(table: Table, since: number): TableFeed {
-    if (this.feeds.get(table)?.isStopped ?? true) this.feeds.set(table, new TableFeed(this, table, since));
-    return this.feeds.get(table) as TableFeed;
+  /** A moment just past, by the service's clock. Whatever a read misses from now on is in the stream at this time or later. */
+  streamTime(): number {
+    return streamTime(this.transport);
+  }
+
+  /** One caller gets half of the sockets at most, so that other callers are still served. */
+  newAccount(unitsPerMinute?: number): Account {
+    return new Account(Math.ceil(this.transport.connections / 2), unitsPerMinute);
   }
 }

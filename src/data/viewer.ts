@@ -1,65 +1,69 @@
 import type { Index, Mutation, Table } from '../catalog/model.js';
-import { requireHistory } from './access/column-access.js';
-import type { Claims } from './access/grants.js';
 import { type KeyLookup, KeyReader } from './access/key-reader.js';
+import type { Caller } from './access/permissions.js';
 import { Permissions } from './access/permissions.js';
-import { type Access, openRange } from './access/range-access.js';
+import { openRange } from './access/range-access.js';
 import type { RangeReader } from './access/range-reader.js';
 import { openSearch } from './access/search-access.js';
 import type { IndexQuery, SearchReader } from './access/search-reader.js';
+import { requireHistory, restrictedColumnsOf, TableAccess } from './access/table-access.js';
+import { leadsToRow } from './access/via.js';
+import type { Claims } from './authorize.js';
 import type { Backend } from './backend.js';
 import type { Restriction } from './keys/known-values.js';
 import { type MaybePromise, whenReady } from './maybe-promise.js';
 import type { RangeQuery } from './range/range-query.js';
 import type { TimeRange } from './rows/row.js';
-import type { Allowance } from './spending/work.js';
-import { Work } from './spending/work.js';
+import type { Account } from './spending/account.js';
+import type { Owner, WorkOptions } from './spending/work.js';
+import { ShownCost, Work } from './spending/work.js';
 import { changesOf, findMissingKey, type WriteRequest } from './write/row-change.js';
 import { RowWriter } from './write/row-writer.js';
 
 export const MAX_VERDICT_AGE_MS = 5000;
 
-export interface Caller {
-  /** The verified token's claims, or undefined if there is no token. */
-  readonly claims?: Claims;
-  /** For `authorize`. A function, since making a Request costs time. */
-  readonly request?: () => Request | undefined;
-  readonly allowance?: Allowance;
-}
-
-/** One caller, and the only way to a row: every read and write starts here, with what the access rules give that caller. */
-export class Viewer {
+/** One caller, and the only way to a row: every read and write starts here, with what the access rules give the caller. */
+export class Viewer implements Owner {
+  /** What the caller's work has cost since `takeCost` was last called. */
+  cost: ShownCost = new ShownCost();
+  cancellation: Error | undefined = undefined;
   private permissions: Permissions;
-  private readonly underWay = new Set<Work>();
-  private decidedAt: number = Date.now();
-  private cancelListeners: (() => void)[] | undefined;
-  cancellation: Error | undefined;
+  private readonly underWay: Work[] = [];
+  private refreshedAt = 0;
+  private cancelListeners: (() => void)[] | undefined = undefined;
 
   constructor(
     readonly backend: Backend,
     public caller: Caller,
+    readonly account: Account,
   ) {
-    this.permissions = new Permissions(backend, caller);
+    this.permissions = new Permissions(backend, caller, leadsToRow);
   }
 
-  /** Each piece of work has a budget of its own. */
-  startWork(options?: { sharesReads: boolean }): Work {
-    const work = new Work(this.backend, this.caller.allowance, options?.sharesReads);
-    this.underWay.add(work);
-    if (this.cancellation) work.budget.abort(this.cancellation);
+  /** Each piece of work has a budget of its own, and must be ended with `endWork`. */
+  startWork(options?: WorkOptions): Work {
+    const work = new Work(this.backend, this, options);
+    this.underWay.push(work);
     return work;
   }
 
   endWork(work: Work): void {
-    this.underWay.delete(work);
-    work.budget.end();
+    this.underWay.splice(this.underWay.indexOf(work), 1);
+    work.end();
   }
 
-  /** Ends the work under way, and any that starts later. */
+  /** Each result reports what was spent since the one before, so the costs of a batch or a subscription add up. */
+  takeCost(): ShownCost {
+    const { cost } = this;
+    this.cost = new ShownCost();
+    return cost;
+  }
+
+  /** Stops the work under way, and any work that starts later. */
   cancel(reason: Error): void {
     if (this.cancellation) return;
     this.cancellation = reason;
-    for (const { budget } of this.underWay) budget.abort(reason);
+    for (const work of this.underWay) work.stopCalls();
     for (const listener of this.cancelListeners ?? []) listener();
   }
 
@@ -75,9 +79,9 @@ export class Viewer {
 
   /** For a viewer that outlives a request: forgets the verdicts of `via` and `authorize` once they may be this old. */
   refresh(maxAgeMs: number = MAX_VERDICT_AGE_MS): void {
-    if (Math.abs(Date.now() - this.decidedAt) < maxAgeMs) return;
-    this.decidedAt = Date.now();
-    this.permissions = new Permissions(this.backend, this.caller);
+    if (Math.abs(Date.now() - this.refreshedAt) < maxAgeMs) return;
+    this.refreshedAt = Date.now();
+    this.permissions = new Permissions(this.backend, this.caller, leadsToRow);
   }
 
   renewClaims(claims: Claims): void {
@@ -85,7 +89,7 @@ export class Viewer {
     this.refresh(0);
   }
 
-  /** The caller's part of a range, to page or to fold. `on` holds a relation's values: null if they are another's. */
+  /** The caller's part of a range. `on` holds a relation's values, and the result is null if they are another caller's. */
   range(work: Work, query: RangeQuery, on: readonly Restriction[] = []): MaybePromise<RangeReader | null> {
     const { source, time } = query;
     const access = this.accessTo(work, source.table, source.kind === 'table' ? undefined : source, time);
@@ -94,7 +98,7 @@ export class Viewer {
 
   /** The caller's matches in a search index, to page or to aggregate. */
   async search(work: Work, query: IndexQuery): Promise<SearchReader> {
-    return openSearch(work, query, await this.accessTo(work, query.index.table, query.index, undefined));
+    return openSearch(work, query, await this.accessTo(work, query.index.table, query.index));
   }
 
   /** The caller's rows of a table, to read by key. */
@@ -103,11 +107,11 @@ export class Viewer {
     return whenReady(access, (ready) => new KeyReader(work, lookup, ready));
   }
 
-  /** The caller's way to run a mutation. Throws if none of its rules applies to them. */
+  /** The caller's way to run a mutation. Throws if none of the mutation's rules applies to the caller. */
   async writer(work: Work, mutation: Mutation): Promise<RowWriter> {
     const { permissions } = this;
     const { table, kind, rules, name, upsert } = mutation;
-    let grants = await permissions.toPerform(work, { table, action: kind, rules, name: `"${name}"` });
+    let grants = await permissions.toPerform(work, { table, action: kind }, rules, `"${name}"`);
     if (upsert) grants = await permissions.narrow(work, grants, { table, action: 'create' });
     return new RowWriter(work, mutation, permissions, grants);
   }
@@ -116,22 +120,17 @@ export class Viewer {
   checkWrites(mutation: Mutation, requests: readonly WriteRequest[]): void {
     const grants = this.permissions.grantsOf(mutation.rules);
     if (grants.length === 0) return;
-    // A verdict can leave a claim one value, and so fill in a key that looks incomplete now.
+    // A verdict of `authorize` can narrow a claim to one value, which then fills in a key that looks incomplete now.
     const isNarrowed = this.backend.authorizers.has(mutation.table);
-    const settled = isNarrowed ? requests.filter(({ values }) => !findMissingKey(mutation, values)) : requests;
-    changesOf(mutation, settled, grants);
+    const complete = isNarrowed ? requests.filter(({ values }) => !findMissingKey(mutation, values)) : requests;
+    changesOf(mutation, complete, grants);
   }
 
-  private accessTo(
-    work: Work,
-    table: Table,
-    index: Index | undefined,
-    time: TimeRange | undefined,
-  ): MaybePromise<Access> {
+  private accessTo(work: Work, table: Table, index?: Index, time?: TimeRange): MaybePromise<TableAccess> {
     const { permissions } = this;
     return whenReady(permissions.toRead(work, table, index), (grants) => {
       if (time) requireHistory(table, '"timeRange"');
-      return { permissions, grants, columns: permissions.columnsOf(table) };
+      return new TableAccess(permissions, table, grants, restrictedColumnsOf(permissions, table));
     });
   }
 }

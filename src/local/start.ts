@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv4, isIPv6 } from 'node:net';
-import type { ClientOptions } from '../client/options.js';
+import type { ClientOptions } from '../client/transport/options.js';
 import { Awkward } from './awkward.js';
 import { Database } from './database/database.js';
 import { type AccessKey, DEFAULT_ACCESS_KEY, hasDefaultSecret } from './http/authenticate.js';

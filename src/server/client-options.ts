@@ -1,5 +1,5 @@
-import { type ClientOptions, optionsFromEnvironment, SettingsError } from '../client/options.js';
 import type { Credentials, CredentialsProvider } from '../client/transport/credentials.js';
+import { type ClientOptions, optionsFromEnvironment, SettingsError } from '../client/transport/options.js';
 import type { CredentialsSettings, Settings } from '../config/settings.js';
 
 /** The instance that the environment names, with the config's `credentials` in place of an AccessKey if it has any. */

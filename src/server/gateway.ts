@@ -3,24 +3,25 @@ import { version, versionInfo } from 'graphql';
 import type { CatalogOptions } from '../catalog/build-catalog.js';
 import { loadCatalog } from '../catalog/load-catalog.js';
 import type { Catalog } from '../catalog/model.js';
-import type { CallObserver, ClientOptions } from '../client/options.js';
+import type { CallObserver, ClientOptions } from '../client/transport/options.js';
 import { Transport } from '../client/transport/transport.js';
 import { type Config, type ConfigInput, loadConfig, parseConfig } from '../config/config.js';
 import { ConfigError } from '../config/error.js';
 import type { Limits } from '../config/settings.js';
-import type { Claims } from '../data/access/grants.js';
+import type { Claims } from '../data/authorize.js';
+import type { Observer } from '../data/backend.js';
 import { Backend } from '../data/backend.js';
 import { Documents } from '../graph/plan/documents.js';
 import { buildSchema } from '../graph/schema/schema.js';
 import { clientOptionsOf } from './client-options.js';
 import type { DevPage } from './graphiql/page.js';
+import { Accounts } from './http/accounts.js';
 import { identifierOf } from './http/callers.js';
 import { Endpoint } from './http/endpoint.js';
 import { createFetchHandler, type FetchHandler } from './http/fetch-handler.js';
 import { createNodeHandler, type NodeHandler } from './http/node-handler.js';
 import { CorsPolicy } from './http/origins.js';
 import { PersistedQueries, TrustedDocuments } from './http/persisted-queries.js';
-import { RateLimit } from './http/rate-limit.js';
 import { GRAPHQL_PATH, Router } from './http/router.js';
 import { Subscriptions } from './live/subscriptions.js';
 import { onlyForWebSockets, type UpgradeHandler } from './live/upgrades.js';
@@ -108,12 +109,14 @@ export async function openGateway(
   try {
     const catalog = await loadCatalog(transport, config, { ...hosting, functions });
     for (const notice of catalog.notices) logger.warn({}, notice);
-    const backend = new Backend(catalog, transport, limits, {
-      authorize,
-      onWrite: metrics?.countWrite,
-      onFailure: (error) => logFailures(logger, [error]),
-      rolesClaim: typeof auth === 'object' ? auth.jwt.rolesClaim : undefined,
-    });
+    const observer: Observer = {
+      onCall: (record) => metrics?.countUnits(record),
+      onWrite: (mutation, outcome) => metrics?.countWrite(mutation, outcome),
+      onFailures: (causes) => logFailures(logger, causes),
+      onCostlyOperation: (details) => logger.warn(details, 'An operation spent over a quarter of limits.capacityUnits'),
+    };
+    const rolesClaim = typeof auth === 'object' ? auth.jwt.rolesClaim : undefined;
+    const backend = new Backend(catalog, transport, limits, { authorize, rolesClaim, observer });
     const schema = buildSchema(backend, extend, settings);
     const introspection = settings.introspection ?? settings.graphiql;
     if (settings.federation && !(introspection ?? auth === undefined)) logger.warn({}, SERVICE_NOTICE);
@@ -134,7 +137,6 @@ export async function openGateway(
     });
     // Plugins start with the gateway, and the application's code can ask for a Request at any time.
     if (plugins.length > 0 || extend || authorize || authenticate) await endpoint.yoga();
-    const perMinute = limits.capacityUnitsPerMinute;
     const router = new Router({
       graphqlPath,
       backend,
@@ -145,13 +147,13 @@ export async function openGateway(
       introspection,
       identify,
       devPage: hosting.devPage,
-      rateLimit: perMinute === undefined ? undefined : new RateLimit(perMinute, settings.trustedProxies),
+      accounts: new Accounts(backend, settings.trustedProxies, logger),
       metrics,
       endpoint,
     });
     const sockets =
       schema.getSubscriptionType() &&
-      new (await import('./live/web-sockets.js')).WebSockets({ router, endpoint, limits, logger });
+      new (await import('./live/web-sockets.js')).WebSockets({ router, endpoint, schema, limits, logger });
     const endSubscriptions = (): void => {
       sockets?.close();
       subscriptions.close();

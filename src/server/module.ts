@@ -4,7 +4,7 @@ import type { DeriveFunctions } from '../catalog/template.js';
 import type { Config } from '../config/config.js';
 import { isPlainObject } from '../config/parts.js';
 import { closest, quote } from '../config/wording.js';
-import type { Authorize } from '../data/access/authorize.js';
+import type { Authorize } from '../data/authorize.js';
 import type { GatewayContext } from '../graph/run/execution.js';
 import type { ExtendTools } from '../graph/schema/extension.js';
 import type { Authenticate } from './http/callers.js';

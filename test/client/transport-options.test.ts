@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { optionsFromEnvironment, originOfEndpoint, SettingsError } from '../../src/client/options.js';
+import { optionsFromEnvironment, originOfEndpoint, SettingsError } from '../../src/client/transport/options.js';
 
 const instance = { TABLESTORE_ENDPOINT: 'https://tablestore.example', TABLESTORE_INSTANCE_NAME: 'shop' };
 const ownKey = { TABLESTORE_ACCESS_KEY_ID: 'id', TABLESTORE_ACCESS_KEY_SECRET: 'secret' };

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { TablestoreError } from '../../src/client/errors.js';
+import { TablestoreError } from '../../src/client/transport/errors.js';
 import { decodeMessage } from '../../src/protocol/messages.js';
 import { SIGNATURE_HEADERS } from '../../src/protocol/signature.js';
 import { fromHex, readVectors } from '../protocol/vectors.js';

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { TextSearch } from '../../src/data/rows/text-search.js';
-import { Turns } from '../../src/data/spending/scheduler.js';
-import { codesOf, numbers, readPage, rowsOf, useStack } from './harness.js';
+import { codesOf, readPage, rowsOf, useStack } from './harness.js';
 
 const NOTES = ['Gift wrap', 'a gift', 'Straße', 'ΟΔΟΣΤΡΩΜΑ', 'café', 'cafe'];
 const LONG = `${'a'.repeat(4500)}b${'a'.repeat(4499)}`;
@@ -49,25 +48,4 @@ it('finds each of many needles just where "includes" does', () => {
     for (const one of texts) expect(tests.map((test) => test(one))).toEqual(needles.map((part) => one.includes(part)));
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
-});
-
-it('lets the event loop turn while several callers test slow rows', async () => {
-  let now = 0;
-  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
-  onTestFinished(() => clock.mockRestore());
-  const rows = numbers(1, 10).map((n) => ({ n, size: 100_000 }));
-  const slowTest = ({ n }) => {
-    now += 15;
-    return n % 5 === 0;
-  };
-  const turns = new Turns();
-  const results = Promise.all(numbers(1, 8).map(() => turns.filter(rows, slowTest)));
-  let longestTurn = now;
-  while (now < 8 * 10 * 15) {
-    const before = now;
-    await new Promise(setImmediate);
-    longestTurn = Math.max(longestTurn, now - before);
-  }
-  expect(longestTurn).toBeLessThanOrEqual(30);
-  expect(await results).toEqual(numbers(1, 8).map(() => [rows[4], rows[9]]));
 });

@@ -1,4 +1,4 @@
-import { TablestoreError } from '../../client/errors.js';
+import { TablestoreError } from '../../client/transport/errors.js';
 
 const CHECK_ENDPOINT =
   'Check TABLESTORE_ENDPOINT against the Tablestore console, or that your local Tablestore is running.';

@@ -129,7 +129,7 @@ export class RowWriter {
     let unwritten = records.map((record) => ({ record, row: this.rowOf(record), mayBeWritten: false }));
     let lastProgressAt = Date.now();
     for (let attempt = 1; unwritten.length > 0; attempt++) {
-      if (attempt > 1) await sleep(backoffMs(attempt, true));
+      if (attempt > 1) await sleep(backoffMs(attempt));
       const results = await this.send(unwritten.map(({ row }) => row));
       const failed = unwritten.flatMap((entry, at) => {
         const error = results[at];

@@ -1,7 +1,7 @@
-import { TablestoreError } from '../../client/errors.js';
 import { type Bound, getRange } from '../../client/reads.js';
 import type { Row } from '../../client/rows.js';
 import type { TableDescription } from '../../client/tables.js';
+import { TablestoreError } from '../../client/transport/errors.js';
 import type { Transport } from '../../client/transport/transport.js';
 import { keyBetween, type Position, positionOf } from '../../protocol/key-order.js';
 import type { Direction } from '../../protocol/messages.js';

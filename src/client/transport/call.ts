@@ -1,9 +1,9 @@
 import { encodeMessage, type Operation, type RequestOf } from '../../protocol/messages.js';
-import { TablestoreError } from '../errors.js';
-import type { CallOptions } from '../options.js';
 import type { Channel, Try } from './channel.js';
 import type { Credentials } from './credentials.js';
+import { TablestoreError } from './errors.js';
 import { type ExchangeListener, timerMs } from './exchange.js';
+import type { CallOptions } from './options.js';
 import { capacityUnitsOf, failedEveryRow, openResponse, type Received, requestIdOf } from './response.js';
 import { isRepeatable } from './retry.js';
 

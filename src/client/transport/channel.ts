@@ -1,9 +1,9 @@
 import { Pool } from 'undici';
 import { API_VERSION, type Operation } from '../../protocol/messages.js';
 import { contentMd5, SIGNATURE_HEADERS, Signer } from '../../protocol/signature.js';
-import type { Attempt, CallObserver, ClientOptions } from '../options.js';
 import { type Credentials, CredentialsCache } from './credentials.js';
-import { AdmittedExchange, Exchange, type ExchangeListener } from './exchange.js';
+import { Exchange, type ExchangeListener } from './exchange.js';
+import type { Attempt, CallObserver, ClientOptions } from './options.js';
 import { RetryPolicy } from './retry.js';
 
 const DEFAULTS = { silenceMs: 10_000, connections: 256 };
@@ -22,6 +22,7 @@ export class Channel {
   readonly retries: RetryPolicy;
   readonly credentials: CredentialsCache;
   readonly silenceMs: number;
+  readonly connections: number;
   private readonly pool: Pool;
   // Silent tries keep their sockets and may hold them all, so the tries sent beside them have their own.
   private readonly sparePool: Pool;
@@ -37,8 +38,9 @@ export class Channel {
     this.retries = new RetryPolicy(options.maxAttempts);
     this.credentials = new CredentialsCache(options.credentials);
     this.silenceMs = options.silenceMs ?? DEFAULTS.silenceMs;
+    this.connections = options.connections ?? DEFAULTS.connections;
     // Each call has a timer of its own, so undici's are off.
-    const settings = { connections: options.connections ?? DEFAULTS.connections, headersTimeout: 0, bodyTimeout: 0 };
+    const settings = { connections: this.connections, headersTimeout: 0, bodyTimeout: 0 };
     this.pool = new Pool(origin, settings);
     this.sparePool = new Pool(origin, settings);
   }
@@ -62,8 +64,7 @@ export class Channel {
     const { operation, number } = attempt;
     const { headers, signer } = this.sign(operation, body, credentials);
     const report = this.options.observe?.(attempt);
-    const { admit } = listener.options;
-    const exchange = admit ? new AdmittedExchange(listener, admit) : new Exchange(listener);
+    const exchange = new Exchange(listener);
     (isSpare ? this.sparePool : this.pool).dispatch({ path: `/${operation}`, method: 'POST', headers, body }, exchange);
     return { number, exchange, credentials, signer, report };
   }

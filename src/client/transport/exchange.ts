@@ -1,10 +1,12 @@
 import type { Dispatcher } from 'undici';
 import type { HeaderValues } from '../../protocol/signature.js';
-import { TablestoreError } from '../errors.js';
-import type { CallOptions } from '../options.js';
+import { TablestoreError } from './errors.js';
+import type { CallOptions } from './options.js';
 
 // A full BatchGetRow of large rows is the biggest answer that the service gives.
 const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
+// This is shorter than any silence after which a call is sent again.
+const STILL_HEARD_MS = 250;
 // Node fires a longer timer at once.
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -45,6 +47,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private headers: HeaderValues = {};
   private readonly chunks: Buffer[] = [];
   private bytes = 0;
+  private knowsLength = false;
 
   constructor(private readonly listener: ExchangeListener) {}
 
@@ -63,15 +66,19 @@ export class Exchange implements Dispatcher.DispatchHandler {
     }
   }
 
-  onResponseStart(_: Dispatcher.DispatchController, status: number, headers: HeaderValues): void {
+  onResponseStart(controller: Dispatcher.DispatchController, status: number, headers: HeaderValues): void {
     this.status = status;
     this.headers = headers;
+    const length = Number(headers['content-length']);
+    this.knowsLength = length >= 0;
+    if (this.knowsLength) this.admit(controller, length);
   }
 
-  onResponseData(_: Dispatcher.DispatchController, chunk: Buffer): void {
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
     this.chunks.push(chunk);
     this.bytes += chunk.length;
     this.listener.onProgress();
+    if (!this.knowsLength) this.admit(controller, chunk.length);
     if (this.bytes <= MAX_ANSWER_BYTES) return;
     this.fail('HttpError', 'The answer is larger than 256 MiB.');
     this.abandon();
@@ -91,47 +98,21 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.fail('NetworkError', REASONS_NOT_SENT[code] ?? `The connection failed (${code}).`, cause);
   }
 
-  private fail(code: string, message: string, cause?: unknown): void {
-    this.outcome = new TablestoreError(code, message, { operation: this.listener.operation, cause, sent: this.sent });
-    this.listener.onEnded();
-  }
-}
-
-// Shorter than any silence that would have the call sent again.
-const STILL_HEARD_MS = 250;
-
-/** An exchange that asks before it takes an answer into memory. While it waits, the answer stays in the socket. */
-export class AdmittedExchange extends Exchange {
-  private knowsLength = false;
-
-  constructor(
-    private readonly call: ExchangeListener,
-    private readonly admit: (bytes: number) => Promise<void> | undefined,
-  ) {
-    super(call);
-  }
-
-  override onResponseStart(controller: Dispatcher.DispatchController, status: number, headers: HeaderValues): void {
-    super.onResponseStart(controller, status, headers);
-    const length = Number(headers['content-length']);
-    this.knowsLength = length >= 0;
-    if (this.knowsLength) this.ask(controller, length);
-  }
-
-  override onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
-    super.onResponseData(controller, chunk);
-    if (!this.knowsLength) this.ask(controller, chunk.length);
-  }
-
-  private ask(controller: Dispatcher.DispatchController, bytes: number): void {
-    const waiting = this.admit(bytes);
+  /** Asks before the answer is taken into memory. During a wait, the answer stays in the socket. */
+  private admit(controller: Dispatcher.DispatchController, bytes: number): void {
+    const waiting = this.listener.options.admit?.(bytes);
     if (!waiting) return;
     controller.pause();
-    // The service has answered, so this wait is not its silence.
-    const heard = setInterval(() => this.call.onProgress(), STILL_HEARD_MS);
+    // The service has answered, so this wait must not count as its silence.
+    const heard = setInterval(() => this.listener.onProgress(), STILL_HEARD_MS);
     void waiting.then(() => {
       clearInterval(heard);
       if (!controller.aborted) controller.resume();
     });
+  }
+
+  private fail(code: string, message: string, cause?: unknown): void {
+    this.outcome = new TablestoreError(code, message, { operation: this.listener.operation, cause, sent: this.sent });
+    this.listener.onEnded();
   }
 }

@@ -1,7 +1,7 @@
 import { type ConsumedCapacity, decodeMessage, type Operation, type ResponseOf } from '../../protocol/messages.js';
 import { contentMd5, type Signer } from '../../protocol/signature.js';
 import { ProtocolError } from '../../protocol/values.js';
-import { TablestoreError } from '../errors.js';
+import { TablestoreError } from './errors.js';
 import type { HttpResponse } from './exchange.js';
 
 /** A response message, with the id that the service gave its request. */

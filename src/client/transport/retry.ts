@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Operation } from '../../protocol/messages.js';
-import type { TablestoreError } from '../errors.js';
-import type { CancelSignal } from '../options.js';
+import type { TablestoreError } from './errors.js';
 import { timerMs } from './exchange.js';
+import type { CancelSignal } from './options.js';
 
 /** The reads, and the one change that does no harm if it is made twice. */
 const REPEATABLE: ReadonlySet<string> = new Set<Operation>([
@@ -68,13 +68,13 @@ export class RetryPolicy {
   /** Waits until the next try may be sent. False if there should be none. */
   async pauseAfter(error: TablestoreError, attempt: number, options: RetryOptions): Promise<boolean> {
     if (!(isRepeatable(error.operation) ? error.transient : error.safeToRepeat)) return false;
-    const pauseMs = backoffMs(attempt, error.throttled);
+    const pauseMs = backoffMs(attempt, error.throttled ? THROTTLED_PAUSE_MS : PAUSE_MS);
     if (Date.now() + pauseMs >= options.deadline) return false;
-    // That quota is a fixed rate which start-up is expected to meet, not a sign of an outage.
-    const isRationed = !error.tableOperationsThrottled;
+    // Neither the fixed rate of table operations nor another transaction's lock is a sign of an outage.
+    const isRationed = !error.tableOperationsThrottled && error.code !== 'OTSRowOperationConflict';
     this.isEndpointProven ||= error.requestId !== undefined && error.code.startsWith('OTS');
     const maxAttempts = this.maxAttempts ?? (this.isEndpointProven ? Infinity : ATTEMPTS_AT_UNPROVEN_ENDPOINT);
-    if (isRationed && attempt >= maxAttempts) return false;
+    if (!error.tableOperationsThrottled && attempt >= maxAttempts) return false;
 
     await unlessAborted(sleep(pauseMs), options.signal);
     if (isRationed && !this.closed) {
@@ -124,8 +124,7 @@ export class RetryPolicy {
 }
 
 /** A random pause from half to all of a cap that doubles with each try. */
-export function backoffMs(attempt: number, throttled: boolean): number {
-  const { first, most } = throttled ? THROTTLED_PAUSE_MS : PAUSE_MS;
+export function backoffMs(attempt: number, { first, most } = THROTTLED_PAUSE_MS): number {
   return Math.min(most, first * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
 }
 

@@ -1,8 +1,8 @@
 import type { Operation, RequestOf } from '../../protocol/messages.js';
-import type { TablestoreError } from '../errors.js';
-import { type CallOptions, type ClientOptions, originOfEndpoint } from '../options.js';
 import { Call } from './call.js';
 import { Channel } from './channel.js';
+import type { TablestoreError } from './errors.js';
+import { type CallOptions, type ClientOptions, originOfEndpoint } from './options.js';
 import type { Received } from './response.js';
 
 export type { Received };
@@ -19,6 +19,11 @@ export class Transport {
     this.origin = originOfEndpoint(options.endpoint);
     this.instanceName = options.instanceName;
     this.channel = new Channel(this.origin, options);
+  }
+
+  /** The most sockets that calls can use. */
+  get connections(): number {
+    return this.channel.connections;
   }
 
   deadlineOf(options: CallOptions): number {

@@ -2,10 +2,9 @@ import type { Column, Rule, Via } from '../../catalog/model.js';
 import { forbidden, GatewayError } from '../../errors.js';
 import { type Position, partOf } from '../../protocol/key-order.js';
 import { parseInt64 } from '../../protocol/values.js';
+import type { Claims } from '../authorize.js';
 import type { KnownValues, Restriction } from '../keys/known-values.js';
 import { shownValue } from '../rows/column-values.js';
-
-export type Claims = Readonly<Record<string, unknown>>;
 
 /** A name is tried whole, as `https://example.com/roles` must be, and then as a dotted path. */
 export function claimOf(claims: unknown, name: string): unknown {
@@ -30,7 +29,7 @@ export interface Grant {
   readonly via: Via | undefined;
 }
 
-const EVERY_ROW: Grant = { restrictions: [], via: undefined };
+export const EVERY_ROW: Grant = { restrictions: [], via: undefined };
 
 export const givesEveryRow = ({ restrictions, via }: Grant): boolean => restrictions.length === 0 && !via;
 

@@ -5,8 +5,9 @@ import { KEY_ONLY, type Projection, planFetch, withColumns } from '../rows/proje
 import type { Row, View } from '../rows/row.js';
 import type { Hit } from '../search/hit-scan.js';
 import type { Searcher } from '../search/searcher.js';
-import { columnsOfGrant, givesEveryRow } from './grants.js';
-import type { Access } from './range-access.js';
+import { givesEveryRow } from './grants.js';
+import type { TableAccess } from './table-access.js';
+import { ruleColumnsOf } from './table-access.js';
 
 /** Null for a row that is gone, no longer matches or is not the caller's. */
 type Outcome = Row | null | typeof UNREAD;
@@ -23,24 +24,24 @@ export class HitRows {
   /** `required` are conditions that every match meets. */
   constructor(
     private readonly searcher: Searcher,
-    private readonly access: Access,
+    private readonly access: TableAccess,
     private readonly projection: Projection,
     private readonly required: readonly Condition[],
   ) {
     const { table, plain } = searcher.index;
-    const { grants, columns } = access;
+    const { grants } = access;
     this.isOpen = grants.some(givesEveryRow);
-    this.ruleAttributes = grants.flatMap(columnsOfGrant).filter((column) => !table.inKey.has(column));
+    this.ruleAttributes = ruleColumnsOf(grants).filter((column) => !table.inKey.has(column));
     const stored = [...projection.columns].map((column) => column.origin ?? column);
     const attributes = stored.filter(({ slot }) => slot >= table.key.length);
     // The index lags, so only the table can say who may see a row or a column now.
     const needsTable =
       this.ruleAttributes.length > 0 ||
-      columns?.columns.some((column) => projection.columns.has(column)) ||
+      [...projection.columns].some((column) => access.isRestricted(column)) ||
       projection.cells.length > 0 ||
       attributes.some((column) => !plain.has(column));
     this.heldAttributes = needsTable ? undefined : attributes;
-    this.view = planFetch(table, table.key, needsTable ? KEY_ONLY : projection, undefined).view;
+    this.view = planFetch(table, table.key, needsTable ? KEY_ONLY : projection).view;
   }
 
   async of(hits: readonly Hit[]): Promise<Outcome[]> {
@@ -51,42 +52,30 @@ export class HitRows {
     const lacking = held.filter((row) => !isWhole(row));
     if (lacking.length === 0 && this.isOpen) return held;
     const completed = (await this.readTable(lacking)).reverse();
-    return Promise.all(held.map((row) => (isWhole(row) ? this.ifAllowed(row) : (completed.pop() as Outcome))));
+    return Promise.all(held.map((row) => (isWhole(row) ? this.check(row, KEY_ONLY) : (completed.pop() as Outcome))));
   }
 
   private async readTable(held: readonly Row[]): Promise<Outcome[]> {
     const { work, index, cost } = this.searcher;
-    const { columns } = this.access;
-    const wanted = withColumns(
-      this.projection,
-      this.required.map(({ column }) => column),
-    );
-    const projection = withColumns(columns?.widen(wanted) ?? wanted, this.ruleAttributes);
-    const fetch = planFetch(index.table, index.table.key, projection, undefined);
-    const outcomes = await getRows(work, {
-      fetch,
-      positions: held.map((row) => row.position),
-      usesReserve: true,
-      cost,
-    });
+    const filtered = this.required.map(({ column }) => column);
+    const wanted = withColumns(this.projection, filtered);
+    const projection = withColumns(this.access.projectionFor(wanted), this.ruleAttributes);
+    const fetch = planFetch(index.table, index.table.key, projection);
+    const positions = held.map((row) => row.position);
+    const outcomes = await getRows(work, { fetch, positions, usesReserve: true, cost });
     const stillMatches = compileFilter({ kind: 'and', terms: this.required });
     return Promise.all(
       outcomes.map(async (outcome) => {
         if (outcome instanceof Error) throw outcome;
         if (!outcome || outcome === UNREAD) return outcome;
-        if (!(await this.ifAllowed(outcome))) return null;
-        const row = columns ? outcome.without(await columns.refusedIn(work, outcome, wanted)) : outcome;
-        return stillMatches(row) ? row : null;
+        const row = await this.check(outcome, wanted);
+        return row && stillMatches(row) ? row : null;
       }),
     );
   }
 
-  private async ifAllowed(row: Row): Promise<Row | null> {
-    if (this.isOpen) return row;
-    const { work } = this.searcher;
-    const { permissions, grants } = this.access;
-    return (await permissions.passes(work, grants, await permissions.valuesOf(work, row, this.ruleAttributes)))
-      ? row
-      : null;
+  private check(row: Row, wanted: Projection): Promise<Row | null> {
+    const { work, cost } = this.searcher;
+    return this.access.visiblePartOf(work, row, wanted, { grants: this.access.grants, cost });
   }
 }

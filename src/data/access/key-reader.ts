@@ -1,16 +1,17 @@
 import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
 import type { Position } from '../../protocol/key-order.js';
 import { keyPositionOf, valuesInKey } from '../keys/derive.js';
-import { type KnownValues, knownValues } from '../keys/known-values.js';
+import { type KnownValues, knownValues, restrictTo } from '../keys/known-values.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import type { RowLoader } from '../rows/batch-get.js';
+import { loaderOf } from '../rows/batch-get.js';
 import { type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import { isEmptyTime, type TimeRange } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
-import type { Written } from '../write/row-change.js';
-import { columnsOfGrant, type Grant, givesEveryRow, refuses } from './grants.js';
-import type { Access } from './range-access.js';
+import { columnsOfGrant, EVERY_ROW, type Grant, givesEveryRow, refuses } from './grants.js';
+import type { TableAccess } from './table-access.js';
+import { ruleColumnsOf } from './table-access.js';
 
 export interface KeyLookup {
   readonly table: Table;
@@ -22,30 +23,35 @@ export interface KeyLookup {
   readonly index?: Source;
 }
 
+/** A row that a write or a live event has at hand. */
+export interface KnownRow {
+  readonly position: Position;
+  /** Undefined if the row must be read to answer the projection. */
+  rowFor(projection: Projection): MaybePromise<Row | null> | undefined;
+}
+
 /** Reads one caller's rows of a table by key, in batches. A Viewer makes it. */
 export class KeyReader {
   private readonly loader: RowLoader;
-  /** The columns of `by` that the key does not settle. */
-  private readonly unsettled: readonly Column[];
-  /** The columns that decide whether the caller gets a row. */
-  private readonly deciding: readonly Column[];
+  /** The columns of `by` that the row's key does not hold, such as the source of a hash. The row itself must have them. */
+  private readonly outsideKey: readonly Column[];
   private readonly wanted: Projection;
   private readonly projection: Projection;
-  private readonly needsNoCheck: boolean;
+  private readonly isOpen: boolean;
 
   constructor(
     private readonly work: Work,
     private readonly lookup: KeyLookup,
-    private readonly access: Access,
+    private readonly access: TableAccess,
   ) {
     const { table, by, projection, time } = lookup;
-    const { grants, columns } = access;
-    this.unsettled = by.filter((column) => !table.inKey.has(column));
-    this.deciding = [...this.unsettled, ...grants.flatMap(columnsOfGrant)].filter((column) => !table.inKey.has(column));
-    this.wanted = withColumns(projection, this.unsettled);
-    this.projection = withColumns(columns?.widen(this.wanted) ?? this.wanted, this.deciding);
-    this.loader = work.batches.of(table, time);
-    this.needsNoCheck = this.unsettled.length === 0 && !columns && grants.some(givesEveryRow);
+    const { grants, restricted } = access;
+    this.outsideKey = by.filter((column) => !table.inKey.has(column));
+    const tested = [...this.outsideKey, ...ruleColumnsOf(grants)].filter((column) => !table.inKey.has(column));
+    this.wanted = withColumns(projection, this.outsideKey);
+    this.projection = withColumns(access.projectionFor(this.wanted), tested);
+    this.loader = loaderOf(work, table, time);
+    this.isOpen = this.outsideKey.length === 0 && restricted.length === 0 && grants.some(givesEveryRow);
   }
 
   /** False if the claims alone show that the row is another's. */
@@ -55,48 +61,40 @@ export class KeyReader {
   }
 
   /** `parts` are the values of `by`. Null if there is no such row, or none that the caller may read. */
-  read(parts: readonly Position[], written?: Written): MaybePromise<Row | null> {
+  read(parts: readonly Position[], atHand?: KnownRow): MaybePromise<Row | null> {
     const { table, by, time } = this.lookup;
     const position = by === table.key ? parts.join('') : keyPositionOf(table.key, knownValues(by, parts));
     if (position === undefined || isEmptyTime(time)) return null;
-    return this.needsNoCheck
-      ? this.load(position, written)
-      : this.readChecked(position, knownValues(by, parts), written);
+    return this.isOpen ? this.load(position, atHand) : this.readChecked(position, knownValues(by, parts), atHand);
   }
 
-  private load(position: Position, written: Written | undefined): MaybePromise<Row | null> {
+  private load(position: Position, atHand: KnownRow | undefined): MaybePromise<Row | null> {
     const { projection } = this;
-    return written?.rowFor(projection) ?? this.loader.load({ position, projection });
+    const showsCost = this.isOpen && this.access.showsRows;
+    return atHand?.rowFor(projection) ?? this.loader.load({ position, projection, showsCost });
   }
 
-  private async readChecked(position: Position, given: KnownValues, written: Written | undefined): Promise<Row | null> {
-    const { work, unsettled } = this;
-    const { permissions, columns } = this.access;
+  private async readChecked(position: Position, given: KnownValues, atHand: KnownRow | undefined): Promise<Row | null> {
+    const { work, access, outsideKey, projection } = this;
     const { table, time } = this.lookup;
     const inKey = valuesInKey(table, position);
-    const grants = this.access.grants.filter((grant) => !refuses(grant, (column) => inKey(column) ?? given(column)));
-    // What the key decides comes first, so that a row which it refuses is never read.
+    const possible = access.grants.filter((grant) => !refuses(grant, (column) => inKey(column) ?? given(column)));
+    // The rules that the key alone decides come first, so that a row which they refuse is never read.
     const needsRow = (grant: Grant): boolean => columnsOfGrant(grant).some((column) => !table.inKey.has(column));
-    const keyPasses = await permissions.passes(
-      work,
-      grants.filter((grant) => !needsRow(grant)),
-      inKey,
-    );
-    if (!keyPasses && !grants.some(needsRow)) return null;
+    const onKey = possible.filter((grant) => !needsRow(grant));
+    const onRow = (await access.permissions.passes(work, onKey, inKey)) ? [EVERY_ROW] : possible.filter(needsRow);
+    if (onRow.length === 0) return null;
 
-    // A version of a column that the caller may not see must not keep the row in a time range.
-    const unseen = time && (await columns?.refusedAt(work, table, position));
-    const row = await (time && unseen
-      ? work.batches.of(table, { ...time, unseen }).load({ position, projection: this.projection })
-      : this.load(position, written));
-    if (!row) return null;
-    if (!keyPasses || unsettled.length > 0) {
-      const known = await permissions.valuesOf(work, row, this.deciding);
-      if (unsettled.some((column) => known(column) !== given(column))) return null;
-      if (!keyPasses && !(await permissions.passes(work, grants.filter(needsRow), known))) return null;
-    }
-    if (!columns) return row;
-    const refused = unseen ?? (await columns.refusedIn(work, row, this.wanted));
-    return unsettled.some((column) => refused.includes(column)) ? null : row.without(refused);
+    // A version of a column that the caller may not read must not keep the row in a time range.
+    const refused = time && (await access.refusedAt(work, position));
+    const row = await (time && refused
+      ? loaderOf(work, table, { ...time, unreadable: refused }).load({ position, projection })
+      : this.load(position, atHand));
+    const named = restrictTo(outsideKey, outsideKey.map(given));
+    const grants = onRow.map(({ restrictions, via }) => ({ restrictions: [...named, ...restrictions], via }));
+    const visible = row && (await access.visiblePartOf(work, row, this.wanted, { grants, refused }));
+    // Finding a row by a column's value would tell the value of a column that the caller may not read.
+    const isMasked = (column: Column): boolean => refused?.includes(column) ?? visible?.value(column) === undefined;
+    return outsideKey.some(isMasked) ? null : visible;
   }
 }

@@ -1,74 +1,84 @@
-import type { Column, Index, Rule, Table, Via } from '../../catalog/model.js';
+import type { Column, Index, Relation, Rule, Table, Via } from '../../catalog/model.js';
+import { forbidden, GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
+import type { Action, Claims, Verdict } from '../authorize.js';
 import type { Backend } from '../backend.js';
 import { valuesInKey } from '../keys/derive.js';
 import type { KnownValues } from '../keys/known-values.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { Memo } from '../memo.js';
+import { loaderOf } from '../rows/batch-get.js';
+import { convertPart } from '../rows/column-values.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
-import type { Caller } from '../viewer.js';
-import { type Action, narrowByVerdict } from './authorize.js';
-import { ColumnAccess } from './column-access.js';
-import { type Grant, grantsOf, meets, refusal } from './grants.js';
-import { leadsToRow, relatedParts } from './via.js';
+import { type Grant, grantsOf, meets, refusal, restrictionOf } from './grants.js';
+
+export interface Caller {
+  /** The verified token's claims, or undefined if there is no token. */
+  readonly claims?: Claims;
+  /** The request to give to `authorize`. It is a function because making a Request takes time. */
+  readonly request?: () => Request | undefined;
+}
+
+/** Whether a rule's relation leads from these values to a row that passes the rules behind `via`. */
+export type FollowVia = (
+  permissions: Permissions,
+  work: Work,
+  via: Via,
+  parts: readonly (Position | undefined)[],
+) => Promise<boolean>;
+
+interface Attempt {
+  readonly table: Table;
+  readonly action: Action;
+  readonly index?: Index;
+}
 
 /** What the rules give one caller. It remembers each verdict of `via` and `authorize` for as long as it lives. */
 export class Permissions {
   private readonly reading = new Memo<Table | Index>();
-  private readonly knownGrants = new Memo<readonly Rule[]>();
-  private knownColumns: Memo<Table> | undefined;
   private knownVerdicts: Memo<Via> | undefined;
 
+  /** `followVia` is passed in because it reads rows, and reading rows needs these permissions in turn. */
   constructor(
-    private readonly backend: Backend,
+    readonly backend: Backend,
     private readonly caller: Caller,
+    private readonly followVia: FollowVia,
   ) {}
 
   grantsOf(rules: readonly Rule[]): Grant[] {
-    return this.knownGrants.get(rules, () => grantsOf(rules, this.caller.claims, this.backend.rolesClaim));
+    return grantsOf(rules, this.caller.claims, this.backend.rolesClaim);
   }
 
-  /** The rows that the caller may read. Throws if no rule applies to them. */
+  /** The rows that the caller may read. Throws if no rule applies to the caller. */
   toRead(work: Work, table: Table, index?: Index): MaybePromise<readonly Grant[]> {
     return this.reading.get(index ?? table, () =>
-      this.toPerform(work, { table, action: 'read', index, rules: table.rules, name: table.names.row }),
+      this.toPerform(work, { table, action: 'read', index }, table.rules, table.names.row),
     );
   }
 
-  /** What `rules` give the caller, narrowed by `authorize`. `name` is the subject of a refusal. */
-  toPerform(
-    work: Work,
-    what: { table: Table; action: Action; index?: Index; rules: readonly Rule[]; name: string },
-  ): MaybePromise<readonly Grant[]> {
-    const grants = this.grantsOf(what.rules);
-    if (grants.length === 0) throw refusal(what.name, what.rules, this.caller.claims);
-    return this.narrow(work, grants, what);
+  /** What `rules` give the caller, narrowed by `authorize`. `subject` is what a refusal says cannot be used. */
+  toPerform(work: Work, attempt: Attempt, rules: readonly Rule[], subject: string): MaybePromise<readonly Grant[]> {
+    const grants = this.grantsOf(rules);
+    if (grants.length === 0) throw refusal(subject, rules, this.caller.claims);
+    return this.narrow(work, grants, attempt);
   }
 
-  narrow(
-    work: Work,
-    grants: readonly Grant[],
-    what: { table: Table; action: Action; index?: Index },
-  ): MaybePromise<readonly Grant[]> {
+  /** Narrows the grants by the verdict of the table's `authorize`, if it has one. */
+  narrow(work: Work, grants: readonly Grant[], attempt: Attempt): MaybePromise<readonly Grant[]> {
     const { claims, request } = this.caller;
-    const authorizer = this.backend.authorizers.get(what.table);
+    const authorizer = this.backend.authorizers.get(attempt.table);
     if (!authorizer) return grants;
-    const verdict = authorizer({ claims, action: what.action, index: what.index?.name, request: request?.() });
-    return narrowByVerdict(grants, verdict, what, work.budget);
+    const verdict = authorizer({ claims, action: attempt.action, index: attempt.index?.name, request: request?.() });
+    if (typeof verdict === 'boolean') return applyVerdict(grants, verdict, attempt);
+    const tooSlow = (): Error => new GatewayError('UPSTREAM_UNAVAILABLE', 'Access could not be decided in time.');
+    return work.within(Promise.resolve(verdict), tooSlow).then((decided) => applyVerdict(grants, decided, attempt));
   }
 
-  /** The next check of `via` reads its row again. */
+  /** Makes the next check of `via` read its row again. */
   forgetVia(): void {
     this.knownVerdicts = undefined;
-  }
-
-  /** Undefined if the caller may read every column of the rows that they may read. */
-  columnsOf(table: Table): ColumnAccess | undefined {
-    if (table.guards.length === 0) return undefined;
-    this.knownColumns ??= new Memo();
-    return this.knownColumns.get(table, () => ColumnAccess.of(this, table)) ?? undefined;
   }
 
   /** Whether some grant gives the row that has these values. */
@@ -79,29 +89,50 @@ export class Permissions {
     return Promise.all(verdicts).then((all) => all.includes(true));
   }
 
-  /** The values that rules test. They are today's: an old version must not give a former owner the row. */
-  valuesOf(work: Work, row: Row, columns: readonly Column[]): MaybePromise<KnownValues> {
-    const { table, time } = row.view;
-    return time ? this.valuesAt(work, table, row.tablePosition, columns) : valuesIn(table, row.tablePosition, row);
-  }
-
-  /** As `valuesOf`, for a row that is not at hand. It is read unless its key holds all the columns. */
-  valuesAt(work: Work, table: Table, position: Position, columns: readonly Column[]): MaybePromise<KnownValues> {
-    if (columns.every((column) => table.inKey.has(column))) return valuesInKey(table, position);
-    const reading = work.batches.of(table, undefined).load({ position, projection: withColumns(KEY_ONLY, columns) });
-    return reading.then((row) => valuesIn(table, position, row));
-  }
-
   private passesVia(work: Work, via: Via, known: KnownValues): MaybePromise<boolean> {
     const parts = relatedParts(via.relation, known);
     if (parts.includes(undefined)) return false;
     this.knownVerdicts ??= new Memo();
     const verdicts = this.knownVerdicts.get(via, () => new Memo<string>());
-    return verdicts.get(parts.join(''), () => leadsToRow(this, work, via, parts));
+    return verdicts.get(parts.join(''), () => this.followVia(this, work, via, parts));
   }
 }
 
-/** The key's word counts where a column is both in it and an attribute. */
+function applyVerdict(grants: readonly Grant[], verdict: Verdict, { table, action }: Attempt): readonly Grant[] {
+  if (verdict === true) return grants;
+  const refused = (): Error => forbidden(`You may not ${action} ${table.names.row}.`);
+  if (!verdict || !Array.isArray(verdict.values)) throw refused();
+  const column = verdict.column === undefined ? table.keyFields[0] : table.columnsByName.get(verdict.column);
+  if (!column) throw new Error(`authorize named "${verdict.column}", which is no served column of "${table.name}".`);
+  const restriction = restrictionOf(column, verdict.values);
+  if (!restriction) throw refused();
+  return grants.map(({ restrictions, via }) => ({ restrictions: [...restrictions, restriction], via }));
+}
+
+/** The values that a relation's rows have in its columns `theirs`, for a row that has the known values. */
+export function relatedParts({ ours, theirs }: Relation, known: KnownValues): (Position | undefined)[] {
+  return ours.map((column, at) => convertPart(known(column), column, theirs[at] as Column));
+}
+
+/** The values of a row that rules test. They are today's, since an old version must not give a former owner the row. */
+export function ruleValuesOf(work: Work, row: Row, columns: readonly Column[]): MaybePromise<KnownValues> {
+  const { table, time } = row.view;
+  return time ? ruleValuesAt(work, table, row.tablePosition, columns) : valuesIn(table, row.tablePosition, row);
+}
+
+/** As `ruleValuesOf`, for a row that is not at hand. The row is read unless its key holds all the columns. */
+export function ruleValuesAt(
+  work: Work,
+  table: Table,
+  position: Position,
+  columns: readonly Column[],
+): MaybePromise<KnownValues> {
+  if (columns.every((column) => table.inKey.has(column))) return valuesInKey(table, position);
+  const reading = loaderOf(work, table).load({ position, projection: withColumns(KEY_ONLY, columns) });
+  return reading.then((row) => valuesIn(table, position, row));
+}
+
+/** If a column is both in the key and an attribute, the value in the key counts. */
 function valuesIn(table: Table, position: Position, row: Row | null): KnownValues {
   const inKey = valuesInKey(table, position);
   return (column) => (table.inKey.has(column) ? inKey(column) : row?.partOf(column));

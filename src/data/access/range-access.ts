@@ -9,17 +9,10 @@ import type { RangeQuery } from '../range/range-query.js';
 import { uniteRuns } from '../range/run.js';
 import { type Condition, conditionsOf } from '../rows/filter.js';
 import type { Work } from '../spending/work.js';
-import { type ClosedColumns, type ColumnAccess, requireColumns } from './column-access.js';
 import { columnsOfGrant, type Grant, givesEveryRow, refuses } from './grants.js';
-import type { Permissions } from './permissions.js';
 import { RangeReader } from './range-reader.js';
-
-/** What one caller may read of one table. With no `columns`, no column's own rule applies. */
-export interface Access {
-  readonly permissions: Permissions;
-  readonly grants: readonly Grant[];
-  readonly columns?: ColumnAccess;
-}
+import type { RestrictedColumns, TableAccess } from './table-access.js';
+import { refusalOfColumns, ruleColumnsOf } from './table-access.js';
 
 /** Values of key fields under which the caller may read every row. */
 type Partition = readonly Restriction[];
@@ -56,7 +49,7 @@ export function openRange(
   work: Work,
   query: RangeQuery,
   on: Partition,
-  access: Access,
+  access: TableAccess,
 ): MaybePromise<RangeReader | null> {
   const grants = access.grants.filter((grant) => fits(grant, query, on));
   if (grants.length === 0) throw noRuleFits(access.grants, query, on);
@@ -68,17 +61,18 @@ export function openRange(
   const fixed = partitions.length === 1 ? (partitions[0] as Partition) : on;
 
   const hasVia = grants.some(({ via }) => via);
-  const allowed = hasVia ? keepAllowed(work, query, on, { ...access, grants }) : partitions;
+  const allowed = hasVia ? keepAllowed(work, query, on, access.withGrants(grants)) : partitions;
   return whenReady(allowed, (allowed) =>
     whenReady(
-      access.columns ? unseenColumns(work, scopeOf(query), allowed, access) : [],
-      (unseen: readonly Column[]) => {
-        const narrowed = query.narrowed(unenforced(query, allowed, on), unseen);
-        if (unseen.length > 0) requireColumns(testedColumns(narrowed), unseen);
+      access.restricted.length > 0 ? unreadableColumns(work, scopeOf(query), allowed, access) : [],
+      (unreadable: readonly Column[]) => {
+        const narrowed = query.narrowed(unenforced(query, allowed, on), unreadable);
+        const refusal = unreadable.length > 0 && refusalOfColumns(testedColumns(narrowed), unreadable);
+        if (refusal) throw refusal;
         const lists = hasVia ? allowed.map((partition) => query.runsWithin(partition)) : runs;
         const united = lists.length === 1 ? lists[0] : uniteRuns(lists.flat());
         const order = query.mergeOrderWithin(partitions);
-        return new RangeReader(work, narrowed, { runs: united ?? [], order, fixed, columns: access.columns, unseen });
+        return new RangeReader(work, narrowed, access, { runs: united ?? [], order, fixed, unreadable });
       },
     ),
   );
@@ -100,7 +94,7 @@ export async function keepAllowed(
   work: Work,
   query: Pick<Scope, 'named'>,
   on: Partition,
-  access: Access,
+  access: TableAccess,
 ): Promise<Partition[]> {
   const checks = access.grants.flatMap((grant) => {
     const fixed = [...on, ...grant.restrictions];
@@ -118,25 +112,24 @@ export async function keepAllowed(
   return (await Promise.all(checks)).flat();
 }
 
-/** The closed columns that the caller may not read in every row of the partitions. */
-export async function unseenColumns(
+/** The restricted columns that the caller may not read in every row of the partitions. */
+export async function unreadableColumns(
   work: Work,
   query: Scope,
   partitions: readonly Partition[],
-  access: Access,
+  access: TableAccess,
 ): Promise<Column[]> {
-  const holdsThroughout = async ({ grants }: ClosedColumns): Promise<boolean> => {
+  const holdsThroughout = async ({ grants }: RestrictedColumns): Promise<boolean> => {
     const verdicts = partitions.flatMap((fixed) => {
       const pinned = query.pinnedBy(fixed);
-      const columns = [...new Set(grants.flatMap(columnsOfGrant))].filter((column) => pinned.has(column));
+      const columns = [...new Set(ruleColumnsOf(grants))].filter((column) => pinned.has(column));
       const values = [...combinations(columns, [...query.named, ...fixed])];
       return values.map((parts) => access.permissions.passes(work, grants, knownValues(columns, parts)));
     });
     return grants.length > 0 && !(await Promise.all(verdicts)).includes(false);
   };
-  const closed = access.columns?.closed ?? [];
-  const verdicts = await Promise.all(closed.map(holdsThroughout));
-  return closed.flatMap(({ columns }, at) => (verdicts[at] ? [] : columns));
+  const verdicts = await Promise.all(access.restricted.map(holdsThroughout));
+  return access.restricted.flatMap(({ columns }, at) => (verdicts[at] ? [] : columns));
 }
 
 function testedColumns({ filter, source }: RangeQuery): Column[] {

@@ -1,24 +1,28 @@
 import type { Column } from '../../catalog/model.js';
-import type { Cost } from '../../client/transport/response.js';
+import type { GatewayError } from '../../errors.js';
 import { budgetExhausted } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
-import { answerByScan } from '../aggregate/answer-by-scan.js';
-import type { Answers, Questions } from '../aggregate/request.js';
+import { Aggregator } from '../aggregate/aggregator.js';
+import type { AggregateRequest, AggregateResult, Group, Summary } from '../aggregate/request.js';
+import { columnsOf } from '../aggregate/request.js';
 import type { Restriction } from '../keys/known-values.js';
 import { type MaybePromise, whenReady } from '../maybe-promise.js';
 import { MergedRows } from '../range/merge.js';
 import type { MergeOrder } from '../range/merge-order.js';
 import { Page, type Paging } from '../range/page.js';
-import { Fold, type Visit } from '../range/parallel-scan.js';
+import { ParallelScan, type Visit } from '../range/parallel-scan.js';
 import type { RangeQuery } from '../range/range-query.js';
 import { clampRuns, type Run } from '../range/run.js';
 import { RowsInKeyOrder } from '../range/scan.js';
+import type { ScanPlan } from '../range/scan-plan.js';
 import { compileFilter, conditionsOf, type Filter, type RowTest } from '../rows/filter.js';
 import { KEY_ONLY, type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
+import { ShownCost } from '../spending/work.js';
 import { type Cursor, decodeCursor } from '../tokens.js';
-import { type ColumnAccess, requireColumns } from './column-access.js';
+import type { TableAccess } from './table-access.js';
+import { refusalOfColumns } from './table-access.js';
 
 export interface PageRequest extends Paging {
   readonly after: string | undefined;
@@ -35,27 +39,32 @@ export interface AllowedRange {
   readonly order: MergeOrder | undefined;
   /** The values that a relation, or the one rule that applies, gives to key fields. */
   readonly fixed: readonly Restriction[];
-  readonly columns: ColumnAccess | undefined;
   /** The columns that the caller may not read in every row of the runs. */
-  readonly unseen: readonly Column[];
+  readonly unreadable: readonly Column[];
 }
 
-export interface FoldTerms extends Visit {
-  /** All the columns that the visitors read, those of the key included. The filter's are added. */
-  readonly columns: ReadonlySet<Column>;
-  /** A page's `remainder`. Default: the whole range. */
-  readonly bounds?: Partial<Run> | undefined;
+/** The arguments of a walk through all the matches. */
+export interface Walk {
+  readonly direction?: Paging['direction'] | null;
+  /** The most rows to give. */
+  readonly first?: number | null;
+  readonly after?: string | null;
 }
+
+// A walk that its reader ends early should not have paid for many more rows, so its pages start small.
+const WALK_PAGE_SIZES = { first: 100, most: 3200 };
+const FROM_START = { direction: 'FORWARD', fromEnd: false, after: undefined, before: undefined } as const;
 
 /** One caller's part of a range. A Viewer makes it, and no read leaves its runs. */
 export class RangeReader {
   /** What its reads have cost. */
-  readonly cost: Cost = { capacityUnits: 0, calls: 0 };
+  readonly cost: ShownCost = new ShownCost();
   private test: RowTest | undefined;
 
   constructor(
     private readonly work: Work,
     private readonly query: RangeQuery,
+    private readonly access: TableAccess,
     private readonly allowed: AllowedRange,
   ) {}
 
@@ -64,8 +73,8 @@ export class RangeReader {
     return { runs: this.allowed.runs, filter: this.query.filter };
   }
 
-  /** What `locate` needs of a row. */
-  get deciding(): Projection {
+  /** The columns that `locate` needs of a row. */
+  get locatingColumns(): Projection {
     const { source, filter } = this.query;
     return withColumns(KEY_ONLY, [...source.key, ...(filter ? conditionsOf(filter) : []).map(({ column }) => column)]);
   }
@@ -78,54 +87,88 @@ export class RangeReader {
     const key = parts.join('');
     if (parts.includes(undefined) || !runs.some(({ from, until }) => from <= key && key < until)) return undefined;
     this.test ??= filter && compileFilter(filter);
-    if (this.test && (await this.work.backend.turns.filter([row], this.test)).length === 0) return undefined;
+    if (this.test && (await this.work.filter([row], this.test)).length === 0) return undefined;
     return { key, inOrder: order?.toMerged(key) ?? key };
   }
 
   page(request: PageRequest): MaybePromise<Page> {
-    const { work, query, cost } = this;
-    const { runs, order, unseen } = this.allowed;
+    const { work, query, access, cost } = this;
+    const { runs, order, unreadable } = this.allowed;
     const { projection, isNested: startsInReserve } = request;
-    const columns = unseen.length > 0 ? this.allowed.columns : undefined;
-    const plan = query.planOf((projection && columns?.widen(projection)) ?? projection ?? KEY_ONLY, work.backend);
+    const needsMask = projection !== undefined && unreadable.length > 0;
+    const plan = this.planOf(needsMask ? access.projectionFor(projection) : (projection ?? KEY_ONLY));
     const [after, before] = [this.decode(request, 'after'), this.decode(request, 'before')];
-    const scan = { plan, runs, startsInReserve, cost };
+    const scan = { plan, unreadable, cost, runs, startsInReserve };
     const rows = new RowsInKeyOrder(work, query, scan);
     const merged = order && new MergedRows(work, scan, order, rows);
     const page = merged
-      ? new Page(merged, request, { after: merged.place(after), before: merged.place(before) })
+      ? new Page(merged, request, { after: merged.toMerged(after), before: merged.toMerged(before) })
       : new Page(rows, request, { after, before });
     const reading = whenReady(this.requireBuilt(), () => (projection ? page.read() : page));
-    if (!columns || !projection) return reading;
-    return whenReady(reading, async () =>
-      Object.assign(page, { rows: await columns.mask(work, page.rows, projection) }),
-    );
+    if (!needsMask) return reading;
+    return whenReady(reading, async () => {
+      page.rows = (await Promise.all(page.rows.map((row) => access.visiblePartOf(work, row, projection)))) as Row[];
+      return page;
+    });
   }
 
-  answer(questions: Questions, page?: Page): Promise<Answers> {
-    return answerByScan(this, questions, page);
+  /** The matches in order, read a page at a time. Throws BUDGET_EXHAUSTED if it cannot reach their end. */
+  async *walk(walk: Walk, projection: Projection): AsyncGenerator<Row> {
+    const request = { ...FROM_START, direction: walk.direction ?? 'FORWARD', projection, isNested: false };
+    let after = walk.after ?? undefined;
+    let wanted = walk.first ?? Infinity;
+    for (let size = WALK_PAGE_SIZES.first; wanted > 0; size = Math.min(2 * size, WALK_PAGE_SIZES.most)) {
+      const page = await this.page({ ...request, size: Math.min(size, wanted), after });
+      yield* page.rows;
+      wanted -= page.rows.length;
+      if (page.budgetExhausted && wanted > 0) throw budgetExhausted('every row had been read');
+      if (!page.hasNextPage) return;
+      after = page.endCursor as string;
+    }
   }
 
   async hasRows(): Promise<boolean> {
-    const paging = { direction: 'FORWARD', size: 0, fromEnd: false, after: undefined, before: undefined } as const;
-    const page = await this.page({ ...paging, projection: KEY_ONLY, isNested: true });
+    const page = await this.page({ ...FROM_START, size: 0, projection: KEY_ONLY, isNested: true });
     if (page.budgetExhausted) throw budgetExhausted('access could be decided');
     return page.hasNextPage;
   }
 
-  /** Throws FORBIDDEN unless the caller may read these columns in every row. */
-  requireColumns(columns: Iterable<Column>): void {
-    requireColumns(columns, this.allowed.unseen);
+  /** Counts and aggregates in one scan. If there is only a count, the rows of `page` are not read again. */
+  async aggregate(request: AggregateRequest, page?: Page): Promise<AggregateResult> {
+    const { work, cost } = this;
+    const { runs, order, unreadable } = this.allowed;
+    const summaries = new Map<Summary, Group[] | GatewayError>();
+    const aggregators: Aggregator[] = [];
+    for (const summary of request.summaries) {
+      // A column that the caller may not read fails only the summaries that use it.
+      const refusal = refusalOfColumns(columnsOf(summary), unreadable);
+      if (refusal) summaries.set(summary, refusal);
+      else aggregators.push(new Aggregator(work, summary));
+    }
+    const remainder = aggregators.length === 0 ? page?.remainder : undefined;
+    let count = page && remainder !== undefined ? page.rows.length : 0;
+
+    await this.requireBuilt();
+    const columns = aggregators.flatMap(({ summary }) => columnsOf(summary));
+    const visit: Visit = {
+      visitors: [() => count++, ...aggregators.map((aggregator) => aggregator.add.bind(aggregator))],
+      wanted: () => (aggregators.some((one) => !one.hasTooManyGroups) ? Infinity : request.countUpTo - count),
+    };
+    const terms = { plan: this.planOf(withColumns(KEY_ONLY, columns)), unreadable, cost, ...visit };
+    const unread = remainder === null ? [] : (order?.clamp(runs, remainder ?? {}) ?? clampRuns(runs, remainder ?? {}));
+    const isComplete = await new ParallelScan(work, terms, unread).read();
+
+    for (const aggregator of aggregators) {
+      const { summary, hasTooManyGroups } = aggregator;
+      const exhausted = (): GatewayError =>
+        budgetExhausted(`"${summary.by ? 'groups' : 'aggregate'}" had read every row`);
+      summaries.set(summary, isComplete || hasTooManyGroups ? await aggregator.result() : exhausted());
+    }
+    return { count, isCountExact: isComplete, summaries };
   }
 
-  /** Visits each match once, in no order. True if it visited them all: see `Fold`. */
-  async fold({ columns, bounds = {}, ...visit }: FoldTerms): Promise<boolean> {
-    const { work, query, cost } = this;
-    const { runs, order } = this.allowed;
-    this.requireColumns(columns);
-    await this.requireBuilt();
-    const plan = query.planOf(withColumns(KEY_ONLY, [...columns]), work.backend);
-    return new Fold(work, { plan, runs: order?.clamp(runs, bounds) ?? clampRuns(runs, bounds), cost, ...visit }).read();
+  private planOf(projection: Projection): ScanPlan {
+    return this.query.planOf(projection, this.access.permissions.backend.scanPlans);
   }
 
   private decode(request: PageRequest, argument: 'after' | 'before'): Cursor | undefined {
@@ -136,37 +179,6 @@ export class RangeReader {
 
   private requireBuilt(): Promise<void> | undefined {
     const { source } = this.query;
-    return source.building ? this.work.backend.indexes.requireBuilt(source) : undefined;
-  }
-}
-
-// A walk that its reader ends early should not have paid for much more, so pages start small.
-const PAGE_SIZES = { first: 100, most: 3200 };
-
-export interface Walk {
-  readonly direction?: Paging['direction'] | null;
-  /** The most rows to give. */
-  readonly first?: number | null;
-  readonly after?: string | null;
-}
-
-/** The matches of a range in order, a page at a time. Throws BUDGET_EXHAUSTED if it cannot reach their end. */
-export async function* walkRange(range: RangeReader, walk: Walk, projection: Projection): AsyncGenerator<Row> {
-  const request = {
-    direction: walk.direction ?? 'FORWARD',
-    fromEnd: false,
-    before: undefined,
-    projection,
-    isNested: false,
-  };
-  let after = walk.after ?? undefined;
-  let wanted = walk.first ?? Number.POSITIVE_INFINITY;
-  for (let size = PAGE_SIZES.first; wanted > 0; size = Math.min(2 * size, PAGE_SIZES.most)) {
-    const page = await range.page({ ...request, size: Math.min(size, wanted), after });
-    yield* page.rows;
-    wanted -= page.rows.length;
-    if (page.budgetExhausted && wanted > 0) throw budgetExhausted('every row had been read');
-    if (!page.hasNextPage) return;
-    after = page.endCursor as string;
+    return source.building ? this.access.permissions.backend.indexes.requireBuilt(this.work, source) : undefined;
   }
 }

@@ -7,8 +7,9 @@ import { restrictionOfCondition } from '../rows/filter.js';
 import { allOf, anyOf, fixedLimit, oneOf, type Test } from '../search/queries.js';
 import type { Work } from '../spending/work.js';
 import { columnsOfGrant, type Grant } from './grants.js';
-import { type Access, keepAllowed, unseenColumns } from './range-access.js';
+import { keepAllowed, unreadableColumns } from './range-access.js';
 import { type IndexQuery, requiredOf, SearchReader } from './search-reader.js';
+import type { TableAccess } from './table-access.js';
 
 const MAX_VIA_CHECKS = 100;
 const MAX_TRIED_COMBINATIONS = 1000;
@@ -24,7 +25,7 @@ const isExact = ({ parts }: Restriction): boolean =>
   ![...parts].some((part) => `${valueOfPart(part)}`.includes('\ufffd'));
 
 /** The caller's part of a search: the rows of the grants that can be written into its query. */
-export async function openSearch(work: Work, query: IndexQuery, given: Access): Promise<SearchReader> {
+export async function openSearch(work: Work, query: IndexQuery, given: TableAccess): Promise<SearchReader> {
   const { index } = query;
   const named = requiredOf(query)
     .filter(({ column }) => isTestable(column, index))
@@ -39,14 +40,14 @@ export async function openSearch(work: Work, query: IndexQuery, given: Access): 
   if (grants.length === 0) throw noRuleFits(index, testable.map(unfixed));
   checkViaCount(grants, named);
 
-  const access = { ...given, grants };
+  const access = given.withGrants(grants);
   const partitions = grants.some(({ via }) => via)
     ? await keepAllowed(work, { named }, [], access)
     : grants.map(({ restrictions }) => restrictions);
-  const deciding = access.columns?.closed.flatMap((closed) => closed.grants.flatMap(columnsOfGrant));
-  const pinnedBy = (fixed: readonly Restriction[]): Set<Column> => fewToTry(deciding ?? [], [...named, ...fixed]);
-  const unseen = deciding ? await unseenColumns(work, { named, pinnedBy }, partitions, access) : [];
-  return new SearchReader(work, query, { access, rows: anyOf(partitions.map(testOfPartition)), unseen });
+  const ruleColumns = access.ruleColumnsFor();
+  const pinnedBy = (fixed: readonly Restriction[]): Set<Column> => fewToTry(ruleColumns, [...named, ...fixed]);
+  const unreadable = await unreadableColumns(work, { named, pinnedBy }, partitions, access);
+  return new SearchReader(work, query, { access, rows: anyOf(partitions.map(testOfPartition)), unreadable });
 }
 
 function testOfPartition(restrictions: readonly Restriction[]): Test {

@@ -1,7 +1,6 @@
 import type { Column, SearchIndex } from '../../catalog/model.js';
-import type { Cost } from '../../client/transport/response.js';
 import { badInput } from '../../errors.js';
-import type { Answers, Questions } from '../aggregate/request.js';
+import type { AggregateRequest, AggregateResult } from '../aggregate/request.js';
 import { type Cursors, Page, type Paging } from '../range/page.js';
 import { type Condition, conditionsOf, OPERATORS, requiredConditions } from '../rows/filter.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
@@ -14,12 +13,12 @@ import { allOf, type Test } from '../search/queries.js';
 import { type OrderTerm, SearchOrder } from '../search/search-order.js';
 import { decodeSearchCursor, SearchRows } from '../search/search-rows.js';
 import { Searcher } from '../search/searcher.js';
-import type { Work } from '../spending/work.js';
-import { requireColumns } from './column-access.js';
+import type { ShownCost, Work } from '../spending/work.js';
 import { givesEveryRow } from './grants.js';
 import { HitRows } from './hit-rows.js';
-import type { Access } from './range-access.js';
 import type { PageRequest } from './range-reader.js';
+import type { TableAccess } from './table-access.js';
+import { refusalOfColumns } from './table-access.js';
 
 /** Which rows of a search index are wanted, and in what order, whoever asks. */
 export interface IndexQuery {
@@ -32,10 +31,10 @@ export interface IndexQuery {
 
 /** What the rules leave of a search. The grants of `access` are those that fit it. */
 export interface AllowedSearch {
-  readonly access: Access;
+  readonly access: TableAccess;
   readonly rows: Test;
   /** The columns that the caller may not read in every match. */
-  readonly unseen: readonly Column[];
+  readonly unreadable: readonly Column[];
 }
 
 export interface SearchPageRequest extends PageRequest {
@@ -77,7 +76,7 @@ export function requiredOf({ filter, index }: IndexQuery): Condition[] {
 
 /** One caller's part of a search. A Viewer makes it, and every call that it makes holds the caller's rules. */
 export class SearchReader {
-  readonly cost: Cost;
+  readonly cost: ShownCost;
   private readonly searcher: Searcher;
   private readonly order: SearchOrder;
   /** The text fields that the query looks at. */
@@ -95,7 +94,7 @@ export class SearchReader {
 
     const fieldsOf = (column: Column): string[] => index.columns.get(column)?.texts.map(({ name }) => name) ?? [];
     const withText = [...index.columns.keys()].filter((column) => column.field && fieldsOf(column).length > 0);
-    const readable = text === undefined ? [] : withText.filter((column) => !allowed.unseen.includes(column));
+    const readable = text === undefined ? [] : withText.filter((column) => !allowed.unreadable.includes(column));
     if (text !== undefined && readable.length === 0) this.requireColumns(withText);
     const words = text === undefined ? [] : queriesOfText(text, readable.flatMap(fieldsOf));
     const matched = conditions.filter(({ kind }) => kind === 'match' || kind === 'phrase');
@@ -125,18 +124,18 @@ export class SearchReader {
     const offset = after || before ? 0 : request.offset;
     const highlighter = new Highlighter(query.index, request.wantsHighlights ? this.searched : new Set());
     // A highlight shows its column, so a column with a rule is read too, to learn if the rule still holds.
-    const closed = [...highlighter.columns.values()].filter((column) => access.columns?.columns.includes(column));
+    const restricted = [...highlighter.columns.values()].filter((column) => access.isRestricted(column));
     const rowsOf = new HitRows(
       searcher,
       access,
-      withColumns(request.projection ?? KEY_ONLY, closed),
+      withColumns(request.projection ?? KEY_ONLY, restricted),
       requiredOf(query),
     );
     const attributes = order.terms
       .map(({ column }) => column)
       .filter(({ slot }) => slot >= query.index.table.key.length);
     const columns = [...new Set([...attributes, ...(rowsOf.heldAttributes ?? [])])].map(({ name }) => name);
-    const rows = new SearchRows(searcher, rowsOf, {
+    const rows = new SearchRows(searcher, (hits) => rowsOf.of(hits), {
       order,
       offset,
       columns,
@@ -145,7 +144,7 @@ export class SearchReader {
     });
 
     // A score tells how rare a word is in the whole index, and so something of rows and columns that are another's.
-    const showsScores = access.grants.some(givesEveryRow) && !this.searchesClosedColumn();
+    const showsScores = access.grants.some(givesEveryRow) && !this.searchesRestrictedColumn();
     const page: SearchPage = new SearchPage(
       rows,
       { ...request, offset },
@@ -154,24 +153,25 @@ export class SearchReader {
       (row) =>
         highlighter
           .of(page.hitOf(row))
-          .filter(({ column }) => !closed.includes(column) || row.value(column) !== undefined),
+          .filter(({ column }) => !restricted.includes(column) || row.value(column) !== undefined),
     );
-    if (query.index.building) await this.work.backend.indexes.requireBuilt(query.index);
+    if (query.index.building) await access.permissions.backend.indexes.requireBuilt(this.work, query.index);
     return request.projection ? page.read() : page;
   }
 
-  answer(questions: Questions): Promise<Answers> {
-    return answerByIndex(this.searcher, questions, (columns) => this.requireColumns(columns));
+  aggregate(request: AggregateRequest): Promise<AggregateResult> {
+    return answerByIndex(this.searcher, request, (columns) => this.requireColumns(columns));
   }
 
-  private searchesClosedColumn(): boolean {
+  private searchesRestrictedColumn(): boolean {
     const { columns } = this.query.index;
     const isSearched = (column: Column): boolean =>
       !!columns.get(column)?.texts.some(({ name }) => this.searched.has(name));
-    return this.allowed.access.columns?.columns.some(isSearched) ?? false;
+    return this.allowed.access.restricted.some((one) => one.columns.some(isSearched));
   }
 
-  private requireColumns(columns: Iterable<Column>): void {
-    requireColumns(columns, this.allowed.unseen, 'filter');
+  private requireColumns(columns: readonly Column[]): void {
+    const refusal = refusalOfColumns(columns, this.allowed.unreadable, 'filter');
+    if (refusal) throw refusal;
   }
 }

@@ -3,6 +3,7 @@ import { GatewayError } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
 import { millisecondsOf, shownValue } from '../rows/column-values.js';
 import type { Row } from '../rows/row.js';
+import type { Work } from '../spending/work.js';
 import { Calendar } from './calendar.js';
 import { ExactSum } from './exact-sum.js';
 import {
@@ -15,6 +16,12 @@ import {
   typedValueOf,
 } from './request.js';
 
+// Rough heap sizes of a group, and of one of its measures with the value that it ends in.
+const GROUP_BYTES = 400;
+const MEASURE_BYTES = 300;
+// Finishing an exact sum takes as long as testing a row of this size.
+const MEASURE_RESULT_SIZE = 64;
+
 /** One measure of one group, so far. */
 interface Accumulator {
   add(value: Value): void;
@@ -25,16 +32,21 @@ interface OpenGroup {
   /** A value, or the start of an interval. */
   readonly key: Value | undefined;
   count: number;
+  /** How much work its result is, as the size of a row. */
+  readonly size: number;
   readonly accumulators: readonly Accumulator[];
 }
 
-/** Works out one summary from rows in any order. It keeps no row. */
-export class Tally {
+/** Computes one summary from rows that come in any order. It keeps no row, and its groups count as the work's memory. */
+export class Aggregator {
   hasTooManyGroups = false;
   private readonly groups = new Map<unknown, OpenGroup>();
   private readonly calendar: Calendar | undefined;
 
-  constructor(readonly summary: Summary) {
+  constructor(
+    private readonly work: Work,
+    readonly summary: Summary,
+  ) {
     const { by } = summary;
     this.calendar = by?.every && new Calendar(by.every.timeZone);
     // With no rows at all, an aggregate is still one group.
@@ -52,18 +64,23 @@ export class Tally {
     }
   }
 
-  result(): Group[] | GatewayError {
+  async result(): Promise<Group[] | GatewayError> {
     if (this.hasTooManyGroups) return tooManyGroups();
     const { calendar } = this;
     const compare = (a: Value, b: Value): number =>
       calendar ? (a as number) - (b as number) : compareShown(this.summary.by?.column as Column, a, b);
-    return [...this.groups.values()]
-      .sort(({ key: a }, { key: b }) => (a === undefined ? 1 : b === undefined ? -1 : compare(a, b)))
-      .map(({ key, count, accumulators }) => ({
+    const sorted = [...this.groups.values()].sort(({ key: a }, { key: b }) =>
+      a === undefined ? 1 : b === undefined ? -1 : compare(a, b),
+    );
+    const groups: Group[] = [];
+    await this.work.forEach(sorted, ({ key, count, accumulators }) =>
+      groups.push({
         key: calendar && key !== undefined ? calendar.toText(key as number) : key,
         count,
         values: accumulators.map((accumulator) => accumulator.result()),
-      }));
+      }),
+    );
+    return groups;
   }
 
   private keyOf(row: Row, { column, every }: Grouping): Value | undefined {
@@ -72,7 +89,7 @@ export class Tally {
     return this.calendar?.startOf(every.interval, Number(millisecondsOf(column, value)));
   }
 
-  /** Strings that are not UTF-8 can look alike, and go by their `bytes`. */
+  /** Two strings that are not UTF-8 can decode to the same text, so they are told apart by their `bytes`. */
   private groupOf(key: Value | undefined, bytes = typeof key === 'object' ? key : undefined): OpenGroup {
     // No string cell begins with half of a surrogate pair.
     const identity = bytes ? `\udc00${Buffer.from(bytes).toString('latin1')}` : key;
@@ -80,29 +97,41 @@ export class Tally {
     if (!group) {
       // Bytes are copied, so that they do not keep the whole answer that they came in.
       const ownKey = typeof key === 'object' ? Uint8Array.from(key) : key;
-      group = { key: ownKey, count: 0, accumulators: this.summary.measures.map(accumulatorOf) };
+      const { work } = this;
+      const { measures } = this.summary;
+      work.hold(GROUP_BYTES + MEASURE_BYTES * measures.length + 2 * lengthOf(key));
+      const accumulators = measures.map((measure) => accumulatorOf(work, measure));
+      group = { key: ownKey, count: 0, size: MEASURE_RESULT_SIZE * measures.length, accumulators };
       this.hasTooManyGroups = this.groups.set(identity, group).size > MAX_GROUPS;
     }
     return group;
   }
 }
 
-function accumulatorOf({ statistic, column }: Measure): Accumulator {
-  if (statistic === 'min' || statistic === 'max') return new Extreme(column, statistic === 'min' ? -1 : 1);
+const lengthOf = (value: Value | undefined): number => (value as { length?: number } | undefined)?.length ?? 0;
+
+function accumulatorOf(work: Work, { statistic, column }: Measure): Accumulator {
+  if (statistic === 'min' || statistic === 'max') return new Extreme(work, column, statistic === 'min' ? -1 : 1);
   if (statistic === 'avg') return new Total(column, (sum, count) => sum.dividedBy(count));
   return new Total(column, (sum) => (column.type === 'INTEGER' ? sum.total : sum.dividedBy(1)));
 }
 
 class Extreme implements Accumulator {
   private best: Value | undefined;
+  private heldLength = 0;
 
   constructor(
+    private readonly work: Work,
     private readonly column: Column,
     private readonly sign: 1 | -1,
   ) {}
 
   add(value: Value): void {
-    if (this.best === undefined || this.sign * compareShown(this.column, value, this.best) > 0) this.best = value;
+    if (this.best !== undefined && this.sign * compareShown(this.column, value, this.best) <= 0) return;
+    this.best = value;
+    if (lengthOf(value) <= this.heldLength) return;
+    this.work.hold(lengthOf(value) - this.heldLength);
+    this.heldLength = lengthOf(value);
   }
 
   result(): Value | undefined {

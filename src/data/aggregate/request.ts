@@ -31,7 +31,7 @@ export interface Summary {
 }
 
 /** All that is selected of one connection, so that one read can answer it. */
-export interface Questions {
+export interface AggregateRequest {
   /** How many matches are worth counting: 0 for none, or Infinity. */
   readonly countUpTo: number;
   readonly summaries: readonly Summary[];
@@ -45,7 +45,7 @@ export interface Group {
   readonly values: readonly (Value | GatewayError | undefined)[];
 }
 
-export interface Answers {
+export interface AggregateResult {
   /** At least this many rows match. */
   readonly count: number;
   /** No others do. */

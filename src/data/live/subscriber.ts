@@ -1,22 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { streamTime } from '../../client/shard-reader.js';
+import { backoffMs } from '../../client/transport/retry.js';
 import { forbidden, GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
+import type { Caller } from '../access/permissions.js';
 import type { RangeReader } from '../access/range-reader.js';
 import type { List } from '../range/range-query.js';
 import type { Run } from '../range/run.js';
+import { UNREAD } from '../rows/batch-get.js';
 import { compileFilter, type RowTest } from '../rows/filter.js';
 import type { Row } from '../rows/row.js';
-import { type Caller, MAX_VERDICT_AGE_MS, type Viewer } from '../viewer.js';
+import { isMemoryRefusal } from '../spending/memory.js';
+import type { Work, WorkOptions } from '../spending/work.js';
+import { MAX_VERDICT_AGE_MS, type Viewer } from '../viewer.js';
 import { type KeyChange, MAX_SINCE_AGE_MS } from './change-log.js';
-import { type Listener, type TableFeed, TICK_MS } from './table-feed.js';
+import { type Listener, TableFeed, TICK_MS } from './table-feed.js';
 
 const QUIET_TICKS = 60_000 / TICK_MS;
 // One subscriber may fall this far behind. While all of a table's together are far behind, each may fall less far.
 const BACKLOG = { own: 10_000, all: 1_000_000, ownWhenShort: 100 };
 const ROWS_READ_AHEAD = 100;
 const RETRY_MS = { first: 100, most: 5000 };
+const OWN_WORK: WorkOptions = { isSubscriber: true, showsCost: false };
 
 export interface Change {
   readonly kind: 'READY' | 'UPSERT' | 'REMOVE' | 'RESET';
@@ -47,6 +52,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   private test: RowTest | undefined;
   private quietTicks = 0;
   private readAhead = 0;
+  /** The key whose row is being read. */
+  private current: Position | undefined;
   private wake: (() => void) | undefined;
   private unwatch: (() => void) | undefined;
 
@@ -57,12 +64,12 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     private checked: Check,
     private readonly wantedSince: number | undefined,
   ) {
-    const now = streamTime(viewer.backend.transport);
+    const now = viewer.backend.streamTime();
     this.since = Math.min(wantedSince ?? now, now);
     this.hasMissed = this.since < now - MAX_SINCE_AGE_MS;
     this.runs = runs;
     this.test = filter && compileFilter(filter);
-    this.feed = viewer.backend.feedOf(list.query.source.table, this.hasMissed ? now : this.since);
+    this.feed = TableFeed.of(viewer.backend, list.query.source.table, this.hasMissed ? now : this.since);
     this.feed.join(this);
     viewer.onCancel(() => this.close());
   }
@@ -125,7 +132,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   private async begin(): Promise<Change> {
     const { feed, viewer, hasMissed } = this;
     const from = this.wantedSince === undefined || hasMissed ? undefined : this.since;
-    await feed.reachBack(from);
+    await this.withWork((work) => feed.reachBack(work, from));
     viewer.throwIfCancelled();
     // A gap that the feed has met meanwhile matters only if it lies after `from`, which `watch` will say.
     this.hasMissed = hasMissed;
@@ -135,14 +142,12 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
 
   private async nextChange(): Promise<Change> {
     this.viewer.throwIfCancelled();
-    const position = this.takeNext();
-    const found = position === undefined ? null : await this.persist(() => this.feed.rowAt(position));
-    const [row] = found && this.test ? await this.viewer.backend.turns.filter([found], this.test) : [found];
-    if (this.needsCheck) await this.persist(() => this.checkAccess());
+    const { position, row } = (await this.retry(() => this.withWork((work) => this.readNext(work)))) ?? {};
+    if (this.needsCheck) await this.retry(() => this.checkAccess());
     this.quietTicks = 0;
     if (this.hasMissed) {
       this.hasMissed = false;
-      this.since = streamTime(this.viewer.backend.transport);
+      this.since = this.viewer.backend.streamTime();
       return { kind: 'RESET', since: this.since };
     }
     const since = this.safeSince();
@@ -155,19 +160,37 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return new Promise((resolve) => (this.wake = resolve));
   }
 
-  /** The rows of the keys behind it are read in the same call. */
-  private takeNext(): Position | undefined {
+  /** Reads the row of the oldest pending key. The row is null if it is gone or does not match. */
+  private async readNext(work: Work): Promise<{ position: Position; row: Row | null } | undefined> {
     const { pending, feed } = this;
+    if (pending.size > 0 && this.viewer.account.isSpent && !(await work.waitForAllowance())) this.missed();
+    // The rows of the next keys are read in the same call.
     for (const position of this.readAhead > 0 ? [] : pending.keys()) {
-      void feed.rowAt(position);
+      void feed.rowAt(work, position);
       if (++this.readAhead === ROWS_READ_AHEAD) break;
     }
-    const [position] = pending.keys();
+    // After a failed read, the same key is tried again.
+    this.current ??= this.takeOldest();
+    const position = this.current;
     if (position === undefined) return undefined;
-    pending.delete(position);
-    feed.backlog--;
+    let row = await feed.rowAt(work, position);
+    while (row === UNREAD) row = await feed.rowAt(work, position);
+    this.current = undefined;
+    return { position, row: row && this.test ? ((await work.filter([row], this.test))[0] ?? null) : row };
+  }
+
+  private takeOldest(): Position | undefined {
+    const [position] = this.pending.keys();
+    if (position === undefined) return undefined;
+    this.pending.delete(position);
+    this.feed.backlog--;
     this.readAhead--;
     return position;
+  }
+
+  private withWork<Result>(use: (work: Work) => Promise<Result>): Promise<Result> {
+    const work = this.viewer.startWork(OWN_WORK);
+    return use(work).finally(() => this.viewer.endWork(work));
   }
 
   private safeSince(): number {
@@ -196,16 +219,22 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     this.missed();
   }
 
-  /** A subscription outlasts a fault that can pass. Its `since` stands still meanwhile. */
-  private async persist<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    for (let pause = RETRY_MS.first; ; pause = Math.min(2 * pause, RETRY_MS.most)) {
+  /** A subscription outlasts a temporary fault. Its `since` stands still meanwhile. */
+  private async retry<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    for (let tries = 1; ; tries++) {
       this.viewer.throwIfCancelled();
       try {
         return await attempt();
       } catch (error) {
-        if (!canPass(error)) throw error;
+        const code = error instanceof GatewayError && error.extensions.code;
+        const isRetryable =
+          code === 'UPSTREAM_THROTTLED' ||
+          code === 'UPSTREAM_UNAVAILABLE' ||
+          (code === 'BUDGET_EXHAUSTED' && this.viewer.account.isSpent) ||
+          isMemoryRefusal(error);
+        if (!isRetryable) throw error;
       }
-      await sleep(pause, undefined, { ref: false });
+      await sleep(backoffMs(tries, RETRY_MS), undefined, { ref: false });
     }
   }
 
@@ -224,7 +253,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
 }
 
 async function extentOf(viewer: Viewer, { query, on }: List): Promise<RangeReader['extent']> {
-  const work = viewer.startWork({ sharesReads: true });
+  const work = viewer.startWork(OWN_WORK);
   try {
     const range = await viewer.range(work, query, on);
     viewer.throwIfCancelled();
@@ -233,9 +262,4 @@ async function extentOf(viewer: Viewer, { query, on }: List): Promise<RangeReade
   } finally {
     viewer.endWork(work);
   }
-}
-
-function canPass(error: unknown): boolean {
-  const { code, limit } = error instanceof GatewayError ? error.extensions : { code: undefined, limit: undefined };
-  return code === 'UPSTREAM_THROTTLED' || code === 'UPSTREAM_UNAVAILABLE' || limit === 'memoryBytes';
 }

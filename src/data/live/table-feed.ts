@@ -2,32 +2,36 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { LRUCache } from 'lru-cache';
 import { HOW_TO_TURN_STREAM_ON } from '../../catalog/build-catalog.js';
 import type { Table } from '../../catalog/model.js';
-import { TablestoreError } from '../../client/errors.js';
 import { readStream } from '../../client/read-stream.js';
-import { streamTime } from '../../client/shard-reader.js';
+import { TablestoreError } from '../../client/transport/errors.js';
 import { GatewayError } from '../../errors.js';
 import { type Position, rowPosition } from '../../protocol/key-order.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import type { Backend } from '../backend.js';
 import type { Run } from '../range/run.js';
+import { chargeForShared, loadShared, UNREAD } from '../rows/batch-get.js';
 import type { Projection } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import { upstreamError } from '../spending/upstream-error.js';
+import type { Work } from '../spending/work.js';
+import { CallRecord } from '../spending/work.js';
 import { ChangeLog, type KeyChange } from './change-log.js';
 import { RunIndex, someRunHolds } from './run-index.js';
 
-// Subscribers who are a moment apart share one read. One who is further behind reads again.
+// Subscribers who are a moment apart share one read of a row. A subscriber who is further behind reads it again.
 const RECENT_ROWS = { ttl: 2000, ttlAutopurge: true, maxSize: 32 * 1024 * 1024 };
 const BYTES_PER_READ = 512;
 const PAUSE_AFTER_GAP_MS = 200;
+// A feed that starts for a page which was just read can begin at that page. Anything older is the subscriber's to pay for.
+const MAX_HEAD_START_MS = 5000;
 export const TICK_MS = 1000;
 
 export interface Listener {
-  /** Every change dated before `since` came earlier. */
+  /** Every change dated before `since` has been reported already. */
   changed(change: KeyChange, since: number): void;
   missed(): void;
   failed(error: Error): void;
-  /** Comes to all listeners at once, so that the reads which it prompts share their calls. */
+  /** All listeners get a tick at the same moment, so that the reads which it prompts share their calls. */
   tick(): void;
 }
 
@@ -45,14 +49,14 @@ export class TableFeed {
   private readonly index = new RunIndex<Listener>();
   private readonly stopping = new AbortController();
   private readonly projection: Projection;
-  private readonly rows = new LRUCache<Position, { row: Promise<Row | null> }>(RECENT_ROWS);
+  private readonly rows = new LRUCache<Position, { row: Promise<Row | null | typeof UNREAD> }>(RECENT_ROWS);
   private readonly ticks: NodeJS.Timeout = setInterval(() => this.tick(), TICK_MS);
   private readonly opened: Promise<void>;
-  /** The earliest time that listeners are waiting for, and the read of a stretch before the log. */
-  private wantedFrom = Infinity;
+  /** The earliest time that a listener is waiting for, with the work that pays for catching up from there. */
+  private wanted: { since: number; work: Work } | undefined;
   private readingEarlier: Promise<void> | undefined;
 
-  constructor(
+  private constructor(
     private readonly backend: Backend,
     private readonly table: Table,
     since: number,
@@ -61,6 +65,16 @@ export class TableFeed {
     this.log = new ChangeLog(since);
     this.projection = { columns: new Set(table.columns), cells: [] };
     this.opened = new Promise<void>((onOpen) => this.follow(onOpen).finally(onOpen));
+  }
+
+  /** The table's running feed, or a new one for a subscriber who wants the changes from `since` on. */
+  static of(backend: Backend, table: Table, since: number): TableFeed {
+    const feeds = backend.shared.get('feeds', () => new Map<Table, TableFeed>());
+    if (feeds.get(table)?.isStopped ?? true) {
+      const start = Math.max(since, backend.streamTime() - MAX_HEAD_START_MS);
+      feeds.set(table, new TableFeed(backend, table, start));
+    }
+    return feeds.get(table) as TableFeed;
   }
 
   get isStopped(): boolean {
@@ -75,11 +89,11 @@ export class TableFeed {
     if (this.listeners.delete(listener) && this.listeners.size === 0) this.stop();
   }
 
-  /** Resolves once the stream is open and the feed has the changes from `since` on, if they can be had. */
-  async reachBack(since = Infinity): Promise<void> {
+  /** Resolves once the stream is open and the feed has the changes from `since` on, if `work` can pay for them. */
+  async reachBack(work: Work, since = Infinity): Promise<void> {
     await this.opened;
-    while (since < this.log.from && this.log.canReachBack && !this.isStopped) {
-      this.wantedFrom = Math.min(this.wantedFrom, since);
+    while (since < this.log.from && this.log.canReachBack && !this.isStopped && (await work.waitForAllowance())) {
+      if (since < (this.wanted?.since ?? Infinity)) this.wanted = { since, work };
       this.readingEarlier ??= this.readEarlier().finally(() => (this.readingEarlier = undefined));
       await this.readingEarlier;
     }
@@ -99,18 +113,19 @@ export class TableFeed {
     };
   }
 
-  /** The row, from a read that began after the latest change of it that the feed has heard of. */
-  rowAt(position: Position): Promise<Row | null> {
+  /** The row, from a read that began after its latest change. If there is no such read yet, `work` pays for a new one. */
+  rowAt(work: Work, position: Position): Promise<Row | null | typeof UNREAD> {
     const known = this.rows.get(position);
     if (known) return known.row;
-    const read = { row: this.backend.sharedReads.of(this.table).load({ position, projection: this.projection }) };
+    const read = { row: loadShared(this.backend, this.table, { position, projection: this.projection }) };
     this.rows.set(position, read, { size: BYTES_PER_READ });
-    const replace = (row: Row | null | undefined): void => {
+    const keep = (row: Row | null | typeof UNREAD): void => {
+      if (row !== UNREAD) chargeForShared(work, this.table, row);
       if (this.rows.peek(position) !== read) return;
-      if (row === undefined) this.rows.delete(position);
+      if (row === UNREAD) this.rows.delete(position);
       else this.rows.set(position, { ...read }, { size: BYTES_PER_READ + 2 * (row?.size ?? 0) });
     };
-    read.row.then(replace, () => replace(undefined));
+    read.row.then(keep, () => keep(UNREAD));
     return read.row;
   }
 
@@ -126,7 +141,7 @@ export class TableFeed {
       } catch (error) {
         if (!isGap(error)) return this.fail(error);
         await sleep(PAUSE_AFTER_GAP_MS);
-        this.watermark = streamTime(this.backend.transport);
+        this.watermark = this.backend.streamTime();
         this.forget();
         for (const listener of this.listeners) listener.missed();
       }
@@ -160,17 +175,20 @@ export class TableFeed {
     this.rows.clear();
   }
 
-  /** A second reader fills in the time before the log, for all who are waiting, and then ends. */
+  /** A second reader fills in the time before the log, for all the listeners who are waiting, and then ends. */
   private async readEarlier(): Promise<void> {
     await nextTurn();
-    const { log, wantedFrom } = this;
-    const earlier = new ChangeLog(wantedFrom);
-    this.wantedFrom = Infinity;
+    const { log } = this;
+    const { since, work } = this.wanted as { since: number; work: Work };
+    this.wanted = undefined;
+    if (since >= log.from) return;
+    const earlier = new ChangeLog(since);
     try {
-      for await (const { changes, watermark } of this.read(wantedFrom)) {
+      for await (const { changes, watermark } of this.read(since, work)) {
         for (const change of changes) if (change.time < log.from) earlier.append(change);
-        earlier.trim(wantedFrom);
+        earlier.trim(since);
         if (!earlier.canReachBack || watermark >= log.from) break;
+        if (!(await work.waitForAllowance())) return;
       }
     } catch (error) {
       if (!isGap(error)) throw this.restate(error);
@@ -180,10 +198,17 @@ export class TableFeed {
     if (log.canReachBack) log.prepend(earlier);
   }
 
-  private async *read(since: number): AsyncGenerator<{ changes: KeyChange[]; watermark: number }> {
-    const { transport, onFailure } = this.backend;
-    const options = { since, signal: this.stopping.signal, onFailure };
-    for await (const { records, watermark } of readStream(transport, this.table.name, options)) {
+  /** Without a `payer`, the calls belong to the process. Only the polling of the stream's head does. */
+  private async *read(since: number, payer?: Work): AsyncGenerator<{ changes: KeyChange[]; watermark: number }> {
+    const { backend, table } = this;
+    const meter = { capacityUnits: 0, calls: 0 };
+    const onFailure = (error: Error): void => backend.observer.onFailures?.([error]);
+    const options = { since, signal: this.stopping.signal, meter, onFailure };
+    for await (const { records, watermark } of readStream(backend.transport, table.name, options)) {
+      const record = Object.assign(new CallRecord(table.name, 'GetStreamRecord'), meter);
+      Object.assign(meter, { capacityUnits: 0, calls: 0 });
+      if (payer) payer.record(record);
+      else backend.observer.onCall?.(record);
       yield {
         changes: records.map(({ row, time }) => ({ position: rowPosition(row, HEADER_BYTES), time })),
         watermark,

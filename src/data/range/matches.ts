@@ -1,11 +1,11 @@
 import type { Column } from '../../catalog/model.js';
-import type { Cost } from '../../client/transport/response.js';
-import { getRows, UNREAD } from '../rows/batch-get.js';
+import { getRows, showCostOf, UNREAD } from '../rows/batch-get.js';
 import type { Row } from '../rows/row.js';
 import type { Spending, Work } from '../spending/work.js';
+import type { ScanTerms } from './read-chunk.js';
 import type { BasePlan } from './scan-plan.js';
 
-/** The rows of a page as they are found, up to a limit. Those of an index are completed from their table. */
+/** The rows of a page as they are found, up to a limit. The rows of an index are completed from their table. */
 export class Matches {
   readonly rows: Row[] = [];
   private baseBatchSize = 0;
@@ -13,7 +13,7 @@ export class Matches {
   constructor(
     private readonly work: Work,
     private readonly limit: number,
-    private readonly cost: Cost,
+    private readonly terms: ScanTerms,
   ) {}
 
   get wanted(): number {
@@ -30,8 +30,7 @@ export class Matches {
       const speculative = base.decides ? Math.min(2 * this.baseBatchSize, MAX_SPECULATIVE_ROWS) : 0;
       this.baseBatchSize = Math.max(this.wanted, speculative);
       const batch = candidates.slice(at, at + this.baseBatchSize);
-      const spending = { usesReserve: at === 0, cost: this.cost };
-      const { matches, unread } = await completeRows(this.work, batch, base, spending);
+      const { matches, unread } = await completeRows(this.work, this.terms, batch, { usesReserve: at === 0 });
       this.take(matches);
       if (unread) return unread;
     }
@@ -39,21 +38,28 @@ export class Matches {
   }
 }
 
-// Base rows cost a capacity unit each, so a filter that needs them reads no more than this between budget checks.
+// Each row read from the table costs a unit, so a filter that needs the table reads only this many rows ahead.
 export const MAX_SPECULATIVE_ROWS = 200;
 
 /**
- * Completes index rows from their table, and gives those that still match. `unread` is the first row that the budget
- * could not pay for, and nothing behind it is given.
+ * Completes an index's rows from their table, and gives the rows that still match. `unread` is the first row that the
+ * budget could not pay for, and no later row is given.
  */
 export async function completeRows(
   work: Work,
+  { plan, unreadable, cost }: ScanTerms,
   rows: readonly Row[],
-  base: BasePlan,
   spending: Spending,
 ): Promise<{ matches: Row[]; unread: Row | undefined }> {
+  const base = plan.base as BasePlan;
   const positions = rows.map((row) => row.tablePosition);
-  const outcomes = await getRows(work, { fetch: base.fetch, positions, isSpeculative: base.decides, ...spending });
+  const outcomes = await getRows(work, {
+    fetch: base.fetch,
+    positions,
+    isSpeculative: base.decides,
+    cost,
+    ...spending,
+  });
   const matches: Row[] = [];
   for (const [index, row] of rows.entries()) {
     const baseRow = outcomes[index];
@@ -61,7 +67,8 @@ export async function completeRows(
     if (baseRow instanceof Error) throw baseRow;
     // A global index lags, so it can point at a row that is gone or has moved.
     if (!baseRow || !row.view.key.every((column) => isSameValue(row, baseRow, column))) continue;
-    if (base.test && (await work.backend.turns.filter([baseRow], base.test)).length === 0) continue;
+    showCostOf(work, baseRow, unreadable, cost);
+    if (base.test && (await work.filter([baseRow], base.test)).length === 0) continue;
     row.completeFrom(baseRow);
     matches.push(row);
   }

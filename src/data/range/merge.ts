@@ -6,25 +6,25 @@ import type { Work } from '../spending/work.js';
 import type { Cursor, Resume } from '../tokens.js';
 import { Matches } from './matches.js';
 import type { MergeOrder } from './merge-order.js';
-import type { OrderedRows, Slice } from './page.js';
+import type { OrderedRows, ScanResult } from './page.js';
 import { boundAt } from './page.js';
 import { CallSizer, type OpenRun, readChunk } from './read-chunk.js';
 import type { Run } from './run.js';
 import { clampRuns } from './run.js';
-import type { ScanRequest, ScanTerms } from './scan.js';
-import { rejectsUnseen } from './scan-plan.js';
+import type { PageScan, ScanRequest } from './scan.js';
+import { serviceMayReject } from './scan-plan.js';
 
 /** The matches in some runs, in merged order. Its cursors are those of key order, so each kind works in the other. */
 export class MergedRows implements OrderedRows {
   constructor(
     private readonly work: Work,
-    private readonly scan: ScanTerms,
+    private readonly scan: PageScan,
     private readonly order: MergeOrder,
     private readonly inKeyOrder: OrderedRows,
   ) {}
 
   /** A decoded cursor, with merged positions. */
-  place(cursor: Cursor | undefined): Cursor | undefined {
+  toMerged(cursor: Cursor | undefined): Cursor | undefined {
     if (!cursor) return undefined;
     const { order } = this;
     const { below, above, resume } = cursor;
@@ -40,7 +40,7 @@ export class MergedRows implements OrderedRows {
     return starts.sort().at(ascending ? 0 : -1);
   }
 
-  read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<Slice> {
+  read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<ScanResult> {
     const { work, scan, order } = this;
     return new MergedScan(work, { ...scan, runs: order.clamp(scan.runs, bounds), ascending, limit }, order).read();
   }
@@ -69,14 +69,14 @@ export class MergedRows implements OrderedRows {
 // Each run is first asked for this many times its even share of the page, so that few need a second call.
 const FIRST_SHARE = 1.5;
 
-interface OpenLane {
-  readonly lane: Lane;
+interface OpenReader {
+  readonly reader: RunReader;
   readonly frontier: Position;
 }
 
 /** Reads runs side by side, in rounds. A row's place is certain once every run has been read as far as that row. */
 export class MergedScan {
-  private readonly lanes: readonly Lane[];
+  private readonly readers: readonly RunReader[];
   private readonly matches: Matches;
   /** Rows that were read, but whose place is not yet certain. In reading order. */
   private pending: Candidate[] = [];
@@ -87,23 +87,23 @@ export class MergedScan {
     private readonly request: ScanRequest,
     private readonly order: MergeOrder,
   ) {
-    this.lanes = request.runs.map((run) => new Lane(work, request, order, run));
-    this.matches = new Matches(work, request.limit, request.cost);
+    this.readers = request.runs.map((run) => new RunReader(work, request, order, run));
+    this.matches = new Matches(work, request.limit, request);
   }
 
-  async read(): Promise<Slice> {
-    const { lanes, matches } = this;
+  async read(): Promise<ScanResult> {
+    const { readers, matches } = this;
     const { plan, ascending, limit } = this.request;
     const { rows } = matches;
-    const share = Math.min(limit, Math.ceil((FIRST_SHARE * limit) / lanes.length) + 1);
+    const share = Math.min(limit, Math.ceil((FIRST_SHARE * limit) / readers.length) + 1);
 
-    for (let calls = lanes.map((lane) => lane.read(share)); ; ) {
+    for (let calls = readers.map((reader) => reader.read(share)); ; ) {
       const answers = await Promise.all(calls);
-      if (lanes.some((lane) => !lane.hasAnswered)) throw budgetExhausted('every run of this merge had answered');
+      if (readers.some((reader) => !reader.hasAnswered)) throw budgetExhausted('every run of this merge had answered');
       this.pending = this.pending.concat(...answers.map((found) => found ?? []));
       this.pending.sort((a, b) => this.compare(a.position, b.position));
 
-      const open = this.openLanes();
+      const open = this.openReaders();
       const frontier = open[0]?.frontier;
       const certain = this.pending.splice(0, this.countBefore(frontier)).map(({ row }) => row);
       this.placed += certain.length;
@@ -119,23 +119,23 @@ export class MergedScan {
    * Reads the runs that could still put a row into the page, and no further than the last row that it would have now.
    * The one that is furthest behind may fill the page alone. The others share half of it, since they cannot all.
    */
-  private readOn(open: readonly OpenLane[]): Promise<Candidate[] | undefined>[] {
+  private readOn(open: readonly OpenReader[]): Promise<Candidate[] | undefined>[] {
     const { wanted, rows } = this.matches;
     // The table's rows may reject some of an index's.
     const needed = Math.min(Math.ceil((wanted * (this.placed + 1)) / (rows.length + 1)), MAX_RANGE_ROWS);
     const last = this.pending[needed - 1];
     const end = last && boundAt(last.position, !this.request.ascending);
-    const behind = open.filter(({ lane }) => end === undefined || lane.cutAt(end));
+    const behind = open.filter(({ reader }) => end === undefined || reader.cutAt(end));
     const share = Math.ceil(needed / 2 / (behind.length - 1));
-    return behind.map(({ lane, frontier }, at) =>
-      lane.read(at === 0 ? needed : Math.max(1, Math.min(share, needed - this.countBefore(frontier)))),
+    return behind.map(({ reader, frontier }, at) =>
+      reader.read(at === 0 ? needed : Math.max(1, Math.min(share, needed - this.countBefore(frontier)))),
     );
   }
 
   /** The one that is furthest behind comes first. */
-  private openLanes(): OpenLane[] {
-    const all = this.lanes.map((lane) => ({ lane, frontier: lane.frontier }));
-    const open = all.filter((one): one is OpenLane => one.frontier !== undefined);
+  private openReaders(): OpenReader[] {
+    const all = this.readers.map((reader) => ({ reader, frontier: reader.frontier }));
+    const open = all.filter((one): one is OpenReader => one.frontier !== undefined);
     return open.sort((a, b) => this.compare(a.frontier, b.frontier));
   }
 
@@ -158,7 +158,7 @@ export interface Candidate {
 }
 
 /** One run of a merge, as far as it has been read. */
-export class Lane {
+export class RunReader {
   hasAnswered = false;
   /** In reading order. The run is cut where a page is expected to end. */
   private readonly unread: OpenRun[];
@@ -197,13 +197,12 @@ export class Lane {
     const [run] = this.unread as [OpenRun];
     const limit = sizer.next(wanted);
     const usesReserve = startsInReserve && !this.hasAnswered;
-    const chunk = await readChunk(work, run, { plan, ascending, limit, usesReserve, cost });
+    const chunk = await readChunk(work, this.request, run, { ascending, limit, usesReserve, cost });
     if (!chunk) return undefined;
     this.hasAnswered = true;
 
-    const { turns } = work.backend;
-    const rows = plan.test ? await turns.filter(chunk.rows, plan.test) : chunk.rows;
-    const mayHaveRejected = rows.length < chunk.rows.length || rejectsUnseen(plan);
+    const rows = plan.test ? await work.filter(chunk.rows, plan.test) : chunk.rows;
+    const mayHaveRejected = rows.length < chunk.rows.length || serviceMayReject(plan);
     sizer.record({ limit, matched: rows.length, capacityUnits: chunk.capacityUnits, mayHaveRejected });
 
     // A call that was sized for rare matches can find thousands, and no page needs that many from each run.
@@ -213,7 +212,7 @@ export class Lane {
     this.unread.splice(0, 1, ...(rest ? [rest] : []));
 
     const candidates: Candidate[] = [];
-    await turns.forEach(rows, (row) => candidates.push({ row, position: order.toMerged(row.position) }));
+    await work.forEach(rows, (row) => candidates.push({ row, position: order.toMerged(row.position) }));
     return candidates;
   }
 }

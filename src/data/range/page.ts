@@ -5,7 +5,7 @@ import { type Cursor, fingerprintOf, type Resume } from '../tokens.js';
 import type { Run } from './run.js';
 
 /** Rows in reading order. `stoppedAt` is the bound to go on from, if the budget ended the read. */
-export interface Slice {
+export interface ScanResult {
   readonly rows: Row[];
   readonly stoppedAt: Position | undefined;
 }
@@ -15,7 +15,7 @@ export interface OrderedRows {
   /** Where a read within `bounds` would begin. Undefined if they can hold no row. */
   startOf(bounds: Partial<Run>, ascending: boolean): Position | undefined;
   /** The first `limit` rows within `bounds`. */
-  read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<Slice>;
+  read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<ScanResult>;
   positionOf(row: Row): Position;
   cursorOf(row: Row): string;
   /** `position` is a row's, or for a page with no edges the place where its reading began. */

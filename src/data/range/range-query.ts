@@ -3,7 +3,6 @@ import { leadingSteps } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Source } from '../../catalog/model.js';
 import { badInput } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
-import type { Backend } from '../backend.js';
 import { keyPartOf } from '../keys/derive.js';
 import { isRestrictedBy, type KnownValues, type Restriction } from '../keys/known-values.js';
 import { bytesAbovePrefix } from '../keys/neighbours.js';
@@ -15,7 +14,7 @@ import { derivedRunsOf } from './derived-runs.js';
 import { runsOf } from './key-range.js';
 import { MergeOrder } from './merge-order.js';
 import type { Run } from './run.js';
-import type { ScanPlan } from './scan-plan.js';
+import type { ScanPlan, ScanPlans } from './scan-plan.js';
 
 /** A bound of `range`: for each leading key column, its value's part of a position, if it was given. */
 export type KeyBound = readonly (Position | undefined)[];
@@ -61,14 +60,14 @@ export class RangeQuery {
     this.filter = allOf(terms.filter, terms.key.filter(reachesPastPrefix));
   }
 
-  /** The same query, for rows that also meet the conditions, and with `unseen` columns kept out of its time range. */
-  narrowed(conditions: readonly Condition[], unseen: readonly Column[]): RangeQuery {
+  /** The same query, for rows that also meet the conditions, and with `unreadable` columns kept out of its time range. */
+  narrowed(conditions: readonly Condition[], unreadable: readonly Column[]): RangeQuery {
     const { filter, time } = this.terms;
-    if (conditions.length === 0 && !(time && unseen.length > 0)) return this;
+    if (conditions.length === 0 && !(time && unreadable.length > 0)) return this;
     return new RangeQuery(this.source, {
       ...this.terms,
       filter: allOf(filter, conditions),
-      time: time && { ...time, unseen },
+      time: time && { ...time, unreadable },
     });
   }
 
@@ -92,7 +91,7 @@ export class RangeQuery {
     return MergeOrder.of(key, Math.min(...depths));
   }
 
-  planOf(projection: Projection, { scanPlans }: Backend): ScanPlan {
+  planOf(projection: Projection, scanPlans: ScanPlans): ScanPlan {
     return this.plans.get(projection, () => scanPlans.of(this.source, projection, this.filter, this.time));
   }
 

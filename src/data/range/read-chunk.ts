@@ -1,12 +1,14 @@
+import type { Column } from '../../catalog/model.js';
 import { type EncodedRangePage, getEncodedRange } from '../../client/encoded-reads.js';
 import { AFTER, encodedKeyPosition, splitPosition } from '../../protocol/key-order.js';
-import { MAX_RANGE_ROWS } from '../../protocol/limits.js';
+import { CAPACITY_UNIT_BYTES, MAX_RANGE_ROWS } from '../../protocol/limits.js';
 import type { Direction } from '../../protocol/messages.js';
+import type { MaybePromise } from '../maybe-promise.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Row, View } from '../rows/row.js';
-import { upstreamError } from '../spending/upstream-error.js';
-import type { Work } from '../spending/work.js';
-import { MAX_RANGE_UNITS, type Spending } from '../spending/work.js';
+import { isFullyReadable } from '../rows/row.js';
+import type { Estimate } from '../spending/estimates.js';
+import type { Send, ShownCost, Spending, Work } from '../spending/work.js';
 import { clampRuns, type Run, toWireRange } from './run.js';
 import type { ScanPlan } from './scan-plan.js';
 
@@ -23,49 +25,57 @@ export interface Chunk {
   readonly rest: OpenRun | undefined;
 }
 
-export interface ChunkRequest extends Spending {
+/** What all the calls of one scan share. */
+export interface ScanTerms {
   readonly plan: ScanPlan;
+  /** The columns that the caller may not read in every row. Fetching one hides the scan's true cost from the caller. */
+  readonly unreadable: readonly Column[];
+  readonly cost: ShownCost;
+}
+
+export interface ChunkRequest extends Spending {
   readonly ascending: boolean;
   readonly limit: number;
 }
 
-/** The most that one GetRange can cost. The budget starts more calls together the less that is. */
-export function mostUnitsOf(plan: ScanPlan, limit: number): number {
-  return Math.min(Math.ceil(limit * plan.mostUnitsPerRow), MAX_RANGE_UNITS);
-}
+export const estimateOf = ({ resources }: Work, plan: ScanPlan): Estimate =>
+  resources.estimates.of(plan.source.name, 'GetRange', plan);
 
 /** One GetRange from the start of a run. Undefined if the budget is spent. */
-export async function readChunk(work: Work, run: OpenRun, request: ChunkRequest): Promise<Chunk | undefined> {
-  const { source, fetch, serviceFilter } = request.plan;
+export function readChunk(
+  work: Work,
+  { plan, unreadable }: ScanTerms,
+  run: OpenRun,
+  request: ChunkRequest,
+): MaybePromise<Chunk | undefined> {
+  const { source, fetch, serviceFilter } = plan;
   const range = toWireRange(run, source.key, request.ascending);
   if (!range) return { rows: [], capacityUnits: 0, rest: undefined };
 
   const limit = Math.min(request.limit + (range.startsEarly ? 1 : 0), MAX_RANGE_ROWS);
-  const mostUnits = mostUnitsOf(request.plan, limit);
-  const page = await work.budget.spend(mostUnits < MAX_RANGE_UNITS ? { ...request, mostUnits } : request, (options) =>
-    getEncodedRange(
-      work.backend.transport,
-      {
-        tableName: source.name,
-        direction: range.direction,
-        inclusiveStartPrimaryKey: run.continuation?.direction === range.direction ? run.continuation.key : range.start,
-        exclusiveEndPrimaryKey: range.end,
-        limit,
-        filter: serviceFilter,
-        columnsToGet: fetch.request.columnsToGet,
-        startColumn: fetch.request.startColumn,
-        endColumn: fetch.request.endColumn,
-        maxVersions: fetch.request.maxVersions,
-        timeRange: fetch.request.timeRange,
-      },
-      options,
-    ),
-  );
-  try {
-    return page && toChunk(page, run, range.direction, fetch.view);
-  } catch (error) {
-    throw upstreamError(error);
-  }
+  const estimate = estimateOf(work, plan);
+  const message = {
+    tableName: source.name,
+    direction: range.direction,
+    inclusiveStartPrimaryKey: run.continuation?.direction === range.direction ? run.continuation.key : range.start,
+    exclusiveEndPrimaryKey: range.end,
+    limit,
+    filter: serviceFilter,
+    columnsToGet: fetch.request.columnsToGet,
+    startColumn: fetch.request.startColumn,
+    endColumn: fetch.request.endColumn,
+    maxVersions: fetch.request.maxVersions,
+    timeRange: fetch.request.timeRange,
+  };
+  const send: Send<EncodedRangePage> = (transport, options) => getEncodedRange(transport, message, options);
+  return work.read(estimate, limit, request, send, (page, record) => {
+    if (isFullyReadable(fetch.view, unreadable)) record.shownUnits = record.capacityUnits;
+    const chunk = toChunk(page, run, range.direction, fetch.view);
+    const rows = Math.max(1, chunk.rows.length);
+    // Rows that the service rejected show only in the units, which are rounded up.
+    estimate.record(rows, Math.max(page.rows.length / CAPACITY_UNIT_BYTES / rows, (page.capacityUnits - 1) / limit));
+    return chunk;
+  });
 }
 
 function toChunk(page: EncodedRangePage, run: Run, direction: Direction, view: View): Chunk {
@@ -100,7 +110,7 @@ function toChunk(page: EncodedRangePage, run: Run, direction: Direction, view: V
 // A call may read past the last row wanted by this much, or by this share of what the page has cost so far.
 const SPARE_CAPACITY_UNITS = 4;
 const SPARE_SHARE = 0.2;
-// But never by more rows than this many matches take.
+// It never reads further past that row than the rows that this many more matches would take.
 const SPARE_MATCHES = 4;
 
 /**

@@ -1,20 +1,18 @@
 import type { Column, KeyColumn, Source } from '../../catalog/model.js';
 import { encodeFilter } from '../../protocol/filter.js';
-import { CAPACITY_UNIT_BYTES, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { compileFilter, conditionsOf, type Filter, type RowTest } from '../rows/filter.js';
 import { type Fetch, isCoveredBy, type Projection, planFetch, readsByRange, withColumns } from '../rows/projection.js';
 import type { TimeRange } from '../rows/row.js';
 import { toServiceFilter } from '../rows/service-filter.js';
+import type { ReadShape } from '../spending/estimates.js';
 
 /** How to read a source under one filter, time range and projection, whatever the key range. */
-export interface ScanPlan {
+export interface ScanPlan extends ReadShape {
   readonly source: Source;
   readonly fetch: Fetch;
   readonly serviceFilter: Buffer | undefined;
-  /** For the rows that GetRange returns. If base rows follow, it passes all that could still match. */
+  /** Tests the rows that GetRange returns. If they are then completed from the table, it passes all that could match. */
   readonly test: RowTest | undefined;
-  /** The most capacity units that each row of a call's `limit` can cost. Infinity unless the call reads keys alone. */
-  readonly mostUnitsPerRow: number;
   /** Set when the source is an index that lacks something wanted, or a range of names is wanted. */
   readonly base: BasePlan | undefined;
 }
@@ -28,7 +26,7 @@ export interface BasePlan {
 }
 
 /** Whether a call can scan rows that it does not return. */
-export const rejectsUnseen = ({ serviceFilter, fetch }: ScanPlan): boolean => !!serviceFilter || !!fetch.view.time;
+export const serviceMayReject = ({ serviceFilter, fetch }: ScanPlan): boolean => !!serviceFilter || !!fetch.view.time;
 
 /** Keeps the plan of a scan with no filter or time range for as long as its projection is in use. */
 export class ScanPlans {
@@ -45,7 +43,7 @@ export class ScanPlans {
   }
 }
 
-function planScan(source: Source, wanted: Projection, filter?: Filter, time?: TimeRange): ScanPlan {
+export function planScan(source: Source, wanted: Projection, filter?: Filter, time?: TimeRange): ScanPlan {
   const { table, key, holds } = source;
   const filterColumns = filter ? conditionsOf(filter).map(({ column }) => column) : [];
   const projection = withColumns(wanted, filterColumns);
@@ -58,30 +56,25 @@ function planScan(source: Source, wanted: Projection, filter?: Filter, time?: Ti
   const fetch = planFetch(table, key, held, time);
 
   const isKey = (column: Column): boolean => key.includes(column as KeyColumn);
-  // Which version the service tests under a time range is unknown.
+  // It is not known which version the service tests under a time range.
   const sees = (column: Column): boolean => isKey(column) || (holds.has(column) && !column.origin && !time);
   const serviceFilter = filter && toServiceFilter(filter, { sees, isKey });
-  // Under a filter, the service may scan more rows than `limit`.
-  const readsKeysAlone = fetch.request.columnsToGet?.length === key.length && !serviceFilter && !time;
+  const encodedFilter = serviceFilter && encodeFilter(serviceFilter);
 
   return {
     source,
     fetch,
-    serviceFilter: serviceFilter && encodeFilter(serviceFilter),
+    serviceFilter: encodedFilter,
     test: filter && compileFilter(filter, holds),
-    mostUnitsPerRow: readsKeysAlone ? mostKeyBytes(key) / CAPACITY_UNIT_BYTES : Infinity,
+    // The service may scan more rows than `limit` under a filter, so the cost of a call depends on the filter too.
+    costKey: encodedFilter ? `${fetch.costKey} ${encodedFilter.toString('latin1')}` : fetch.costKey,
+    isKeyOnly: fetch.isKeyOnly && !encodedFilter && !time,
     base: needsBase
       ? {
-          fetch: planFetch(table, table.key, withColumns(projection, key), undefined),
+          fetch: planFetch(table, table.key, withColumns(projection, key)),
           test: filter && compileFilter(filter),
           decides: filterColumns.some((column) => !holds.has(column)),
         }
       : undefined,
   };
-}
-
-function mostKeyBytes(key: readonly KeyColumn[]): number {
-  const mostBytes = ({ name, type }: KeyColumn): number =>
-    Buffer.byteLength(name) + (type === 'INTEGER' ? 8 : MAX_KEY_VALUE_BYTES);
-  return key.reduce((bytes, column) => bytes + mostBytes(column), 0);
 }

@@ -1,5 +1,5 @@
-import type { Cost } from '../../client/transport/response.js';
 import type { Position } from '../../protocol/key-order.js';
+import type { MaybePromise } from '../maybe-promise.js';
 import { describeFilter } from '../rows/filter.js';
 import type { Row } from '../rows/row.js';
 import { describeTime } from '../rows/row.js';
@@ -7,23 +7,22 @@ import type { Work } from '../spending/work.js';
 import { encodeResumingCursor, KINDS, type Resume, sealRowToken } from '../tokens.js';
 import { Matches } from './matches.js';
 import type { OrderedRows } from './page.js';
-import { boundAt, type Slice } from './page.js';
+import { boundAt, type ScanResult } from './page.js';
 import type { RangeQuery } from './range-query.js';
+import type { ScanTerms } from './read-chunk.js';
 import { CallSizer, type Chunk, type OpenRun, readChunk } from './read-chunk.js';
 import type { Run } from './run.js';
 import { clampRuns } from './run.js';
-import { rejectsUnseen, type ScanPlan } from './scan-plan.js';
+import { serviceMayReject } from './scan-plan.js';
 
-export interface ScanTerms {
-  readonly plan: ScanPlan;
+export interface PageScan extends ScanTerms {
   /** In ascending order. */
   readonly runs: readonly Run[];
-  /** The first call of a relation completes a row that was already found. */
+  /** True for a relation, whose first call completes a row that was already found. */
   readonly startsInReserve: boolean;
-  readonly cost: Cost;
 }
 
-export interface ScanRequest extends ScanTerms {
+export interface ScanRequest extends PageScan {
   readonly ascending: boolean;
   /** Reading ends with this many matches. */
   readonly limit: number;
@@ -35,24 +34,23 @@ export class Scan {
   private readonly matches: Matches;
   private readonly sizer = new CallSizer();
   private finishedRuns = 0;
-  private mostUnitsPerCall = 1;
 
   constructor(
     private readonly work: Work,
     private readonly request: ScanRequest,
   ) {
     this.runs = request.ascending ? [...request.runs] : request.runs.toReversed();
-    this.matches = new Matches(work, request.limit, request.cost);
+    this.matches = new Matches(work, request.limit, request);
   }
 
-  async read(): Promise<Slice> {
+  async read(): Promise<ScanResult> {
     const { plan, ascending, cost } = this.request;
     const { runs, matches } = this;
     const { rows } = matches;
     for (let usesReserve = this.request.startsInReserve; runs.length > 0; usesReserve = false) {
       const limit = this.sizer.next(matches.wanted);
-      const read = (run: OpenRun): Promise<Chunk | undefined> =>
-        readChunk(this.work, run, { plan, ascending, limit, usesReserve, cost });
+      const read = (run: OpenRun): MaybePromise<Chunk | undefined> =>
+        readChunk(this.work, this.request, run, { ascending, limit, usesReserve, cost });
       const before = { matched: rows.length, capacityUnits: cost.capacityUnits };
       const parallel = this.runsToReadAtOnce();
       const chunks = parallel > 1 ? await Promise.all(runs.slice(0, parallel).map(read)) : [await read(runs[0] as Run)];
@@ -61,8 +59,7 @@ export class Scan {
       for (const chunk of chunks) {
         if (!chunk) return { rows, stoppedAt: ascending ? runs[0]?.from : runs[0]?.until };
         returned += chunk.rows.length;
-        this.mostUnitsPerCall = Math.max(this.mostUnitsPerCall, chunk.capacityUnits);
-        const candidates = plan.test ? await this.work.backend.turns.filter(chunk.rows, plan.test) : chunk.rows;
+        const candidates = plan.test ? await this.work.filter(chunk.rows, plan.test) : chunk.rows;
         const unread = plan.base ? await matches.takeCompleted(candidates, plan.base) : matches.take(candidates);
         if (matches.wanted === 0) return { rows, stoppedAt: undefined };
         if (unread) return { rows, stoppedAt: boundAt(unread.position, ascending) };
@@ -79,7 +76,7 @@ export class Scan {
         limit: chunks.at(-1)?.rest ? limit : returned,
         matched,
         capacityUnits: cost.capacityUnits - before.capacityUnits,
-        mayHaveRejected: matched < returned || rejectsUnseen(plan),
+        mayHaveRejected: matched < returned || serviceMayReject(plan),
       });
     }
     return { rows, stoppedAt: undefined };
@@ -89,9 +86,7 @@ export class Scan {
   private runsToReadAtOnce(): number {
     if (this.finishedRuns === 0 || this.runs[0]?.continuation) return 1;
     const needed = Math.floor((this.matches.wanted * this.finishedRuns) / (this.matches.rows.length + 1));
-    const { budget } = this.work;
-    const affordable = Math.floor(budget.unitsLeft(false) / this.mostUnitsPerCall);
-    return Math.min(needed, affordable, 2 * this.finishedRuns, budget.limits.concurrency);
+    return Math.min(needed, 2 * this.finishedRuns, this.work.limits.concurrency);
   }
 }
 
@@ -100,7 +95,7 @@ export class RowsInKeyOrder implements OrderedRows {
   constructor(
     private readonly work: Work,
     private readonly query: RangeQuery,
-    private readonly scan: ScanTerms,
+    private readonly scan: PageScan,
   ) {}
 
   startOf(bounds: Partial<Run>, ascending: boolean): Position | undefined {
@@ -108,9 +103,17 @@ export class RowsInKeyOrder implements OrderedRows {
     return ascending ? runs[0]?.from : runs.at(-1)?.until;
   }
 
-  read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<Slice> {
-    const { plan, runs, startsInReserve, cost } = this.scan;
-    return new Scan(this.work, { plan, runs: clampRuns(runs, bounds), ascending, limit, startsInReserve, cost }).read();
+  read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<ScanResult> {
+    const { plan, unreadable, cost, runs, startsInReserve } = this.scan;
+    return new Scan(this.work, {
+      plan,
+      unreadable,
+      cost,
+      runs: clampRuns(runs, bounds),
+      startsInReserve,
+      ascending,
+      limit,
+    }).read();
   }
 
   positionOf(row: Row): Position {

@@ -1,21 +1,19 @@
 import DataLoader from 'dataloader';
-import type { Table } from '../../catalog/model.js';
+import type { Column, Table } from '../../catalog/model.js';
 import { type EncodedRows, getEncodedRows } from '../../client/encoded-reads.js';
 import { budgetExhausted } from '../../errors.js';
 import { type Position, splitPosition, valueOfPart } from '../../protocol/key-order.js';
 import { CAPACITY_UNIT_BYTES, MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { concatRows, encodeKey } from '../../protocol/plain-buffer.js';
-import type { Backend } from '../backend.js';
 import { bytesOf } from '../keys/neighbours.js';
-import { Memo } from '../memo.js';
+import { MAX_RANGE_UNITS } from '../spending/estimates.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import { MAX_RANGE_UNITS, type Spending, Work } from '../spending/work.js';
+import type { Resources, Send, ShownCost } from '../spending/work.js';
+import { CallRecord, type Spending, Work } from '../spending/work.js';
 import { decodeViewRows } from './decode.js';
-import type { RowTest } from './filter.js';
 import type { Fetch } from './projection.js';
-import { KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange, withColumns } from './projection.js';
-import type { Row } from './row.js';
-import { describeTime, type TimeRange } from './row.js';
+import { KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange } from './projection.js';
+import { describeTime, isFullyReadable, Row, type TimeRange } from './row.js';
 
 /** The budget ran out before this row's call. */
 export const UNREAD: unique symbol = Symbol('UNREAD');
@@ -25,88 +23,88 @@ export type RowOutcome = Row | null | Error | typeof UNREAD;
 export interface RowsRequest extends Spending {
   readonly fetch: Fetch;
   readonly positions: readonly Position[];
-  /** True if a filter may yet reject the rows, so that only the first calls may use the reserve. */
+  /** True if a filter may yet reject the rows, so that only the first call may use the reserve. */
   readonly isSpeculative?: boolean;
 }
 
-/** Reads rows of a table by key. Results follow `positions`. */
-export function getRows(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
-  return readsByRange(request.fetch) ? readWithFallback(work, request) : readInBatches(work, request);
-}
-
-/** A row that a range of names did not bring back may only lack those cells, so its key is read alone. */
-async function readWithFallback(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
-  const { view } = request.fetch;
+/**
+ * Reads rows of a table by key, and gives an outcome for each position. It checks no access, so the caller's `cost`
+ * shows one unit for each key until `showCostOf` adds the rest.
+ */
+export async function getRows(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
+  const { fetch } = request;
   const outcomes = await readInBatches(work, request);
+  if (!readsByRange(fetch)) return outcomes;
+  // A row that a range of names did not bring back may only lack those cells, so its key is read alone.
   const positions = request.positions.filter((_, at) => outcomes[at] === null);
-  const fetch = { view, request: planFetch(view.table, view.key, KEY_ONLY, undefined).request };
-  const keys = (await readInBatches(work, { ...request, fetch, positions })).reverse();
+  const keyOnly = { ...planFetch(fetch.view.table, fetch.view.key, KEY_ONLY), view: fetch.view };
+  const keys = (await readInBatches(work, { ...request, fetch: keyOnly, positions })).reverse();
   return outcomes.map((outcome) => outcome ?? (keys.pop() as RowOutcome));
 }
 
-/** Each distinct key is read once, in calls of up to 100. */
-async function readInBatches(work: Work, { fetch, positions, cost, ...terms }: RowsRequest): Promise<RowOutcome[]> {
-  const { budget, backend } = work;
+/** Shows the caller the true cost of a row that they may read, unless its read fetched a column that they may not. */
+export function showCostOf(work: Work, row: Row, unreadable: readonly Column[], cost?: ShownCost): void {
+  if (row.capacityUnits <= 1 || !isFullyReadable(row.view, unreadable)) return;
+  const shown = work.memo.get('rows whose cost is shown', () => new WeakSet<Row>());
+  if (shown.has(row)) return;
+  shown.add(row);
+  for (const total of [work.cost, cost]) if (total) total.capacityUnits += row.capacityUnits - 1;
+}
+
+/** Reads each distinct key once, in calls of up to 100 keys. */
+async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
+  const { fetch, positions, cost, dropsRows } = request;
   const { table } = fetch.view;
-  const request = { tableName: table.name, ...fetch.request };
-  const rowCost = backend.rowCosts.of(fetch);
+  const estimate = work.resources.estimates.of(table.name, 'BatchGetRow', fetch);
   const outcomes = new Map<Position, RowOutcome>();
   const distinct = [...new Set(positions)].filter(canExist);
   let started = 0;
   let unread: Error | typeof UNREAD | undefined;
 
-  // A batch may pass even a small budget by as much as one GetRange can.
-  const affordableRows = (usesReserve: boolean, setAside: number): number =>
-    rowCost.rowsFor(
-      Math.max(budget.unitsLeft(usesReserve), MAX_RANGE_UNITS),
-      Math.max(budget.unitsToRisk + setAside, MAX_RANGE_UNITS),
-      started === 0,
-    );
-
-  const readBatch = async (size: number, usesReserve: boolean): Promise<void> => {
-    const mostUnits = rowCost.unitsFor(size);
+  const readBatch = async (mostRows: number, usesReserve: boolean): Promise<void> => {
     let batch: readonly Position[] | undefined;
+    const send: Send<EncodedRows> = (transport, options) => {
+      // The size is chosen only now, since other calls may have spent units or met larger rows while this one waited.
+      // A batch may pass even a small budget by as much as one GetRange can.
+      const affordable = estimate.rowsFor(Math.max(work.unitsLeft(usesReserve), MAX_RANGE_UNITS));
+      batch = distinct.slice(started, started + Math.min(mostRows, affordable));
+      started += batch.length;
+      const keys = batch.map((position) => encodeKey(table.key, splitPosition(position).parts.map(valueOfPart)));
+      return getEncodedRows(transport, { tableName: table.name, ...fetch.request }, keys, options);
+    };
+    const decode = (answer: EncodedRows, record: CallRecord): true => {
+      record.shownUnits = Math.min(record.capacityUnits, answer.rows.length);
+      takeAnswer(batch as Position[], answer);
+      return true;
+    };
     try {
-      const answer = await budget.spend(
-        { usesReserve, cost, mostUnits, dropsRows: terms.dropsRows },
-        async (options) => {
-          // Other calls may have spent units, and met larger rows, while this one waited.
-          batch = distinct.slice(started, started + Math.min(size, affordableRows(usesReserve, mostUnits)));
-          started += batch.length;
-          const keys = batch.map((position) => encodeKey(table.key, splitPosition(position).parts.map(valueOfPart)));
-          const { rows } = await getEncodedRows(backend.transport, request, keys, options);
-          rowCost.record(rows.filter((row) => Buffer.isBuffer(row)));
-          return rows;
-        },
-      );
-      if (!answer || !batch) unread ??= UNREAD;
-      else takeAnswer(batch, answer);
+      if (!(await work.read(estimate, mostRows, { usesReserve, cost, dropsRows }, send, decode))) unread ??= UNREAD;
     } catch (error) {
-      const failure = upstreamError(error) as Error;
-      if (!batch) unread ??= failure;
-      for (const position of batch ?? []) outcomes.set(position, failure);
+      if (!batch) unread ??= error as Error;
+      for (const position of batch ?? []) outcomes.set(position, error as Error);
     }
   };
 
-  const takeAnswer = (batch: readonly Position[], rows: EncodedRows['rows']): void => {
-    const found: Buffer[] = [];
-    for (const [index, position] of batch.entries()) {
-      const row = rows[index];
-      if (row instanceof Error) outcomes.set(position, upstreamError(row) as Error);
-      else if (row) found.push(row);
+  const takeAnswer = (batch: readonly Position[], { rows, unitsByKey }: EncodedRows): void => {
+    const found = [...rows.keys()].filter((at) => Buffer.isBuffer(rows[at]));
+    // Rows that are decoded together share their column names.
+    const bytes = concatRows(found.map((at) => rows[at] as Buffer));
+    for (const row of decodeViewRows(bytes, fetch.view)) outcomes.set(row.position, row);
+    for (const [at, position] of batch.entries()) {
+      const row = outcomes.get(position);
+      if (row instanceof Row) row.capacityUnits = unitsByKey[at] as number;
+      else if (rows[at] instanceof Error) outcomes.set(position, upstreamError(rows[at]) as Error);
     }
-    // Decoded together, the rows share their column names.
-    for (const row of decodeViewRows(concatRows(found), fetch.view)) outcomes.set(row.position, row);
+    // A missing row says nothing about the size of other rows.
+    if (found.length > 0) estimate.record(found.length, bytes.length / CAPACITY_UNIT_BYTES / found.length);
   };
 
-  // The first call goes alone. After it, only as many rows start together as the budget is likely to pay for.
+  // The work decides how many of these calls start together. Keys that a shortened batch left over get another round.
   while (started < distinct.length && !unread) {
-    const isFirst = started === 0;
-    const usesReserve = terms.usesReserve && (isFirst || !terms.isSpeculative);
-    const affordable = isFirst ? MAX_BATCH_GET_ROWS : affordableRows(usesReserve, 0);
     const calls: Promise<void>[] = [];
-    for (let left = Math.min(distinct.length - started, affordable); left > 0; left -= MAX_BATCH_GET_ROWS) {
-      calls.push(readBatch(Math.min(left, MAX_BATCH_GET_ROWS), usesReserve));
+    for (let at = started, end = distinct.length; at < end; at += MAX_BATCH_GET_ROWS) {
+      const usesReserve = request.usesReserve && (at === 0 || !request.isSpeculative);
+      calls.push(readBatch(Math.min(end - at, MAX_BATCH_GET_ROWS), usesReserve));
     }
     await Promise.all(calls);
   }
@@ -124,97 +122,74 @@ function canExist(position: Position): boolean {
 export interface RowRequest {
   readonly position: Position;
   readonly projection: Projection;
+  /** True if the caller may read every row and column of the table, so that the row's cost can be shown at once. */
+  readonly showsCost?: boolean;
 }
 
 export type RowLoader = Pick<DataLoader<RowRequest, Row | null>, 'load'>;
 
-/** The DataLoaders of one piece of work, one per table and time range. A batch reads each key once, with all wanted columns. */
-export class RowBatches {
-  private readonly loaders = new Map<string, RowLoader>();
+// A cached row could lack the columns of a later field, so each field remembers its own rows instead.
+const NO_CACHE = { cache: false };
 
-  constructor(private readonly work: Work) {}
-
-  of(table: Table, time: TimeRange | undefined): RowLoader {
-    if (this.work.sharesReads && !time) return { load: (request) => this.loadShared(table, request) };
-    const name = `${table.name} ${describeTime(time)} ${time?.unseen?.map(({ slot }) => slot) ?? ''}`;
-    let loader = this.loaders.get(name);
-    if (!loader) {
-      // A cached row could lack a later field's columns, so each field remembers its own rows.
-      loader = new DataLoader((requests) => this.read(table, time, requests), { cache: false });
-      this.loaders.set(name, loader);
-    }
-    return loader;
-  }
-
-  /** The work is charged what the row would have cost it alone. */
-  private async loadShared(table: Table, request: RowRequest): Promise<Row | null> {
-    const { backend, budget } = this.work;
-    if (budget.aborted) throw budget.reason;
-    if (!budget.allows(true)) throw budgetExhausted('this row could be read');
-    const row = await backend.sharedReads.of(table).load(request);
-    budget.charge({
-      capacityUnits: Math.ceil((row?.size ?? 1) / CAPACITY_UNIT_BYTES),
-      writeCapacityUnits: 0,
-      calls: 0,
-    });
-    return row;
-  }
-
-  private async read(
-    table: Table,
-    time: TimeRange | undefined,
-    requests: readonly RowRequest[],
-  ): Promise<(Row | null | Error)[]> {
-    const projection = mergeProjections([...new Set(requests.map((request) => request.projection))]);
-    const positions = requests.map((request) => request.position);
-    const fetch = planFetch(table, table.key, projection, time);
-    const outcomes = await getRows(this.work, { fetch, positions, usesReserve: true });
+/** The work's DataLoader for a table and a time range. A batch reads each key once, with all the wanted columns. */
+export function loaderOf(work: Work, table: Table, time?: TimeRange): RowLoader {
+  if (work.isSubscriber && !time) return { load: (request) => loadForSubscriber(work, table, request) };
+  const readAll = async (requests: readonly RowRequest[]): Promise<(Row | null | Error)[]> => {
     let exhausted: Error | undefined;
-    return outcomes.map((outcome) => {
+    return (await readRequested(work, table, requests, time)).map((outcome, at) => {
+      if (outcome instanceof Row && requests[at]?.showsCost) showCostOf(work, outcome, []);
       if (outcome !== UNREAD) return outcome;
       exhausted ??= budgetExhausted('this row could be read');
       return exhausted;
     });
-  }
+  };
+  const name = `loader ${table.name} ${describeTime(time)} ${time?.unreadable?.map(({ slot }) => slot) ?? ''}`;
+  return work.memo.get(name, () => new DataLoader(readAll, NO_CACHE));
 }
 
-/** Reads by key for all of a gateway's subscribers at once, so that calls do not grow with their number. It checks no access. */
-export class SharedReads {
-  private readonly loaders = new Memo<Table>();
-
-  constructor(private readonly backend: Backend) {}
-
-  of(table: Table): RowLoader {
-    return this.loaders.get(
-      table,
-      () => new DataLoader((requests: readonly RowRequest[]) => this.read(table, requests), { cache: false }),
-    );
-  }
-
-  private async read(table: Table, requests: readonly RowRequest[]): Promise<(Row | null | Error)[]> {
-    const projection = mergeProjections([...new Set(requests.map((request) => request.projection))]);
-    const fetch = planFetch(table, table.key, projection, undefined);
-    const outcomes = new Map<Position, RowOutcome>();
-    // The batch is nobody's request, so it takes as many budgets as it needs.
-    for (let positions = requests.map(({ position }) => position); positions.length > 0; ) {
-      const work = new Work(this.backend, undefined);
-      const results = await getRows(work, { fetch, positions, usesReserve: true }).finally(() => work.budget.end());
-      for (const [at, position] of positions.entries()) outcomes.set(position, results[at] as RowOutcome);
-      positions = positions.filter((_, at) => results[at] === UNREAD);
-    }
-    return requests.map(({ position }) => outcomes.get(position) as Row | null | Error);
-  }
-}
-
-/** The row of an event has no cells, so it is read again for them. Null if by now it is gone, or fails the test. */
-export async function readWithCells(
+function readRequested(
   work: Work,
-  { view: { table }, position }: Row,
-  wanted: Projection,
-  test: RowTest | undefined,
-): Promise<Row | null> {
-  const row = await work.batches
-    .of(table, undefined)
-    .load({ position, projection: withColumns(wanted, table.columns) });
-  return row && (test?.(row) ?? true) ? row : null;
+  table: Table,
+  requests: readonly RowRequest[],
+  time?: TimeRange,
+): Promise<RowOutcome[]> {
+  const projection = mergeProjections([...new Set(requests.map((request) => request.projection))]);
+  const positions = requests.map((request) => request.position);
+  return getRows(work, { fetch: planFetch(table, table.key, projection, time), positions, usesReserve: true });
+}
+
+/**
+ * Reads a row in one batch with the rows that all other subscribers want, so that calls do not grow with their number.
+ * A batch has one budget, and the rows that it cannot pay for are UNREAD.
+ */
+export function loadShared(
+  resources: Resources,
+  table: Table,
+  request: RowRequest,
+): Promise<Row | null | typeof UNREAD> {
+  const readAll = (requests: readonly RowRequest[]): Promise<RowOutcome[]> => {
+    const work = new Work(resources, { account: resources.sharedAccount });
+    return readRequested(work, table, requests).finally(() => work.end());
+  };
+  const open = (): DataLoader<RowRequest, Row | null | typeof UNREAD> => new DataLoader(readAll, NO_CACHE);
+  return resources.shared.get(`loader ${table.name}`, open).load(request);
+}
+
+/** Charges a subscriber what a row of a shared batch would have cost them alone. */
+export function chargeForShared(work: Work, table: Table, row: Row | null): void {
+  const record = new CallRecord(table.name, 'BatchGetRow');
+  record.capacityUnits = row?.capacityUnits ?? 1;
+  work.charge(record);
+}
+
+async function loadForSubscriber(work: Work, table: Table, request: RowRequest): Promise<Row | null> {
+  for (;;) {
+    if (work.owner.account.isSpent) await work.waitForAllowance();
+    if (!work.canRead(true)) throw budgetExhausted('this row could be read');
+    const row = await loadShared(work.resources, table, request);
+    if (row === UNREAD) continue;
+    chargeForShared(work, table, row);
+    if (row && request.showsCost) showCostOf(work, row, []);
+    return row;
+  }
 }

@@ -44,7 +44,7 @@ export function decodeViewRows(bytes: Buffer, view: View): Row[] {
       const isPlain = lastPlainTypes[cellIndex] === type;
       if (inKey && !isPlain) throw keyHasChanged(view.table);
       if (column === undefined && !wide) continue;
-      if (time && !inKey) hasServedCell ||= !column || !(column.hidden || time.unseen?.includes(column));
+      if (time && !inKey) hasServedCell ||= !column || !(column.hidden || time.unreadable?.includes(column));
       if (column === undefined && cells === undefined) continue;
 
       const value = reader.value();

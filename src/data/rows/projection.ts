@@ -2,8 +2,9 @@ import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
 import { type CellSelection, toCellSelection } from '../../client/encoded-reads.js';
 import { isColumnName } from '../../protocol/limits.js';
 import { compareText, typeOfValue, type Value, type ValueType } from '../../protocol/values.js';
+import type { ReadShape } from '../spending/estimates.js';
 import type { View } from './row.js';
-import { type TimeRange, toWireTime } from './row.js';
+import { describeTime, type TimeRange, toWireTime } from './row.js';
 
 /** What a caller wants of each row. */
 export interface Projection {
@@ -14,7 +15,7 @@ export interface Projection {
 export const KEY_ONLY: Projection = { columns: new Set(), cells: [] };
 
 /** How to read a projection: the fields of the request, and the view to decode its answer with. */
-export interface Fetch {
+export interface Fetch extends ReadShape {
   readonly request: CellSelection;
   readonly view: View;
 }
@@ -42,24 +43,22 @@ export function isCoveredBy(index: Source, { columns, cells }: Projection): bool
   );
 }
 
-export function planFetch(
-  table: Table,
-  key: readonly KeyColumn[],
-  projection: Projection,
-  time: TimeRange | undefined,
-): Fetch {
-  const maxVersions = versionsIn(projection);
-  const view = viewOf(table, key, projection, time);
-  const keyNames = key.map(({ name }) => name);
-  if (time) {
-    // Any served column can keep a row in the time range, and which rows come back must not depend on the selection.
-    const columns = table.wide ? undefined : table.columns.filter(({ origin }) => !origin).map(({ name }) => name);
-    return { view, request: toCellSelection(keyNames, { columns, maxVersions, timeRange: toWireTime(time) }) };
-  }
+/** The projection without some columns, as far as a request can leave them out. A range of names cannot. */
+export function withoutColumns(table: Table, { columns, cells }: Projection, dropped: readonly Column[]): Projection {
+  const isKept = (name: string): boolean => !dropped.some((column) => column.name === name);
+  return {
+    columns: new Set([...columns].filter((column) => !dropped.includes(column))),
+    cells: cells.map((query) => ({ ...query, names: namesOf(table, query)?.filter(isKept) })),
+  };
+}
 
+export function planFetch(table: Table, key: readonly KeyColumn[], projection: Projection, time?: TimeRange): Fetch {
+  const maxVersions = projection.cells.reduce((most, query) => Math.max(most, query.maxVersions), 1);
+  // Any readable column can keep a row in a time range, so that the selection does not decide which rows come back.
+  const timed = time ? table.columns.filter((column) => !column.hidden && !time.unreadable?.includes(column)) : [];
   const names = new Set<string>();
   const open: CellQuery[] = [];
-  for (const column of projection.columns) {
+  for (const column of [...timed, ...projection.columns]) {
     const stored = column.origin ?? column;
     if (!key.includes(stored as KeyColumn)) names.add(stored.name);
   }
@@ -68,26 +67,28 @@ export function planFetch(
     if (listed) for (const name of listed) names.add(name);
     else open.push(query);
   }
-  const columns = open.length > 0 ? byRange(open, [...names]) : { columns: names };
-  return { view, request: toCellSelection(keyNames, { ...columns, maxVersions }) };
+  const chosen = time && table.wide ? {} : open.length > 0 ? byRange(open, [...names]) : { columns: names };
+  const request = toCellSelection(
+    key.map(({ name }) => name),
+    { ...chosen, maxVersions, timeRange: time && toWireTime(time) },
+  );
+  const { columnsToGet, startColumn, endColumn } = request;
+  const isFetched = ({ name, slot }: Column): boolean => (columnsToGet ? names.has(name) : slot >= table.key.length);
+  const view: View = {
+    table,
+    key,
+    time,
+    keepsCells: projection.cells.length > 0,
+    hasVersions: maxVersions > 1 || !!time,
+    unstored: [...projection.columns].filter(({ origin }) => origin),
+    fetched: columnsToGet || table.wide ? table.columns.filter(isFetched) : undefined,
+  };
+  const costKey = `${columnsToGet?.toSorted()} ${startColumn} ${endColumn} ${maxVersions} ${describeTime(time)}`;
+  return { request, view, costKey, isKeyOnly: columnsToGet?.length === key.length };
 }
 
-/** Whether the service returns a row that has no cell in such a range is unknown. */
+/** It is not known whether the service returns a row that has no cell in such a range of names. */
 export const readsByRange = ({ request }: Fetch): boolean => (request.startColumn ?? request.endColumn) !== undefined;
-
-const versionsIn = ({ cells }: Projection): number =>
-  cells.reduce((most, query) => Math.max(most, query.maxVersions), 1);
-
-export function viewOf(
-  table: Table,
-  key: readonly KeyColumn[],
-  projection: Projection,
-  time: TimeRange | undefined,
-): View {
-  const unstored = [...projection.columns].filter(({ origin }) => origin);
-  const hasVersions = versionsIn(projection) > 1 || !!time;
-  return { table, key, time, keepsCells: projection.cells.length > 0, hasVersions, unstored };
-}
 
 /** The attributes that a query can return, or undefined if only a range describes them. */
 function namesOf(table: Table, query: CellQuery): string[] | undefined {

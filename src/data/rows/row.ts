@@ -11,8 +11,8 @@ import type { Cell } from './projection.js';
 export interface TimeRange {
   readonly start: bigint;
   readonly end: bigint;
-  /** Columns that the caller may not see, so that a version of one is no reason to return a row. */
-  readonly unseen?: readonly Column[];
+  /** Columns that the caller may not read. A version of such a column must not keep a row in the time range. */
+  readonly unreadable?: readonly Column[];
 }
 
 const clamp = (time: bigint): bigint => (time < 0n ? 0n : time > MAX_TIMESTAMP ? MAX_TIMESTAMP : time);
@@ -47,6 +47,13 @@ export interface View {
   readonly hasVersions: boolean;
   /** The wanted columns that are read out of a derived one. */
   readonly unstored: readonly Column[];
+  /** The attributes that the read fetches. Undefined if it can also fetch attributes that are not served. */
+  readonly fetched: readonly Column[] | undefined;
+}
+
+/** Whether a read fetches only what the caller may see, so that its cost measures nothing secret. */
+export function isFullyReadable({ fetched }: View, unreadable: readonly Column[]): boolean {
+  return fetched?.every((column) => !column.hidden && !unreadable.includes(column)) ?? false;
 }
 
 export class Row {
@@ -54,6 +61,8 @@ export class Row {
   cells: Cell[] | undefined = undefined;
   /** The row's size on the wire, which bounds the size of every value. */
   size = 0;
+  /** What reading the row cost, if it was read by key. */
+  capacityUnits = 0;
   /** False if some cell was decoded into another type, or did not fit its column. */
   isAsStored = true;
   /** For a row of an index: the table's row that its values came from, if they did. */
@@ -70,7 +79,15 @@ export class Row {
 
   /** A row to test a filter on. It was never stored, so it has no position. */
   static ofValues(table: Table, storedIn: (column: Column) => Value | undefined): Row {
-    const view = { table, key: table.key, time: undefined, keepsCells: false, hasVersions: false, unstored: [] };
+    const view = {
+      table,
+      key: table.key,
+      time: undefined,
+      keepsCells: false,
+      hasVersions: false,
+      unstored: [],
+      fetched: [],
+    };
     return new Row(view, Buffer.alloc(0), 0, table.columns.map(storedIn));
   }
 

@@ -9,14 +9,14 @@ import { tooManyGroups } from '../aggregate/aggregator.js';
 import { Calendar } from '../aggregate/calendar.js';
 import type { Statistic } from '../aggregate/request.js';
 import {
-  type Answers,
+  type AggregateRequest,
+  type AggregateResult,
   columnsOf,
   compareShown,
   type Group,
   type Grouping,
   MAX_GROUPS,
   type Measure,
-  type Questions,
   type Summary,
 } from '../aggregate/request.js';
 import { floorDivide, millisecondsOf, NANOSECONDS, unitOf } from '../rows/column-values.js';
@@ -29,9 +29,9 @@ type Figures = Omit<Group, 'key'>;
 /** Has the index count and aggregate. `requireColumns` throws for those that the caller may not read in every match. */
 export async function answerByIndex(
   searcher: Searcher,
-  { countUpTo, summaries }: Questions,
+  { countUpTo, summaries }: AggregateRequest,
   requireColumns: (columns: Column[]) => void,
-): Promise<Answers> {
+): Promise<AggregateResult> {
   const answer = async (summary: Summary): Promise<readonly Group[]> => {
     const { by, measures } = summary;
     requireColumns(columnsOf(summary));

@@ -1,5 +1,5 @@
-import { TablestoreError } from '../../client/errors.js';
 import type { SearchHit, SearchPage, SearchTerms } from '../../client/search.js';
+import { TablestoreError } from '../../client/transport/errors.js';
 import { MAX_SEARCH_DEPTH, MAX_SEARCH_ROWS } from '../../protocol/limits.js';
 import { concatRows } from '../../protocol/plain-buffer.js';
 import { decodeViewRows } from '../rows/decode.js';
@@ -30,7 +30,8 @@ export class Hit {
   }
 }
 
-export interface HitTerms extends Pick<SearchTerms, 'columns' | 'highlight'> {
+export interface HitTerms extends Pick<SearchTerms, 'highlight'> {
+  readonly columns: readonly string[];
   readonly view: View;
   readonly order: SearchOrder;
   readonly forward: boolean;
@@ -59,7 +60,7 @@ export class HitScan {
     const { order, forward, near, far } = terms;
     // Each hit costs a unit, and reading its row from the table costs another, so a call may use half of the remaining
     // budget.
-    const affordable = Math.max(MIN_CALL_ROWS, Math.floor(searcher.work.budget.unitsLeft(false) / 2));
+    const affordable = Math.max(MIN_CALL_ROWS, Math.floor(searcher.work.unitsLeft(false) / 2));
     this.mostRows = Math.min(affordable, terms.highlight ? MAX_SEARCH_ROWS.fromTable : MAX_SEARCH_ROWS.fromIndex);
     this.within = allOf([!near || order.past(near, forward), !far || order.past(far, !forward)]);
   }

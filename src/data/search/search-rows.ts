@@ -1,6 +1,5 @@
 import { AFTER, type Position, splitPosition } from '../../protocol/key-order.js';
-import type { HitRows } from '../access/hit-rows.js';
-import type { OrderedRows, Slice } from '../range/page.js';
+import type { OrderedRows, ScanResult } from '../range/page.js';
 import type { Run } from '../range/run.js';
 import { UNREAD } from '../rows/batch-get.js';
 import type { Row } from '../rows/row.js';
@@ -23,7 +22,8 @@ export class SearchRows implements OrderedRows {
 
   constructor(
     private readonly searcher: Searcher,
-    private readonly rowsOf: HitRows,
+    /** Gives the table's row for each hit, or null if the row is gone, no longer matches or is not the caller's. */
+    private readonly rowsOf: (hits: readonly Hit[]) => Promise<(Row | null | typeof UNREAD)[]>,
     private readonly terms: Omit<HitTerms, 'forward' | 'near' | 'far'>,
   ) {}
 
@@ -31,7 +31,7 @@ export class SearchRows implements OrderedRows {
     return ascending ? from : until;
   }
 
-  async read(bounds: Partial<Run>, forward: boolean, limit: number): Promise<Slice> {
+  async read(bounds: Partial<Run>, forward: boolean, limit: number): Promise<ScanResult> {
     const { order } = this.terms;
     const placeOf = (bound: Position | undefined): SortPosition | undefined =>
       bound === undefined ? undefined : order.parse(splitPosition(bound).parts.join(''));
@@ -39,14 +39,14 @@ export class SearchRows implements OrderedRows {
     const scan = new HitScan(this.searcher, { ...this.terms, forward, near, far });
     const rows: Row[] = [];
     let last: Hit | undefined;
-    const stop = (): Slice => ({
+    const stop = (): ScanResult => ({
       rows,
       stoppedAt: last ? order.positionOf(last.place) : this.startOf(bounds, forward),
     });
     try {
       while (rows.length < limit && !scan.isDone) {
         const hits = await scan.next(limit - rows.length);
-        for (const [at, row] of (await this.rowsOf.of(hits)).entries()) {
+        for (const [at, row] of (await this.rowsOf(hits)).entries()) {
           if (row === UNREAD) return stop();
           last = hits[at] as Hit;
           if (!row) continue;

@@ -1,10 +1,10 @@
 import type { SearchIndex } from '../../catalog/model.js';
 import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/search.js';
-import type { Cost } from '../../client/transport/response.js';
 import { budgetExhausted, GatewayError } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
 import type { Work } from '../spending/work.js';
+import { ShownCost } from '../spending/work.js';
 import { allOf, countQueries, fixedLimit, MATCH_ALL, scoredBy, type Test } from './queries.js';
 
 const NO_MATCHES: SearchPage<Buffer> = {
@@ -22,7 +22,7 @@ export const isBudgetStop = (error: unknown): error is GatewayError =>
 
 /** Makes every Search of one connection, so that each holds the caller's rules and is paid from the budget. */
 export class Searcher {
-  readonly cost: Cost = { capacityUnits: 0, calls: 0 };
+  readonly cost: ShownCost = new ShownCost();
 
   /** The matches are the rows that pass `test` and have all of `words`. */
   constructor(
@@ -33,7 +33,10 @@ export class Searcher {
   ) {}
 
   /** Searches the matches that also pass `within`. Throws BUDGET_EXHAUSTED if the budget is spent. */
-  async search(within: Test, terms: Omit<SearchTerms, 'query'> & { limit: number }): Promise<SearchPage<Buffer>> {
+  async search(
+    within: Test,
+    terms: Omit<SearchTerms, 'query' | 'columns'> & { limit: number; columns?: readonly string[] },
+  ): Promise<SearchPage<Buffer>> {
     const { work, index, cost } = this;
     const test = scoredBy(this.words, allOf([this.test, within]));
     if (test === false) return NO_MATCHES;
@@ -42,19 +45,21 @@ export class Searcher {
       const advice = 'Give fewer words, conditions or fields to order by.';
       throw fixedLimit('The number of queries that this search needs', 'queries', MAX_SEARCH_QUERIES, advice);
     }
-    const page = await work.budget.spend({ usesReserve: false, cost, mostUnits: terms.limit + 1 }, async (options) => {
-      const found = await searchEncoded(
-        work.backend.transport,
-        index.table.name,
-        index.name,
-        { ...terms, query },
-        options,
-      );
-      // The service may report no units, as for a count, and the budget would then never end such calls.
-      const meter = options.meter as Cost;
-      meter.capacityUnits = Math.max(meter.capacityUnits, found.hits.length, 1);
-      return found;
-    });
+    const kind = { table: index.table.name, operation: 'Search', expectedUnits: (rows: number) => rows + 1 };
+    const page = await work.read(
+      kind,
+      terms.limit,
+      { usesReserve: false, cost },
+      (transport, options) => searchEncoded(transport, index.table.name, index.name, { ...terms, query }, options),
+      (found, record) => {
+        // The service may report no units, as it does for a count. The budget would then never end such calls.
+        const leastUnits = Math.max(found.hits.length, 1);
+        record.capacityUnits = Math.max(record.capacityUnits, leastUnits);
+        const fetchesHidden = terms.columns?.some((name) => index.table.columnsByName.get(name)?.hidden);
+        record.shownUnits = fetchesHidden ? leastUnits : record.capacityUnits;
+        return found;
+      },
+    );
     if (page) return page;
     throw budgetExhausted('the search index had answered');
   }

@@ -1,70 +1,76 @@
 import { LRUCache } from 'lru-cache';
-import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
-import type { Fetch } from '../rows/projection.js';
+import { CAPACITY_UNIT_BYTES, MAX_RANGE_BYTES } from '../../protocol/limits.js';
 
-// Rows that a read has not yet met are taken to have up to 300 KB, of which a full batch is twice the default budget.
-const UNKNOWN_ROW_UNITS = 76;
-// Any row may prove larger than those before it. Setting this much aside for each lets a default budget risk one full
-// batch at a time.
-const SET_ASIDE_UNITS = 41;
-// The mean starts as if this many small rows had been seen, so that one large row does not shrink every batch.
-const PRIOR_ROWS = 16;
-const HALF_LIFE_ROWS = 50;
-const REMEMBERED = { fetches: 2000, characters: 1_000_000 };
+/** The most that one GetRange can cost, since the service ends it at 4 MB. */
+export const MAX_RANGE_UNITS = MAX_RANGE_BYTES / CAPACITY_UNIT_BYTES;
 
-/** What one row has lately cost, when read by key with certain columns. */
-export class RowCost {
-  private rows = PRIOR_ROWS;
-  private units = PRIOR_ROWS;
+// The moving average starts at zero, and has come half way to the true cost after this many rows. It is trusted from
+// then on, and doubled to be safe.
+const HALF_LIFE_ROWS = 16;
+const SAFETY_FACTOR = 2;
+// Nothing caps the size of a BatchGetRow, so it has no worst case. With this cost assumed for each row, a first batch
+// stays within twice the budget for rows of up to 300 KB.
+const UNKNOWN_ROW_UNITS = 38;
+const CACHE = { max: 2000, maxSize: 1_000_000, sizeCalculation: (_: unknown, key: string): number => key.length };
 
-  constructor(private readonly isKeyOnly: boolean) {}
+/** One kind of call to Tablestore. */
+export interface CallKind {
+  readonly table: string;
+  readonly operation: string;
+  /** The capacity units to set aside while a call for this many rows is in flight. */
+  expectedUnits(rows: number): number;
+}
 
-  private get mean(): number {
-    return this.units / this.rows;
+/** What one row has lately cost, when it was read from one table with the same columns. */
+export class Estimate implements CallKind {
+  private unitsPerRow = 0;
+  private rowsSeen = 0;
+
+  constructor(
+    readonly table: string,
+    readonly operation: 'GetRange' | 'BatchGetRow',
+    /** The cost to assume for each row until enough rows have been seen. */
+    private readonly worstUnitsPerRow: number,
+  ) {}
+
+  expectedUnits(rows: number): number {
+    const perRow = this.rowsSeen < HALF_LIFE_ROWS ? this.worstUnitsPerRow : SAFETY_FACTOR * this.unitsPerRow;
+    // A read by key costs at least one unit for each row, and a range read at least one for the call.
+    if (this.operation === 'BatchGetRow') return Math.ceil(rows * Math.max(1, perRow));
+    return Math.min(1 + Math.floor(rows * perRow), MAX_RANGE_UNITS);
   }
 
-  /** How many rows are likely to cost no more than `units`, and all but sure to stay within `mostUnits`. At least one. */
-  rowsFor(units: number, mostUnits: number, isFirst: boolean): number {
-    const most = isFirst && !this.isKeyOnly ? Math.max(this.mean, UNKNOWN_ROW_UNITS) : this.mean;
-    return Math.max(1, Math.floor(Math.min(units / this.mean, mostUnits / most)));
+  /** How many rows can be read by key for these units. At least one. */
+  rowsFor(units: number): number {
+    const perRow = Math.max(this.unitsPerRow, this.rowsSeen < HALF_LIFE_ROWS ? this.worstUnitsPerRow : 1);
+    return Math.max(1, Math.floor(units / perRow));
   }
 
-  /** The units to set aside while so many rows are read. */
-  unitsFor(rows: number): number {
-    return Math.ceil(rows * Math.max(this.mean, this.isKeyOnly ? 1 : SET_ASIDE_UNITS));
-  }
-
-  /** `rows` are those that a call found. A missing row says nothing about the size of others. */
-  record(rows: readonly { length: number }[]): void {
-    const kept = 0.5 ** (rows.length / HALF_LIFE_ROWS);
-    this.rows = kept * this.rows + rows.length;
-    this.units = rows.reduce((sum, { length }) => sum + Math.ceil(length / CAPACITY_UNIT_BYTES), kept * this.units);
+  record(rows: number, unitsPerRow: number): void {
+    this.unitsPerRow += (1 - 0.5 ** (rows / HALF_LIFE_ROWS)) * (unitsPerRow - this.unitsPerRow);
+    this.rowsSeen += rows;
   }
 }
 
-/** Nothing caps the size of a BatchGetRow, so a gateway learns how large rows are, and sizes its batches by that. */
-export class RowCosts {
-  private readonly costs = new LRUCache<string, RowCost>({
-    max: REMEMBERED.fetches,
-    maxSize: REMEMBERED.characters,
-    sizeCalculation: (_, name) => name.length,
-  });
+/** Describes what a read asks for, as far as that decides its cost. */
+export interface ReadShape {
+  /** The same for two reads of the same columns, versions and filter. */
+  readonly costKey: string;
+  readonly isKeyOnly: boolean;
+}
 
-  of({ view: { table }, request }: Fetch): RowCost {
-    const { columnsToGet, startColumn, endColumn, maxVersions, timeRange } = request;
-    const name = JSON.stringify([
-      table.name,
-      columnsToGet?.toSorted(),
-      startColumn,
-      endColumn,
-      maxVersions,
-      !timeRange,
-    ]);
-    let cost = this.costs.get(name);
-    if (!cost) {
-      cost = new RowCost(columnsToGet?.length === table.key.length);
-      this.costs.set(name, cost);
+/** The estimates of one gateway. They decide how many calls start together, and how large a batch is. */
+export class Estimates {
+  private readonly byKey = new LRUCache<string, Estimate>(CACHE);
+
+  of(table: string, operation: Estimate['operation'], { costKey, isKeyOnly }: ReadShape): Estimate {
+    const key = `${operation} ${table} ${costKey}`;
+    let estimate = this.byKey.get(key);
+    if (!estimate) {
+      const worst = isKeyOnly ? 1 : operation === 'GetRange' ? MAX_RANGE_UNITS : UNKNOWN_ROW_UNITS;
+      estimate = new Estimate(table, operation, worst);
+      this.byKey.set(key, estimate);
     }
-    return cost;
+    return estimate;
   }
 }

@@ -1,15 +1,15 @@
 import { setImmediate } from 'node:timers';
 import { type GatewayError, limitExceeded } from '../../errors.js';
 
-// A holder is large from this size on. Large ones leave part of the limit free, so that small ones seldom wait.
+// A holder is large from this size on. Large holders leave part of the limit free, so that small ones seldom wait.
 const LARGE_BYTES = 256 * 1024;
 const LARGE_SHARE = 0.85;
-// No more large ones start above this share, so that those under way have room to finish.
+// Above this share no more large reads start, so that the large work under way has room to finish.
 const STARTING_SHARE = 0.5;
 const MAX_WAIT_MS = 2000;
 const SHORTAGE_LASTS_MS = 2000;
 
-/** The part of the memory that one piece of work, or one answer on its way out, has taken. */
+/** Something that holds memory: a piece of work, or a body on its way to or from a client. */
 export interface Holder {
   heldBytes: number;
 }
@@ -20,9 +20,9 @@ interface Waiter {
   readonly settle: (isGranted: boolean) => void;
 }
 
-/** Shares out `limits.memoryBytes` among everything that a gateway is reading, building or sending. */
+/** The one count against `limits.memoryBytes`, of all that a gateway is receiving, reading, building or sending. */
 export class Memory {
-  private usedBytes = 0;
+  usedBytes = 0;
   /** The large holders that may need more, oldest first. */
   private readonly growing = new Set<Holder>();
   private readonly waiting = new Set<Waiter>();
@@ -31,12 +31,12 @@ export class Memory {
 
   constructor(readonly limitBytes: number) {}
 
-  /** Whether anyone is waiting for room, or has just been refused it. */
+  /** Whether any work is waiting for room, or has just been refused room. */
   get isShort(): boolean {
     return this.waiting.size > 0 || Date.now() - this.refusedAt < SHORTAGE_LASTS_MS;
   }
 
-  /** For bytes that can wait where they are. True if they are taken now. A promise tells how a short wait ended. */
+  /** Asks for bytes that can wait in their socket. A promise tells whether room was found after a short wait. */
   request(holder: Holder, bytes: number): boolean | Promise<boolean> {
     if (this.grant(holder, bytes)) return true;
     if (holder.heldBytes + bytes > this.limitBytes) return false;
@@ -52,7 +52,7 @@ export class Memory {
     });
   }
 
-  /** For bytes that cannot wait. False if there is no room, which is never said to a small holder. */
+  /** Takes bytes that cannot wait. False if there is no room for them. A small holder always has room. */
   take(holder: Holder, bytes: number): boolean {
     const fits = holder.heldBytes + bytes < LARGE_BYTES || this.hasRoomForLarge(holder, bytes);
     if (fits) this.add(holder, bytes);
@@ -68,7 +68,7 @@ export class Memory {
   giveBack(holder: Holder, bytes: number): void {
     this.add(holder, -bytes);
     if (this.waiting.size === 0 || this.isGrantDue) return;
-    // Work that ends gives its room back just before its answer takes some, so the waiters come after that.
+    // Work that ends gives its memory back just before its finished answer takes some. The waiters come after that.
     this.isGrantDue = true;
     setImmediate(() => {
       this.isGrantDue = false;
@@ -76,14 +76,15 @@ export class Memory {
     });
   }
 
-  /** Gives back all that the holder has. Its requests that still wait are settled, and take nothing. */
+  /** Gives back all the memory of a holder that has no call in flight. */
   release(holder: Holder): void {
     this.growing.delete(holder);
+    // A call that timed out can have left a request behind, which must take nothing.
     if (this.waiting.size > 0) for (const waiter of this.waiting) if (waiter.holder === holder) waiter.settle(true);
     this.giveBack(holder, holder.heldBytes);
   }
 
-  /** The error for a request that found no room. */
+  /** Notes that some work found no room, and gives the error for that work. */
   refuse(): GatewayError {
     this.refusedAt = Date.now();
     return limitExceeded('The memory that the requests in progress need', 'memoryBytes', this.limitBytes);
@@ -101,8 +102,11 @@ export class Memory {
 
   private hasRoomForLarge(holder: Holder, bytes: number): boolean {
     if (this.usedBytes + bytes <= LARGE_SHARE * this.limitBytes) return true;
-    // Holders that all wait for each other would all fail, so the oldest goes on.
+    // Holders that all wait for each other would all fail, so the oldest one may go on.
     const [oldest] = this.growing;
     return holder === oldest && holder.heldBytes + bytes <= this.limitBytes;
   }
 }
+
+export const isMemoryRefusal = (error: unknown): boolean =>
+  (error as { extensions?: { limit?: unknown } } | undefined)?.extensions?.limit === 'memoryBytes';

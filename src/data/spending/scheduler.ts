@@ -1,59 +1,46 @@
 import { setImmediate } from 'node:timers';
-import type { Row } from '../rows/row.js';
 
-const LONG_TURN_MS = 20;
-// Reading the clock costs more than testing a small row.
-const BYTES_PER_STEP = 16_384;
+/** A step is about the time that the executor takes for one value of an answer, so a turn lasts about 10 ms. */
+export const STEPS_PER_TURN = 25_000;
 
-/** Keeps the heavy steps of many requests from all running in one turn of the event loop. */
-export class Turns {
-  private startedAt: number | undefined;
-  private readonly endTurn = (): void => {
-    this.startedAt = undefined;
-  };
-  // A long turn is followed by an idle one, or the first waiter would run before any timer or socket is served.
-  private readonly afterTurn = (): void => void (this.isLong() ? setImmediate(this.endTurn) : this.endTurn());
+interface Waiter {
+  readonly steps: number;
+  readonly resume: () => void;
+}
 
-  /** To be awaited before a step that may be heavy. Undefined if this turn still has time for it. */
-  wait(): Promise<void> | undefined {
-    return this.isLong() ? this.next() : undefined;
-  }
+/**
+ * Shares the CPU among long pieces of work, so that sockets and timers are served between them. It counts the steps
+ * that work announces. A clock could not do this, because work that is let through together has not yet taken any time.
+ */
+export class Scheduler {
+  /** The steps that were let through in this turn of the event loop. */
+  private steps = 0;
+  /** The waiting work of each caller. The caller who comes first in the map is served next. */
+  private readonly queues = new Map<object, Waiter[]>();
 
-  /** Resolves in a later turn that has time left. */
-  next(): Promise<void> {
-    return new Promise((resolve) => this.resumeLater(resolve));
-  }
-
-  /** Visits rows in steps, over as many turns as that takes. */
-  async forEach(rows: readonly Row[], visit: (row: Row) => void): Promise<void> {
-    for (let at = 0; at < rows.length; ) {
-      if (this.isLong()) await this.next();
-      for (let bytes = 0; at < rows.length && bytes < BYTES_PER_STEP; at++) {
-        const row = rows[at] as Row;
-        bytes += row.size;
-        visit(row);
-      }
+  /** Undefined if the steps may run now. Otherwise the promise resolves when it is the caller's turn. */
+  request(caller: object, steps: number): Promise<void> | undefined {
+    if (this.steps === 0) setImmediate(this.startTurn);
+    if (this.steps < STEPS_PER_TURN) {
+      this.steps += steps;
+      return undefined;
     }
+    const queue = this.queues.get(caller) ?? [];
+    this.queues.set(caller, queue);
+    return new Promise((resume) => queue.push({ steps, resume }));
   }
 
-  async filter(rows: readonly Row[], test: (row: Row) => boolean): Promise<Row[]> {
-    const matches: Row[] = [];
-    await this.forEach(rows, (row) => {
-      if (test(row)) matches.push(row);
-    });
-    return matches;
-  }
-
-  // Each waiter has an immediate of its own, so that it sees the time that those before it took.
-  private resumeLater(resume: () => void): void {
-    setImmediate(() => (this.isLong() ? this.resumeLater(resume) : resume()));
-  }
-
-  private isLong(): boolean {
-    const now = performance.now();
-    if (this.startedAt !== undefined) return now - this.startedAt >= LONG_TURN_MS;
-    this.startedAt = now;
-    setImmediate(this.afterTurn);
-    return false;
-  }
+  private readonly startTurn = (): void => {
+    this.steps = 0;
+    // A caller with more work goes to the end of the map, where this loop meets it again.
+    for (const [caller, queue] of this.queues) {
+      const { steps, resume } = queue.shift() as Waiter;
+      this.queues.delete(caller);
+      if (queue.length > 0) this.queues.set(caller, queue);
+      this.steps += steps;
+      resume();
+      if (this.steps >= STEPS_PER_TURN) break;
+    }
+    if (this.steps > 0) setImmediate(this.startTurn);
+  };
 }

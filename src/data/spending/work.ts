@@ -1,126 +1,204 @@
-import type { CallOptions, CancelSignal } from '../../client/options.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { timerMs } from '../../client/transport/exchange.js';
+import type { CallOptions, CancelSignal } from '../../client/transport/options.js';
 import type { Cost } from '../../client/transport/response.js';
 import { unlessAborted } from '../../client/transport/retry.js';
+import type { Transport } from '../../client/transport/transport.js';
 import type { Limits } from '../../config/settings.js';
 import { budgetExhausted, type GatewayError } from '../../errors.js';
-import { CAPACITY_UNIT_BYTES, MAX_RANGE_BYTES } from '../../protocol/limits.js';
-import type { Backend } from '../backend.js';
-import { RowBatches } from '../rows/batch-get.js';
-import type { Holder, Memory } from './memory.js';
-import type { Turns } from './scheduler.js';
+import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
+import { Memo } from '../memo.js';
+import type { Account, WaitingWork } from './account.js';
+import type { CallKind, Estimates } from './estimates.js';
+import { type Holder, isMemoryRefusal, type Memory } from './memory.js';
+import type { Scheduler } from './scheduler.js';
 import { upstreamError } from './upstream-error.js';
 
-/** One piece of work, such as a request: its budget, and the batches that its reads share. */
-export class Work {
-  readonly budget: Budget;
-  private knownBatches: RowBatches | undefined;
+// Scans stop at three quarters of the budget. The rest is a reserve, to complete the rows that the scans found.
+const SCAN_SHARE = 0.75;
+// A write that begins just before the deadline still has this long for its answer.
+const MIN_WRITE_MS = 4000;
+// An answer is in memory three times: as the socket's chunks, as one buffer, and as decoded rows.
+const MEMORY_PER_ANSWER_BYTE = 3;
+// A written value is in memory twice: in its row, and in the call's body.
+const MEMORY_PER_WRITTEN_BYTE = 2;
+// Work that has read more than this share of all memory cannot be keeping most of it, since no answer is that large.
+const MAX_KEPT_SHARE = 0.5;
+// Work with fewer steps than this is small, and never goes to the scheduler.
+const STEPS_PER_REQUEST = 2000;
+/** How many bytes can be decoded or written as JSON in one step. Testing a row can take eight times as long. */
+export const BYTES_PER_STEP = 128;
+const TESTED_BYTES_PER_STEP = 16;
+
+/** The one record of a call and its retries. The budget, the allowance, `cost`, the metrics and the log all read it. */
+export class CallRecord implements Required<Cost> {
+  calls = 0;
+  /** Read and write units together. */
+  capacityUnits = 0;
+  writeCapacityUnits = 0;
+  /** The read units to show to the caller. Unless a read sets this, it shows one unit, which measures nothing. */
+  shownUnits: number | undefined = undefined;
 
   constructor(
-    readonly backend: Backend,
-    allowance: Allowance | undefined,
-    /** True for a subscriber's work, whose reads by key go in one batch with all the others'. */
-    readonly sharesReads = false,
-  ) {
-    this.budget = new Budget(backend, allowance);
-  }
+    readonly table: string,
+    readonly operation: string,
+  ) {}
+}
 
-  get batches(): RowBatches {
-    this.knownBatches ??= new RowBatches(this);
-    return this.knownBatches;
+/** What a caller is shown of some calls. */
+export class ShownCost {
+  capacityUnits = 0;
+  writeCapacityUnits = 0;
+  calls = 0;
+
+  add({ shownUnits, capacityUnits, writeCapacityUnits, calls }: CallRecord): void {
+    this.capacityUnits += shownUnits ?? Math.min(1, capacityUnits);
+    this.writeCapacityUnits += writeCapacityUnits;
+    this.calls += calls;
   }
 }
 
-// Scans stop at three quarters of the budget. The rest is a reserve, to complete the rows that they found.
-const SCAN_SHARE = 0.75;
-// A write that begins just in time still has this long for its answer.
-const MIN_WRITE_MS = 4000;
-// Calls start together only if, at their dearest, they would keep the work within this many budgets.
-const MAX_BUDGETS = 2;
-// An answer is in memory as the socket's chunks, as one buffer, and as decoded rows.
-const MEMORY_PER_ANSWER_BYTE = 3;
-// A written value is in memory in its row, and in the call's body.
-const MEMORY_PER_WRITTEN_BYTE = 2;
-// Work that has read more than this share of the memory has dropped most of it, since no answer is that large.
-const MAX_KEPT_SHARE = 0.5;
+/** What all the work of one gateway shares. */
+export interface Resources {
+  readonly transport: Transport;
+  readonly limits: Limits;
+  readonly memory: Memory;
+  readonly scheduler: Scheduler;
+  readonly estimates: Estimates;
+  /** Pays for the calls that serve many callers at once. */
+  readonly sharedAccount: Account;
+  /** Keeps what all subscribers share, such as their batches. */
+  readonly shared: Memo<string>;
+  readonly observer: { onCall?(record: CallRecord): void };
+}
 
-/** The most that one GetRange costs, since the service ends it at 4 MB. */
-export const MAX_RANGE_UNITS = MAX_RANGE_BYTES / CAPACITY_UNIT_BYTES;
+/** The caller whom a piece of work belongs to. */
+export interface Owner {
+  readonly account: Account;
+  readonly cost?: ShownCost;
+  /** Set once the caller has gone away. */
+  readonly cancellation?: Error | undefined;
+}
 
-/** Who pays for a call. */
+export interface WorkOptions {
+  /** A subscriber's work waits for its allowance, and reads by key in batches with all the other subscribers. */
+  readonly isSubscriber?: boolean;
+  /** False for work that answers no field, such as renewing a subscription's access. Default true. */
+  readonly showsCost?: boolean;
+}
+
+/** How a read is paid for. */
 export interface Spending {
-  /** True for a call that completes rows which were already found. */
+  /** True for a read that completes rows which were already found. */
   readonly usesReserve: boolean;
-  /** Gets the call's cost, as the budget does. */
-  readonly cost?: Cost;
-  /** The most that the call is expected to cost. Default: that of a full GetRange. */
-  readonly mostUnits?: number;
+  /** The cost of the connection that the read is for. */
+  readonly cost?: ShownCost;
   /** True if the rows are looked at and not kept, so that their memory is free again after the call. */
   readonly dropsRows?: boolean;
 }
 
-/** Capacity units that one caller shares among all its requests. */
-export interface Allowance {
-  readonly isSpent: boolean;
-  /** The calls of all the caller's requests. */
-  readonly inFlight: CallsInFlight;
-  spend(capacityUnits: number): void;
+/** Sends a call with these options, whose `meter` is the call's record. */
+export type Send<Result> = (transport: Transport, options: CallOptions & { meter: CallRecord }) => Promise<Result>;
+
+interface WaitingCall {
+  readonly kind: CallKind;
+  readonly rows: number;
+  readonly usesReserve: boolean;
+  readonly start: (expectedUnits: number) => void;
 }
 
-/** What the budgets of one gateway share. */
-export interface Resources {
-  readonly limits: Pick<Limits, 'capacityUnits' | 'timeoutMs' | 'concurrency'>;
-  readonly memory: Memory;
-  readonly turns: Turns;
-}
-
-/** The units, time and memory that one piece of work may use, and has used. It is also the signal that cancels its calls. */
-export class Budget implements CancelSignal, Cost, Holder {
-  capacityUnits = 0;
-  calls = 0;
-  writtenUnits = 0;
-  hasWritten = false;
+/**
+ * One piece of one caller's work: a request, a batch of operations or a live event. It is the only way to call
+ * Tablestore, and it counts the units, time, memory and CPU that the work uses. It is also the signal that cancels calls.
+ */
+export class Work implements CancelSignal, Holder, WaitingWork {
+  readonly records: CallRecord[] = [];
   heldBytes = 0;
-  aborted = false;
-  reason: unknown = undefined;
+  hasWritten = false;
   /** Why the work as a whole has failed, if it has. */
   refusal: GatewayError | undefined = undefined;
-
-  readonly limits: Resources['limits'];
+  readonly limits: Limits;
+  readonly isSubscriber: boolean;
+  private readonly showsCost: boolean;
   private readonly startedAt: number = Date.now();
+  private readUnits = 0;
+  private callsInFlight = 0;
+  /** What the calls in flight are expected to cost. */
+  private reservedUnits = 0;
+  private readonly waitingCalls: WaitingCall[] = [];
+  private deadlineTimer: NodeJS.Timeout | undefined = undefined;
   private readonly abortListeners: (() => void)[] = [];
-  private readonly inFlight: CallsInFlight = new CallsInFlight(
-    (units) => this.inFlight.count < this.limits.concurrency && units <= this.unitsToRisk,
-  );
+  private steps = 0;
+  private turn: Promise<void> | undefined = undefined;
   private hasEnded = false;
+  private knownMemo: Memo<string> | undefined = undefined;
 
   constructor(
-    private readonly resources: Resources,
-    private readonly allowance?: Allowance,
+    readonly resources: Resources,
+    readonly owner: Owner,
+    options?: WorkOptions,
   ) {
+    this.isSubscriber = options?.isSubscriber ?? false;
+    this.showsCost = options?.showsCost ?? true;
     this.limits = resources.limits;
+    owner.account.refill(this.startedAt);
   }
 
-  /** What further calls may cost at worst, beside those in flight. */
-  get unitsToRisk(): number {
-    return MAX_BUDGETS * this.limits.capacityUnits - this.capacityUnits - this.inFlight.reservedUnits;
+  /** Keeps what the work's reads share, such as their batches. */
+  get memo(): Memo<string> {
+    this.knownMemo ??= new Memo();
+    return this.knownMemo;
   }
 
-  /** Makes the call once there is room for it. Undefined if the budget is spent by then. */
-  async spend<T>(spending: Spending, call: (options: CallOptions) => Promise<T>): Promise<T | undefined> {
-    const { usesReserve, cost, mostUnits = MAX_RANGE_UNITS } = spending;
-    const { allowance, inFlight } = this;
-    const { memory, turns } = this.resources;
-    let waiting = inFlight.enter(mostUnits);
-    if (waiting) await waiting;
-    waiting = allowance?.inFlight.enter(mostUnits);
-    if (waiting) await waiting;
+  /** Where the caller is shown what the work costs. */
+  get cost(): ShownCost | undefined {
+    return this.showsCost ? this.owner.cost : undefined;
+  }
 
-    const meter: Cost = { capacityUnits: 0, calls: 0 };
+  get reason(): Error | undefined {
+    return this.refusal ?? this.owner.cancellation;
+  }
+
+  get aborted(): boolean {
+    return this.reason !== undefined;
+  }
+
+  private get deadline(): number {
+    return this.startedAt + this.limits.timeoutMs;
+  }
+
+  unitsLeft(usesReserve: boolean): number {
+    return (usesReserve ? 1 : SCAN_SHARE) * this.limits.capacityUnits - this.readUnits;
+  }
+
+  /** Whether the budget and the allowance have anything left. Throws if the work has failed or was cancelled. */
+  canRead(usesReserve: boolean): boolean {
+    if (this.reason) throw this.reason;
+    const hasTime = Date.now() - this.startedAt < (usesReserve ? 1 : SCAN_SHARE) * this.limits.timeoutMs;
+    return hasTime && this.unitsLeft(usesReserve) > 0 && !this.owner.account.isSpent;
+  }
+
+  /**
+   * Makes a call for up to `rows` rows once there is room for it, and decodes its answer when the CPU is free.
+   * Undefined if the budget is spent before the call can start.
+   */
+  async read<Answer, Result>(
+    kind: CallKind,
+    rows: number,
+    spending: Spending,
+    send: Send<Answer>,
+    decode: (answer: Answer, record: CallRecord) => Result,
+  ): Promise<Result | undefined> {
+    const { transport, memory } = this.resources;
+    if (this.isSubscriber && this.owner.account.isSpent) await this.waitForAllowance();
+    let expectedUnits = this.startCall(kind, rows, spending.usesReserve);
+    if (typeof expectedUnits !== 'number') expectedUnits = await expectedUnits;
+
+    const meter = new CallRecord(kind.table, kind.operation);
     let answerBytes = 0;
     const admit = (bytes: number): Promise<void> | undefined => {
       const settle = (isGranted: boolean): undefined => {
-        if (isGranted) answerBytes += MEMORY_PER_ANSWER_BYTE * bytes;
+        if (isGranted) answerBytes += bytes;
         else {
           // The service bills an answer that is never read.
           meter.capacityUnits += Math.ceil(bytes / CAPACITY_UNIT_BYTES);
@@ -131,98 +209,123 @@ export class Budget implements CancelSignal, Cost, Holder {
       return granting === true ? settle(true) : Promise.resolve(granting).then(settle);
     };
     try {
-      if (this.aborted) throw this.reason;
-      if (!this.allows(usesReserve)) return undefined;
-      const result = await call({ signal: this, deadline: this.startedAt + this.limits.timeoutMs, meter, admit });
-      waiting = turns.wait();
-      if (waiting) await waiting;
-      return result;
+      if (!this.canRead(spending.usesReserve)) return undefined;
+      const answer = await send(transport, { signal: this, deadline: this.deadline, meter, admit });
+      const turn = this.pause(answerBytes / BYTES_PER_STEP);
+      if (turn) await turn;
+      return decode(answer, meter);
     } catch (error) {
       throw upstreamError(error);
     } finally {
-      addCost(this, meter);
-      if (cost) addCost(cost, meter);
-      allowance?.spend(meter.capacityUnits);
-      allowance?.inFlight.leave(mostUnits);
-      inFlight.leave(mostUnits);
-      if (this.hasEnded && inFlight.count === 0) memory.release(this);
-      else if (spending.dropsRows || this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes)
-        memory.giveBack(this, answerBytes);
+      spending.cost?.add(meter);
+      if (spending.dropsRows || this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes)
+        memory.giveBack(this, MEMORY_PER_ANSWER_BYTE * answerBytes);
+      this.endCall(meter, expectedUnits);
     }
   }
 
-  /** Writes rows of these sizes. Nothing cuts that short once it has begun, since its outcome would then be unknown. */
-  async write<T>(rowBytes: readonly number[], call: (options: CallOptions) => Promise<T>): Promise<T> {
-    const { allowance, limits } = this;
-    const bytes = rowBytes.reduce((sum, size) => sum + size, 0);
-    const units = rowBytes.length + bytes / CAPACITY_UNIT_BYTES;
-    const waiting = allowance?.inFlight.enter(units);
-    if (waiting) await waiting;
-
-    const meter = { capacityUnits: 0, writeCapacityUnits: 0, calls: 0 };
+  /** Makes a call that writes `bytes`. Nothing cuts it short once it is sent, since its outcome would then be unknown. */
+  async write<T>(kind: CallKind, bytes: number, send: Send<T>): Promise<T> {
+    let expectedUnits = this.startCall(kind, bytes, true);
+    if (typeof expectedUnits !== 'number') expectedUnits = await expectedUnits;
+    const meter = new CallRecord(kind.table, kind.operation);
     try {
-      const [now, end] = [Date.now(), this.startedAt + limits.timeoutMs];
+      const now = Date.now();
       this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
-      if (this.aborted) throw this.reason;
-      if (now >= end || allowance?.isSpent) throw budgetExhausted('this write could be sent, so nothing was written');
+      if (this.reason) throw this.reason;
+      if (now >= this.deadline || this.owner.account.isSpent) throw nothingWritten();
       this.hasWritten = true;
-      return await call({ deadline: Math.max(end, now + Math.min(limits.timeoutMs, MIN_WRITE_MS)), meter });
+      const deadline = Math.max(this.deadline, now + Math.min(this.limits.timeoutMs, MIN_WRITE_MS));
+      return await send(this.resources.transport, { deadline, meter });
     } finally {
-      this.charge(meter);
-      allowance?.inFlight.leave(units);
+      meter.shownUnits = meter.capacityUnits - meter.writeCapacityUnits;
+      this.endCall(meter, expectedUnits);
     }
   }
 
-  /** `capacityUnits` are the read and write units together. */
-  charge({ capacityUnits, writeCapacityUnits, calls }: Required<Cost>): void {
-    addCost(this, { capacityUnits: capacityUnits - writeCapacityUnits, calls });
-    this.writtenUnits += writeCapacityUnits;
-    this.allowance?.spend(capacityUnits);
+  /** Records a call that was made for this work alone. */
+  record(record: CallRecord): void {
+    this.charge(record);
+    this.resources.observer.onCall?.(record);
   }
 
-  /** Counts memory that the work uses beside its calls' answers. With no room for it, the work is refused. */
+  /** Charges the work for a call, or for its part of a call that served other work too. */
+  charge(record: CallRecord): void {
+    this.records.push(record);
+    this.readUnits += record.capacityUnits - record.writeCapacityUnits;
+    this.owner.account.charge(record.capacityUnits);
+    this.cost?.add(record);
+  }
+
+  /** True as soon as the caller's allowance has units. False if the work is cancelled or out of time before that. */
+  async waitForAllowance(): Promise<boolean> {
+    const { account } = this.owner;
+    while (account.isSpent && !this.aborted && Date.now() < this.deadline) {
+      await sleep(timerMs(Math.min(account.msUntilRefilled, this.deadline - Date.now())), undefined, { ref: false });
+    }
+    return !account.isSpent && !this.aborted;
+  }
+
+  /** Settles as `promise` does, unless the work is cancelled or runs out of time first. */
+  async within<T>(promise: Promise<T>, onTimeout: () => Error): Promise<T> {
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(onTimeout()), timerMs(this.deadline - Date.now()));
+    });
+    return unlessAborted(Promise.race([promise, timeout]), this).finally(() => clearTimeout(timer));
+  }
+
+  /** Announces steps that the work is about to take. If that gives a promise, the steps must wait for it. */
+  pause(steps: number): Promise<void> | undefined {
+    this.steps += steps;
+    if (this.steps < STEPS_PER_REQUEST) return this.turn;
+    const turn = this.resources.scheduler.request(this.owner.account, this.steps)?.then(() => {
+      if (this.turn === turn) this.turn = undefined;
+    });
+    this.steps = 0;
+    this.turn = turn;
+    return turn;
+  }
+
+  /** Visits rows, over as many turns of the event loop as that takes. Throws as soon as the work has been refused. */
+  async forEach<Row extends { size: number }>(rows: Iterable<Row>, visit: (row: Row) => void): Promise<void> {
+    for (const row of rows) {
+      const turn = this.pause(row.size / TESTED_BYTES_PER_STEP);
+      if (turn) await turn;
+      if (this.refusal) throw this.refusal;
+      visit(row);
+    }
+  }
+
+  async filter<Row extends { size: number }>(rows: readonly Row[], test: (row: Row) => boolean): Promise<Row[]> {
+    const matches: Row[] = [];
+    await this.forEach(rows, (row) => test(row) && matches.push(row));
+    return matches;
+  }
+
+  /** Counts memory that the work uses beside the answers to its calls. With no room for it, the work is refused. */
   hold(bytes: number): void {
     const { memory } = this.resources;
     if (!this.hasEnded && !memory.take(this, Math.ceil(bytes))) this.refuse(memory.refuse());
   }
 
-  /** Gives the work's memory back. Any later calls hold theirs only while some are in flight. */
-  end(): void {
-    this.hasEnded = true;
-    if (this.inFlight.count === 0) this.resources.memory.release(this);
-  }
-
-  unitsLeft(usesReserve: boolean): number {
-    return (usesReserve ? 1 : SCAN_SHARE) * this.limits.capacityUnits - this.capacityUnits;
-  }
-
-  /** Settles as `work` does, unless the request ends or runs out of time first. */
-  async within<T>(work: Promise<T>, onTimeout: () => Error): Promise<T> {
-    let timer: NodeJS.Timeout | undefined;
-    const timeout = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(onTimeout()), timerMs(this.startedAt + this.limits.timeoutMs - Date.now()));
-    });
-    try {
-      return await unlessAborted(Promise.race([work, timeout]), this);
-    } finally {
-      clearTimeout(timer);
-    }
-  }
-
-  /** Fails the work as a whole. For lack of memory it ends the calls in flight too, whoever pays for them. */
+  /** Fails the work as a whole. */
   refuse(refusal: GatewayError): void {
     this.refusal ??= refusal;
-    this.abort(refusal);
-    if (refusal.extensions.limit === 'memoryBytes') this.endCalls();
+    this.stopCalls();
   }
 
-  /** Refuses new calls, and ends those in flight. */
-  abort(reason: unknown): void {
-    if (this.aborted) return;
-    this.aborted = true;
-    this.reason = reason;
-    // A call that was sent is billed, so a caller with an allowance waits for its cost.
-    if (!this.allowance) this.endCalls();
+  /** Acts on a refusal or a cancellation. A call that was sent is billed, so under an allowance it is left to finish. */
+  stopCalls(): void {
+    this.startWaitingCalls();
+    if (this.owner.account.unitsPerMinute !== undefined && !isMemoryRefusal(this.refusal)) return;
+    for (const listener of this.abortListeners.splice(0)) listener();
+  }
+
+  /** Gives the work's memory back. Any later calls hold memory only while they are in flight. */
+  end(): void {
+    this.hasEnded = true;
+    if (this.callsInFlight === 0) this.resources.memory.release(this);
   }
 
   addEventListener(_: 'abort', listener: () => void): void {
@@ -234,49 +337,51 @@ export class Budget implements CancelSignal, Cost, Holder {
     if (index >= 0) this.abortListeners.splice(index, 1);
   }
 
-  private endCalls(): void {
-    for (const listener of this.abortListeners.splice(0)) listener();
+  /** With `isOver`, all the calls start, only to find that they may not be sent. */
+  startWaitingCalls(isOver = this.aborted): void {
+    for (let call = this.waitingCalls[0]; call; call = this.waitingCalls[0]) {
+      // The estimate may have learnt something while the call waited.
+      const units = call.kind.expectedUnits(call.rows);
+      if (!isOver && !this.hasRoomFor(units, call.usesReserve)) return;
+      this.waitingCalls.shift();
+      call.start(this.reserve(units));
+    }
+    clearTimeout(this.deadlineTimer);
+    this.owner.account.waiting.delete(this);
   }
 
-  allows(usesReserve: boolean): boolean {
-    return (
-      this.unitsLeft(usesReserve) > 0 &&
-      Date.now() - this.startedAt < (usesReserve ? 1 : SCAN_SHARE) * this.limits.timeoutMs &&
-      !this.allowance?.isSpent
-    );
-  }
-}
-
-function addCost(total: Cost, cost: Cost): void {
-  total.capacityUnits += cost.capacityUnits;
-  total.calls += cost.calls;
-}
-
-/** Calls under way, with the capacity units that they may yet cost. A call that finds no room waits for others to end. */
-export class CallsInFlight {
-  count = 0;
-  reservedUnits = 0;
-  private readonly waiting: { units: number; start: () => void }[] = [];
-
-  /** `hasRoom` is not asked about a call that would be the only one. */
-  constructor(private readonly hasRoom: (units: number) => boolean) {}
-
-  /** Undefined if the call may start at once. */
-  enter(units: number): Promise<void> | undefined {
-    if (this.waiting.length === 0 && this.admit(units)) return undefined;
-    return new Promise((start) => this.waiting.push({ units, start }));
+  /** Gives the units that were set aside for the call, as soon as the call may start. */
+  private startCall(kind: CallKind, rows: number, usesReserve: boolean): number | Promise<number> {
+    if (this.waitingCalls.length === 0) {
+      const units = kind.expectedUnits(rows);
+      if (this.aborted || this.hasRoomFor(units, usesReserve)) return this.reserve(units);
+      this.owner.account.waiting.add(this);
+      this.deadlineTimer = setTimeout(() => this.startWaitingCalls(true), timerMs(this.deadline - Date.now()));
+    }
+    return new Promise((start) => this.waitingCalls.push({ kind, rows, usesReserve, start }));
   }
 
-  leave(units: number): void {
-    this.count--;
-    this.reservedUnits -= units;
-    while (this.waiting[0] && this.admit(this.waiting[0].units)) this.waiting.shift()?.start();
+  /** Calls start together only as far as the budget is expected to pay for them all. */
+  private hasRoomFor(units: number, usesReserve: boolean): boolean {
+    const { callsInFlight } = this;
+    const fits = callsInFlight < this.limits.concurrency && this.reservedUnits + units <= this.unitsLeft(usesReserve);
+    return (callsInFlight === 0 || fits) && this.owner.account.hasRoom;
   }
 
-  private admit(units: number): boolean {
-    if (this.count > 0 && !this.hasRoom(units)) return false;
-    this.count++;
+  private reserve(units: number): number {
+    this.callsInFlight++;
     this.reservedUnits += units;
-    return true;
+    this.owner.account.startCall(units);
+    return units;
+  }
+
+  private endCall(record: CallRecord, expectedUnits: number): void {
+    this.record(record);
+    this.callsInFlight--;
+    this.reservedUnits -= expectedUnits;
+    if (this.hasEnded) this.end();
+    this.owner.account.endCall(expectedUnits);
   }
 }
+
+export const nothingWritten = (): GatewayError => budgetExhausted('this write could be sent, so nothing was written');

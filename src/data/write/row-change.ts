@@ -7,24 +7,18 @@ import { MAX_CELL_VALUE_BYTES, MAX_KEY_VALUE_BYTES } from '../../protocol/limits
 import { encodeRows, type PlainCell } from '../../protocol/plain-buffer.js';
 import { AUTO_INCREMENT, type KeyValue, sizeOfValue, type Value } from '../../protocol/values.js';
 import type { Grant } from '../access/grants.js';
+import type { KnownRow } from '../access/key-reader.js';
 import { derive, fitsTemplates, valuesInKey } from '../keys/derive.js';
 import type { KnownValues } from '../keys/known-values.js';
 import { combinations } from '../keys/known-values.js';
-import type { MaybePromise } from '../maybe-promise.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Filter } from '../rows/filter.js';
-import { type Projection, viewOf } from '../rows/projection.js';
+import type { Projection } from '../rows/projection.js';
+import { planFetch } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 
 /** Stored values by column. Null deletes one. */
 export type Values = ReadonlyMap<Column, Value | null>;
-
-/** What the caller learns of a write that succeeded. */
-export interface Written {
-  readonly position: Position;
-  /** The row as the write left it, if the write alone settles the projection. */
-  rowFor(projection: Projection): MaybePromise<Row | null> | undefined;
-}
 
 export function checkValueSize(table: Table, column: Column, value: Value): void {
   const bytes = sizeOfValue(value);
@@ -87,7 +81,7 @@ export class RowChange {
     return { type: kind, key, columns, delete: deleted, increment, condition } as RowWrite;
   }
 
-  written(result: WriteResult): Written {
+  written(result: WriteResult): KnownRow {
     const key = this.mutation.table.key.map(({ name }) => ({ name, value: result.key[name] as KeyValue }));
     return {
       position: this.position ?? positionOf(key.map(({ value }) => value)),
@@ -109,7 +103,7 @@ export class RowChange {
       if (value != null) cells.push({ name: column.name, value });
       else if (value === undefined && kind !== 'create' && column.slot >= key.length) return undefined;
     }
-    return decodeViewRows(encodeRows([{ key, cells }]), viewOf(table, table.key, projection, undefined))[0];
+    return decodeViewRows(encodeRows([{ key, cells }]), planFetch(table, table.key, projection).view)[0];
   }
 
   /** Where one source of a key is hidden, callers give the stored column, which still holds the others. */

@@ -2,28 +2,29 @@ import type { Mutation } from '../../catalog/model.js';
 import type { RowWrite } from '../../client/writes.js';
 import { GatewayError } from '../../errors.js';
 import type { Grant } from '../access/grants.js';
+import type { KnownRow } from '../access/key-reader.js';
 import type { Permissions } from '../access/permissions.js';
 import { conditionsOf } from '../rows/filter.js';
 import { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
 import { exactConditionOf } from './exact-condition.js';
-import type { RowChange, Written } from './row-change.js';
+import type { RowChange } from './row-change.js';
 import { changesOf, type WriteRequest } from './row-change.js';
 import { type Outcome, sendEach, sendTogether, UNMET } from './send.js';
 import { notYours, RowAccess } from './write-access.js';
 
-export type WriteOutcome = Written | GatewayError;
+export type WriteOutcome = KnownRow | GatewayError;
 
-/** A change that has been held against the rules, as far as the gateway can. */
-interface Checked {
+/** A change that has been checked against the rules, as far as the gateway can check it. */
+export interface PreparedWrite {
   readonly change: RowChange;
-  /** Undefined if it is refused already. */
+  /** Undefined if the rules have refused the change already. */
   readonly write?: RowWrite;
-  /** Why it was refused, here or by the service's test of its condition. */
+  /** Says why the change was refused, whether by the rules or by the service's test of its condition. */
   readonly explain: () => GatewayError | Promise<GatewayError>;
 }
 
-/** Runs one mutation for one caller. A Viewer makes it, and no write goes any other way. */
+/** Writes the rows of one mutation for one caller: first `prepare`, and then `send`. A Viewer makes it. */
 export class RowWriter {
   constructor(
     private readonly work: Work,
@@ -32,22 +33,26 @@ export class RowWriter {
     private readonly grants: readonly Grant[],
   ) {}
 
-  /** A result or an error for each request. Throws if none was written for a cause that they share. */
-  async write(requests: readonly WriteRequest[]): Promise<WriteOutcome[]> {
-    const { mutation, permissions, grants } = this;
-    const changes = changesOf(mutation, requests, grants);
-    if (changes.length === 0) return [];
-    // A verdict of `via` must be fresh for the write, and may not outlast it.
-    permissions.forgetVia();
+  /** Fills in the caller's claims, and checks the rules. It may read rows, but it writes nothing. */
+  prepare(requests: readonly WriteRequest[]): Promise<PreparedWrite[]> {
+    const changes = changesOf(this.mutation, requests, this.grants);
+    // A verdict of `via` must be fresh for the write.
+    this.permissions.forgetVia();
+    return Promise.all(changes.map((change, at) => this.check(change, requests[at] as WriteRequest)));
+  }
+
+  /** A result or an error for each write. Throws if an atomic mutation fails, since then no row is written. */
+  async send(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
+    if (prepared.length === 0) return [];
     try {
-      const checked = await Promise.all(changes.map((change, at) => this.check(change, requests[at] as WriteRequest)));
-      return await (mutation.atomic ? this.writeTogether(checked) : this.writeEach(checked));
+      return await (this.mutation.atomic ? this.writeTogether(prepared) : this.writeEach(prepared));
     } finally {
-      permissions.forgetVia();
+      // The write may have changed a row that `via` reads.
+      this.permissions.forgetVia();
     }
   }
 
-  private async check(change: RowChange, request: WriteRequest): Promise<Checked> {
+  private async check(change: RowChange, request: WriteRequest): Promise<PreparedWrite> {
     try {
       return await (this.mutation.kind === 'create' ? this.checkNew(change) : this.checkExisting(change, request));
     } catch (error) {
@@ -56,7 +61,7 @@ export class RowWriter {
     }
   }
 
-  private async checkNew(change: RowChange): Promise<Checked> {
+  private async checkNew(change: RowChange): Promise<PreparedWrite> {
     const { work, mutation, permissions, grants } = this;
     const { autoIncrement, names } = mutation.table;
     if (!(await permissions.passes(work, grants, change.known))) throw notYours(mutation);
@@ -68,7 +73,7 @@ export class RowWriter {
     };
   }
 
-  private async checkExisting(change: RowChange, request: WriteRequest): Promise<Checked> {
+  private async checkExisting(change: RowChange, request: WriteRequest): Promise<PreparedWrite> {
     const { work, mutation, permissions, grants } = this;
     const { kind, table, upsert } = mutation;
     const access = new RowAccess(work, permissions, mutation, change, grants);
@@ -96,22 +101,22 @@ export class RowWriter {
     return { change, write: change.toRowWrite(condition), explain };
   }
 
-  private async writeEach(checked: readonly Checked[]): Promise<WriteOutcome[]> {
-    const writes = writesOf(checked);
+  private async writeEach(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
+    const writes = writesOf(prepared);
     const outcomes = writes.length > 0 ? await sendEach(this.work, this.mutation, writes) : [];
-    return Promise.all(checked.map((one) => settle(one, one.write ? (outcomes.shift() as Outcome) : UNMET)));
+    return Promise.all(prepared.map((one) => settle(one, one.write ? (outcomes.shift() as Outcome) : UNMET)));
   }
 
-  private async writeTogether(checked: readonly Checked[]): Promise<WriteOutcome[]> {
-    const writes = writesOf(checked);
+  private async writeTogether(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
+    const writes = writesOf(prepared);
     const sent =
-      writes.length === checked.length
+      writes.length === prepared.length
         ? await sendTogether(this.work, this.mutation, writes)
-        : ({ row: checked.findIndex(({ write }) => !write), failure: UNMET } as const);
-    if (Array.isArray(sent)) return sent.map((result, at) => (checked[at] as Checked).change.written(result));
+        : ({ row: prepared.findIndex(({ write }) => !write), failure: UNMET } as const);
+    if (Array.isArray(sent)) return sent.map((result, at) => (prepared[at] as PreparedWrite).change.written(result));
 
     const { row, failure } = sent;
-    const error = failure === UNMET ? await (checked[row ?? 0] as Checked).explain() : failure;
+    const error = failure === UNMET ? await (prepared[row ?? 0] as PreparedWrite).explain() : failure;
     if (row === undefined) throw error;
     const message = `No row was written, because rows[${row}] failed: ${error.message}`;
     throw new GatewayError(error.extensions.code, message, { ...error.extensions, row }, error.cause);
@@ -121,9 +126,9 @@ export class RowWriter {
 // The service refuses a sum that overflows, so a caller could find a value by trying such amounts.
 const canOverflow = (amount = 0n): boolean => BigInt.asIntN(32, amount) !== amount;
 
-const writesOf = (checked: readonly Checked[]): RowWrite[] =>
-  checked.map(({ write }) => write).filter((write) => write !== undefined);
+const writesOf = (prepared: readonly PreparedWrite[]): RowWrite[] =>
+  prepared.map(({ write }) => write).filter((write) => write !== undefined);
 
-function settle({ change, explain }: Checked, outcome: Outcome): WriteOutcome | Promise<GatewayError> {
+function settle({ change, explain }: PreparedWrite, outcome: Outcome): WriteOutcome | Promise<GatewayError> {
   return outcome === UNMET ? explain() : outcome instanceof GatewayError ? outcome : change.written(outcome);
 }

@@ -4,8 +4,11 @@ import { type Position, valueOfPart } from '../../protocol/key-order.js';
 import { RawText, type Value } from '../../protocol/values.js';
 import { columnsOfGrant, type Grant, givesEveryRow, refuses } from '../access/grants.js';
 import type { Permissions } from '../access/permissions.js';
+import { ruleValuesOf } from '../access/permissions.js';
+import { restrictedColumnsOf } from '../access/table-access.js';
 import { valuesInKey } from '../keys/derive.js';
 import type { KnownValues } from '../keys/known-values.js';
+import { loaderOf } from '../rows/batch-get.js';
 import type { Condition, Filter } from '../rows/filter.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Work } from '../spending/work.js';
@@ -31,7 +34,7 @@ export class RowAccess {
   private readonly position: Position;
   private readonly inKey: KnownValues;
   /** Key fields that only a hash holds. A row with another value of one is not the row that was named. */
-  private readonly unsettled: readonly Column[];
+  private readonly outsideKey: readonly Column[];
   private readonly own: readonly Grant[];
   private readonly requirements: Requirement[] = [];
   /** Whether a failed condition can only mean that the caller has no such row. */
@@ -49,9 +52,9 @@ export class RowAccess {
     this.table = table;
     this.position = change.position as Position;
     this.inKey = valuesInKey(table, this.position);
-    this.unsettled = table.keyFields.filter((column) => !table.inKey.has(column));
+    this.outsideKey = table.keyFields.filter((column) => !table.inKey.has(column));
     const named: KnownValues = (column) =>
-      this.unsettled.includes(column) ? change.known(column) : this.inKey(column);
+      this.outsideKey.includes(column) ? change.known(column) : this.inKey(column);
     this.own = grants.filter((grant) => !refuses(grant, named));
     if (this.own.length === 0) throw notYours(mutation);
 
@@ -72,16 +75,17 @@ export class RowAccess {
     const { permissions, table } = this;
     const error = (): GatewayError => forbidden(`${what} tests a row or a column that you may not read.`);
     this.onlyTestsOwner = false;
-    const closed =
-      permissions.columnsOf(table)?.closed.filter(({ columns }) => columns.some((one) => tested.includes(one))) ?? [];
-    for (const { grants } of [{ grants: await permissions.toRead(this.work, table) }, ...closed])
+    const restricted = restrictedColumnsOf(permissions, table).filter(({ columns }) =>
+      columns.some((one) => tested.includes(one)),
+    );
+    for (const { grants } of [{ grants: await permissions.toRead(this.work, table) }, ...restricted])
       this.requirements.push({ grants, error });
   }
 
   /** What the service must test in the same step as the write. Throws FORBIDDEN if the key alone refuses it. */
   async condition(): Promise<Filter> {
     const terms = await Promise.all(this.requirements.map((requirement) => this.conditionFor(requirement)));
-    for (const column of this.unsettled) {
+    for (const column of this.outsideKey) {
       const same = equalTo(column, [this.change.known(column) as Position]);
       terms.push(
         this.mutation.upsert ? { kind: 'or', terms: [same, { kind: 'isNull', column, operand: true }] } : same,
@@ -94,7 +98,7 @@ export class RowAccess {
   async explain(): Promise<GatewayError | 'missing' | undefined> {
     const { permissions, work } = this;
     const known = await this.readRow([...this.own, ...this.requirements.flatMap(({ grants }) => grants)]);
-    const isNamed = known && this.unsettled.every((column) => known(column) === this.change.known(column));
+    const isNamed = known && this.outsideKey.every((column) => known(column) === this.change.known(column));
     if (!isNamed || !(await permissions.passes(work, this.own, known))) return 'missing';
     for (const { grants, error } of this.requirements)
       if (!(await permissions.passes(work, grants, known))) return error();
@@ -134,10 +138,10 @@ export class RowAccess {
   }
 
   private async readRow(grants: readonly Grant[]): Promise<KnownValues | undefined> {
-    const columns = [...this.unsettled, ...grants.flatMap(columnsOfGrant), ...grants.flatMap(storedColumnsOf)];
+    const columns = [...this.outsideKey, ...grants.flatMap(columnsOfGrant), ...grants.flatMap(storedColumnsOf)];
     const request = { position: this.position, projection: withColumns(KEY_ONLY, columns) };
-    const row = await this.work.batches.of(this.table, undefined).load(request);
-    return row ? this.permissions.valuesOf(this.work, row, columns) : undefined;
+    const row = await loaderOf(this.work, this.table).load(request);
+    return row ? ruleValuesOf(this.work, row, columns) : undefined;
   }
 }
 

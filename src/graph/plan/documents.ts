@@ -26,6 +26,7 @@ const CACHE = { documents: 1000, bytes: 32 * 1024 * 1024 };
 // Rough heap sizes of a document's text and syntax tree, and of an error.
 const BYTES = { perCharacter: 2, perToken: 500, perError: 4000 };
 const MAX_VALIDATION_ERRORS = 20;
+const STEPS_PER_CHARACTER = 10;
 // Importing it by name would stop a graphql that is too old from loading, before start-up can say so.
 const { MaxFragmentReuseRule } = graphql;
 // That rule is a limit, so it runs apart and is reported as one.
@@ -50,6 +51,11 @@ export class Documents {
     private readonly schema: GraphQLSchema,
     private readonly limits: Limits,
   ) {}
+
+  /** The steps of work that parsing and validating a document take. There are none if the document is in the cache. */
+  stepsToRead(source: string): number {
+    return this.bySource.has(source) ? 0 : STEPS_PER_CHARACTER * source.length;
+  }
 
   /** Throws a syntax error, or LIMIT_EXCEEDED before validation can spend time on a document that is too large. */
   parse(source: string): DocumentNode {

@@ -22,7 +22,7 @@ const STANDARD_QUERIES = 2;
 /** Throws LIMIT_EXCEEDED. However low `limits.values` is, the standard introspection query passes it. */
 export function checkIntrospection(plan: Plan, variables: Variables, limits: Limits, planned: PlannedSize): void {
   let maxValues: number | undefined;
-  let { values, bytes } = planned.introspection;
+  let { introspectionValues: values, introspectionBytes: bytes } = planned;
   forEachValue(plan, variables, (field, value) => {
     bytes += nameBytesOf(field) + (typeof value === 'string' ? value.length + 2 : SMALL_VALUE_BYTES);
     if (bytes > limits.responseBytes)
@@ -31,7 +31,7 @@ export function checkIntrospection(plan: Plan, variables: Variables, limits: Lim
     maxValues ??= Math.max(limits.values, STANDARD_QUERIES * standardValuesOf(plan.schema));
     if (values > maxValues) throw limitExceeded('The number of values in this introspection', 'values', maxValues);
   });
-  planned.introspection = { values, bytes };
+  Object.assign(planned, { introspectionValues: values, introspectionBytes: bytes });
 }
 
 /** Visits each value that the plan's introspection fields would return, without building the answer. */

@@ -26,7 +26,15 @@ import { checkIntrospection } from './introspection-size.js';
 import { applyConditions, type FieldPlan, isIntrospection, Plan, type Variables } from './plan.js';
 import { roleOf } from './reads.js';
 import { Selections } from './selection.js';
-import { checkFilterSize, checkSize, countValues, PlacedError, PlannedSize, placedAt } from './size.js';
+import {
+  checkFilterSize,
+  checkSize,
+  countValues,
+  nothingPlanned,
+  PlacedError,
+  type PlannedSize,
+  placedAt,
+} from './size.js';
 
 // Rough heap sizes, for the cache.
 export const BYTES_PER_SELECTION = 400;
@@ -41,6 +49,8 @@ export interface Prepared {
 
 /** One operation of a valid document, with all the work that does not depend on the request. */
 export class Operation {
+  /** When the operation was last logged as costly. */
+  loggedAt = -Infinity;
   private readonly variables: readonly { node: VariableNode; name: string; defaultValue: unknown; isFilter: boolean }[];
   private readonly refusingNull: readonly string[];
   private readonly introspects: boolean;
@@ -69,7 +79,7 @@ export class Operation {
   }
 
   /** Throws if the operation cannot run with these variables, which are not yet coerced. A batch shares `planned`. */
-  prepare(given: Variables, planned: PlannedSize = new PlannedSize()): Prepared {
+  prepare(given: Variables, planned: PlannedSize = nothingPlanned()): Prepared {
     const { plan, limits } = this;
     const { operation: kind } = plan.operation;
     if (!plan.schema.getRootType(kind)) throw badInput(`This API has no ${kind}s. Its config says what is served.`);
@@ -146,6 +156,7 @@ const MAX_COMPILED = { fields: 1500, selections: 5000 };
 const MAX_COMPILED_VARIABLE_VALUES = 5000;
 // Compiled code spells out each field's path and literal arguments.
 const CHARACTERS_PER_COMPILED_FIELD = 400;
+const STEPS_TO_COMPILE_SELECTION = 300;
 
 /** A plan with no @skip or @include, and the means to execute it. */
 export class Executable {
@@ -168,6 +179,11 @@ export class Executable {
     if (result?.data !== undefined) return result;
     const { schema, document, operation } = this.plan;
     return execute({ schema, document, operationName: operation.name?.value, ...args });
+  }
+
+  /** The steps of work that the next run takes before it reads any row. */
+  get stepsToStart(): number {
+    return this.plan.selections * (this.runs === 1 ? STEPS_TO_COMPILE_SELECTION : 1);
   }
 
   /** Undefined the first time: compiling costs more than several runs, and many documents never come again. */

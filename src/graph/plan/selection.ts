@@ -2,6 +2,7 @@ import type { Column, Table } from '../../catalog/model.js';
 import { Memo } from '../../data/memo.js';
 import type { Projection } from '../../data/rows/projection.js';
 import type { Row } from '../../data/rows/row.js';
+import { BYTES_PER_STEP } from '../../data/spending/work.js';
 import type { Value } from '../../protocol/values.js';
 import { type FieldPlan, subfieldsOf } from './plan.js';
 
@@ -68,10 +69,11 @@ function selectRow(fields: readonly FieldPlan[]): RowSelection {
   const output = new RowOutput();
   const add = (field: FieldPlan): void => {
     const { reads } = field;
+    output.fields++;
     output.fixedBytes += nameBytesOf(field) + (field.definition ? 0 : TYPE_NAME_BYTES);
     if (reads?.kind === 'node') subfieldsOf(field).forEach(add);
     else if (reads?.kind === 'key') output.keyCopies++;
-    else if (reads?.kind === 'cells') cells.push(field);
+    else if (reads?.kind === 'cells') output.cellLists = cells.push(field);
     else if (reads?.kind === 'columns') for (const column of reads.columns) columns.add(column);
     else if (reads?.kind === 'column') {
       columns.add(reads.column);
@@ -86,6 +88,8 @@ function selectRow(fields: readonly FieldPlan[]): RowSelection {
 export const MAX_JSON_GROWTH = 6;
 const BASE64_GROWTH = 4 / 3;
 const TOKEN_OVERHEAD_BYTES = 14;
+const STEPS_PER_CELL = 4;
+const JSON_BYTES_PER_STEP = 16;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
 const NEEDS_ESCAPE = /["\\\x00-\x1f]/;
 
@@ -96,6 +100,9 @@ export class RowOutput {
   /** Cursors and ids. */
   keyCopies = 0;
   columnCopies = 0;
+  cellLists = 0;
+  /** The fields of every kind, the edge's included. */
+  fields = 0;
   /** Each as often as it appears. */
   readonly jsonColumns: Column[] = [];
   readonly copies = new Map<Column, number>();
@@ -116,6 +123,13 @@ export class RowOutput {
   /** A cheap guess, which takes it that nothing needs an escape. */
   likelyBytes(row: Row): number {
     return this.fixedBytes + row.size * this.mostCopies;
+  }
+
+  /** The steps of work that the executor takes for the row, and that writing the row as JSON takes. */
+  stepsOf(row: Row): number {
+    const ofCells = STEPS_PER_CELL * this.cellLists * (row.cells?.length ?? 0);
+    const ofJson = (this.jsonColumns.length * row.size) / JSON_BYTES_PER_STEP;
+    return this.fields + ofCells + ofJson + (row.size * this.mostCopies) / BYTES_PER_STEP;
   }
 
   measure(row: Row): number {

@@ -31,14 +31,24 @@ interface Size {
   argumentValues: number;
 }
 
-/** The most that the operations of one request have been let ask for, so far. */
-export class PlannedSize implements Size {
-  rows = 0;
-  values = 0;
-  argumentValues = 0;
-  writes = 0;
-  introspection = { values: 0, bytes: 0 };
+/** The most that the operations of one request can ask for, by their plans. A batch adds up all its operations. */
+export interface PlannedSize extends Size {
+  /** The values in arguments, counted once for each field that they are given to. */
+  givenValues: number;
+  writes: number;
+  introspectionValues: number;
+  introspectionBytes: number;
 }
+
+export const nothingPlanned = (): PlannedSize => ({
+  rows: 0,
+  values: 0,
+  argumentValues: 0,
+  givenValues: 0,
+  writes: 0,
+  introspectionValues: 0,
+  introspectionBytes: 0,
+});
 
 /** Adds the plan to `planned`, or throws LIMIT_EXCEEDED if that would be too much. `variables` are not yet coerced. */
 export function checkSize({ fields }: Plan, variables: Variables, limits: Limits, planned: PlannedSize): void {
@@ -46,8 +56,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
     if (count > limits.values)
       throw limitExceeded('The number of values in arguments, counted at each use,', 'values', limits.values);
   };
-  let valuesMet = 0;
-  let { writes } = planned;
+  let { givenValues, writes } = planned;
 
   /** Checks a field's arguments. `length` is that of its page, or of its list of ids or rows. */
   const measureArguments = (field: FieldPlan): { values: number; length: number } => {
@@ -56,7 +65,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
     for (const { name, value: node, isFilter } of field.arguments) {
       const value = valueFromASTUntyped(node, variables);
       values += countValues(value, limits);
-      checkArgumentValues(valuesMet + values);
+      checkArgumentValues(givenValues + values);
       if (isFilter) checkFilterSize(value, limits);
       if (field.reads?.kind === 'ids' || (field.reads?.kind === 'write' && name === 'rows'))
         length = Array.isArray(value) ? value.length : 1;
@@ -68,7 +77,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
         }
       }
     }
-    valuesMet += values;
+    givenValues += values;
     if (field.returns === 'connection') return { values, length: Math.max(1, pageSizeOf(length, limits)) };
     if (field.reads?.kind === 'write') {
       writes += length ?? 1;
@@ -126,7 +135,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
   if (values > limits.values)
     throw limitExceeded(`${what} that could return ${values} values`, 'values', limits.values);
   checkArgumentValues(argumentValues);
-  Object.assign(planned, { rows, values, argumentValues, writes });
+  Object.assign(planned, { rows, values, argumentValues, givenValues, writes });
 }
 
 // Coercing a huge input is slow and recurses, so these take values that are not yet coerced, of any shape.

@@ -1,18 +1,29 @@
 import { type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Column, Table } from '../../catalog/model.js';
 import { Calendar } from '../../data/aggregate/calendar.js';
-import type { Answers, Group, Grouping, Interval, Measure, Questions, Summary } from '../../data/aggregate/request.js';
+import type {
+  AggregateRequest,
+  AggregateResult,
+  Group,
+  Grouping,
+  Interval,
+  Measure,
+  Summary,
+} from '../../data/aggregate/request.js';
+import { whenReady } from '../../data/maybe-promise.js';
 import { shownValue } from '../../data/rows/column-values.js';
 import { badInput, budgetExhausted, GatewayError } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
 import { type FieldPlan, subfieldsOf } from '../plan/plan.js';
 import { jsonBytes, nameBytesOf } from '../plan/selection.js';
-import type { ResponseMeter } from './answer-size.js';
+import type { AnswerSize } from './answer-size.js';
 import { CodedError } from './errors.js';
 import { outputScalarOf, presenterOf } from './presentation.js';
 
 // A count, a time or a type's name, in quotes.
 const SHORT_VALUE_BYTES = 32;
+// A figure is measured and presented before the executor gets it.
+const STEPS_PER_VALUE = 3;
 
 /** An aggregate or a group as the executor sees it. Under each statistic, its values go by their fields' names. */
 export type GroupNode = { key: unknown; count: number } & Record<Measure['statistic'], Record<string, unknown>>;
@@ -25,11 +36,11 @@ interface GroupsArguments {
 
 interface SelectedSummary extends Summary {
   /** How often the key and each measure stand in a group's answer, and the size of all the rest. */
-  readonly output: { keyCopies: number; copies: number[]; fixedBytes: number };
+  readonly output: { keyCopies: number; copies: number[]; fixedBytes: number; values: number };
 }
 
 /** What a connection's `totalCount`, `aggregate` and `groups` ask, and how their answers are shown. */
-export class AggregateFields implements Questions {
+export class AggregateFields implements AggregateRequest {
   readonly countUpTo: number = 0;
   readonly summaries: Summary[] = [];
   private readonly byResponseKey = new Map<string | number, SelectedSummary>();
@@ -38,7 +49,7 @@ export class AggregateFields implements Questions {
     fields: readonly FieldPlan[],
     table: Table,
     info: GraphQLResolveInfo,
-    private readonly meter: ResponseMeter,
+    private readonly size: AnswerSize,
   ) {
     for (const field of fields) {
       const definition = field.definition as GraphQLField<unknown, unknown>;
@@ -54,26 +65,27 @@ export class AggregateFields implements Questions {
     }
   }
 
-  countOf({ count, isCountExact }: Answers, args: { max?: number | null }): number {
+  countOf({ count, isCountExact }: AggregateResult, args: { max?: number | null }): number {
     const max = parseMax(args);
     if (count < max && !isCountExact) throw budgetExhausted('"totalCount" had counted every row');
     return Math.min(count, max);
   }
 
-  /** The value of `groups`, or of `aggregate` in a list of one. */
-  groupsOf(answers: Answers, info: GraphQLResolveInfo): GroupNode[] {
+  /** The value of `groups`, or of `aggregate` in a list of one. Its items can be promises, as those of a large page can. */
+  groupsOf(result: AggregateResult, info: GraphQLResolveInfo): GroupNode[] {
     const summary = this.byResponseKey.get(info.path.key) as SelectedSummary;
-    const groups = answers.summaries.get(summary) as readonly Group[] | GatewayError;
+    const groups = result.summaries.get(summary) as readonly Group[] | GatewayError;
     if (groups instanceof GatewayError) throw groups;
-    const { keyCopies, copies, fixedBytes } = summary.output;
-    for (const { key, values } of groups) {
-      let bytes = fixedBytes + keyCopies * jsonBytes(key);
-      for (const [at, value] of values.entries()) {
+    const { keyCopies, copies, fixedBytes, values } = summary.output;
+    const addToAnswer = (group: Group): GroupNode => {
+      let bytes = fixedBytes + keyCopies * jsonBytes(group.key);
+      for (const [at, value] of group.values.entries()) {
         if (!(value instanceof GatewayError)) bytes += (copies[at] as number) * jsonBytes(value);
       }
-      this.meter.add(bytes, () => bytes);
-    }
-    return groups.map((group) => toNode(group, summary));
+      this.size.add(values, bytes);
+      return toNode(group, summary);
+    };
+    return groups.map((group) => whenReady(this.size.pace(group, STEPS_PER_VALUE * values), addToAnswer) as GroupNode);
   }
 }
 
@@ -98,10 +110,11 @@ function parseGrouping({ by, every, timeZone }: GroupsArguments, table: Table): 
 
 function selectMeasures(field: FieldPlan): Omit<SelectedSummary, 'by'> {
   const measures: Measure[] = [];
-  const output = { keyCopies: 0, copies: [] as number[], fixedBytes: 0 };
+  const output = { keyCopies: 0, copies: [] as number[], fixedBytes: 0, values: 0 };
   for (const outer of subfieldsOf(field)) {
     const inner = subfieldsOf(outer);
     for (const one of [outer, ...inner]) output.fixedBytes += nameBytesOf(one) + SHORT_VALUE_BYTES;
+    output.values += 1 + inner.length;
     if (outer.reads?.kind === 'groupKey') output.keyCopies++;
     if (outer.reads?.kind !== 'statistic') continue;
     const { statistic } = outer.reads;

@@ -1,37 +1,15 @@
 import type { GraphQLResolveInfo } from 'graphql';
-import type { Table } from '../../catalog/model.js';
-import { requireHistory } from '../../data/access/column-access.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
-import { type Cell, type CellQuery, selectCells } from '../../data/rows/projection.js';
-import { badInput } from '../../errors.js';
-import { compareText } from '../../protocol/values.js';
+import { type Cell, selectCells } from '../../data/rows/projection.js';
 import { subfieldsOf } from '../plan/plan.js';
 import type { FieldReads } from '../plan/reads.js';
 import { jsonBytes, MAX_JSON_GROWTH, nameBytesOf } from '../plan/selection.js';
-import type { Execution } from './execution.js';
+import type { CellArguments, Execution } from './execution.js';
+import { parseCellArguments } from './execution.js';
 import type { RowNode } from './row-node.js';
-
-export interface CellArguments {
-  columns?: readonly string[] | null;
-  startColumn?: string | null;
-  endColumn?: string | null;
-  maxVersions?: number | null;
-}
 
 // A timestamp or a type's name, in quotes.
 const SHORT_VALUE_BYTES = 15;
-
-export function parseCellArguments(args: CellArguments, table: Table): CellQuery {
-  const maxVersions = args.maxVersions ?? 1;
-  if (maxVersions < 1) throw badInput(`"maxVersions" must be at least 1, but it is ${maxVersions}.`);
-  if (maxVersions > 1) requireHistory(table, 'a "maxVersions" above 1');
-  return {
-    names: args.columns ? [...new Set(args.columns)].sort(compareText) : undefined,
-    startColumn: args.startColumn ?? undefined,
-    endColumn: args.endColumn ?? undefined,
-    maxVersions,
-  };
-}
 
 export function resolveCells(
   execution: Execution,
@@ -39,7 +17,7 @@ export function resolveCells(
   args: CellArguments,
   info: GraphQLResolveInfo,
 ): MaybePromise<Cell[]> {
-  const { refusal, hasWritten } = execution.work.budget;
+  const { refusal, hasWritten } = execution.work;
   // A refused answer is dropped, and an error from each of its many lists would cost more than they do.
   if (refusal && !hasWritten && execution.executable) return [];
   const { query, fixedBytes, fieldCount, names, values } = execution.once(info, () => {
@@ -53,10 +31,10 @@ export function resolveCells(
   });
   const cells = selectCells(row.cells ?? [], query);
   if (cells.length === 0) {
-    execution.meter.addValues(1, 0);
+    execution.size.addValues(1, 0);
     return cells;
   }
-  execution.meter.add(cells.length * fixedBytes + MAX_JSON_GROWTH * row.size * Math.max(names, values), () =>
+  execution.size.addBytes(cells.length * fixedBytes + MAX_JSON_GROWTH * row.size * Math.max(names, values), () =>
     cells.reduce(
       (bytes, cell) => bytes + fixedBytes + names * jsonBytes(cell.name) + values * jsonBytes(cell.value),
       0,
@@ -67,6 +45,6 @@ export function resolveCells(
     bytes += names * name.length + values * ((value as { length?: number }).length ?? 0);
   // The list and each cell take the executor as long as a value does.
   const count = 1 + cells.length * (1 + fieldCount);
-  execution.meter.addValues(count, bytes);
-  return execution.slices.ofCells(cells, count);
+  execution.size.addValues(count, bytes);
+  return execution.size.paceCells(cells, count);
 }

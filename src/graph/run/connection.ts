@@ -1,19 +1,19 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Column, Source } from '../../catalog/model.js';
-import { streamTime } from '../../client/shard-reader.js';
-import type { Cost } from '../../client/transport/response.js';
 import type { PageRequest, RangeReader } from '../../data/access/range-reader.js';
-import type { Answers } from '../../data/aggregate/request.js';
+import type { AggregateResult } from '../../data/aggregate/request.js';
 import { type Restriction, restrictTo } from '../../data/keys/known-values.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
 import type { Page, Paging } from '../../data/range/page.js';
 import type { List, RangeQuery } from '../../data/range/range-query.js';
 import type { Projection } from '../../data/rows/projection.js';
 import type { Row } from '../../data/rows/row.js';
+import { STEPS_PER_TURN } from '../../data/spending/scheduler.js';
+import type { ShownCost } from '../../data/spending/work.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { PageSelection } from '../plan/selection.js';
 import { AggregateFields } from './aggregates.js';
-import type { Slicer } from './answer-size.js';
+import type { AnswerSize } from './answer-size.js';
 import { type ConnectionArguments, parsePaging, parseRangeQuery } from './arguments.js';
 import type { Execution } from './execution.js';
 import type { RowNode, RowNodes } from './row-node.js';
@@ -36,12 +36,12 @@ export class Edge {
   }
 }
 
-export interface ReadCost extends Cost {
+export interface ReadCost extends Pick<ShownCost, 'capacityUnits' | 'calls'> {
   budgetExhausted: boolean;
 }
 
 /** The caller's part of a range or of a search. */
-type Reader = Pick<RangeReader, 'cost' | 'answer'>;
+type Reader = Pick<RangeReader, 'cost' | 'aggregate'>;
 
 /** The value of a connection field. Its page is empty if only counts and aggregates were selected. */
 export class Connection {
@@ -50,7 +50,9 @@ export class Connection {
   /** For a page of a table or an index: which list it is of. */
   origin: (List & { readonly args: ConnectionArguments }) | undefined = undefined;
   knownList: string | undefined = undefined;
-  private scan: Promise<Answers> | undefined;
+  /** True if the page is too large for one turn of the event loop, so that its rows reach the executor in turns. */
+  isPaced = false;
+  private scan: Promise<AggregateResult> | undefined;
   private knownNodes: RowNode[] | undefined;
   private knownEdges: Edge[] | undefined;
 
@@ -60,12 +62,12 @@ export class Connection {
     private readonly selection: PageSelection,
     readonly aggregates: AggregateFields,
     private readonly toNode: (row: Row) => RowNode,
-    private readonly slicer: Slicer,
+    private readonly size: AnswerSize,
   ) {}
 
   /** The scan starts with the page's relations, not before them, so that it cannot use up their budget. */
-  answers(): Promise<Answers> {
-    this.scan ??= this.reader.answer(this.aggregates, this.selection.wantsPage ? this.pageInfo : undefined);
+  answers(): Promise<AggregateResult> {
+    this.scan ??= this.reader.aggregate(this.aggregates, this.selection.wantsPage ? this.pageInfo : undefined);
     return this.scan;
   }
 
@@ -75,16 +77,22 @@ export class Connection {
     return this.selection.aggregates.length > 0 ? this.answers().then(cost, cost) : cost();
   }
 
-  // Compiled queries read a property several times, and each slicing takes up places.
+  // Compiled queries read a property several times, so each list is made once.
   get nodes(): RowNode[] {
-    this.knownNodes ??= this.slicer.list(this.pageInfo.rows, this.toNode);
+    this.knownNodes ??= this.listOf(this.toNode);
     return this.knownNodes;
   }
 
   get edges(): Edge[] {
-    const page = this.pageInfo;
-    this.knownEdges ??= this.slicer.list(page.rows, (row, index) => new Edge(this.toNode(row), page, index));
+    this.knownEdges ??= this.listOf((row, index) => new Edge(this.toNode(row), this.pageInfo, index));
     return this.knownEdges;
+  }
+
+  /** The items of a paced page can be promises. The executors allow that, but Pothos's types do not. */
+  private listOf<Item>(toItem: (row: Row, index: number) => Item): Item[] {
+    const { rows } = this.pageInfo;
+    if (!this.isPaced) return rows.map(toItem);
+    return rows.map((row, index) => this.size.pace(toItem(row, index), this.selection.output.stepsOf(row)) as Item);
   }
 }
 
@@ -94,7 +102,6 @@ export abstract class PagedField {
   private readonly paging: Paging;
   private readonly projection: Projection;
   private readonly aggregates: AggregateFields;
-  protected readonly slicer: Slicer;
 
   constructor(
     protected readonly execution: Execution,
@@ -105,8 +112,7 @@ export abstract class PagedField {
     this.paging = parsePaging(args, execution.limits);
     this.selection = execution.selections.ofPage(execution.planOf(info));
     this.projection = execution.projectionOf(this.selection, nodes.table, info);
-    this.slicer = execution.slices.slicerFor(execution.planOf(info), this.selection);
-    this.aggregates = new AggregateFields(this.selection.aggregates, nodes.table, info, execution.meter);
+    this.aggregates = new AggregateFields(this.selection.aggregates, nodes.table, info, execution.size);
   }
 
   protected pageRequest(isNested: boolean): PageRequest {
@@ -123,21 +129,21 @@ export abstract class PagedField {
   }
 
   protected connect(reader: Reader, page: Page): Connection {
-    return this.metered(
-      new Connection(reader, page, this.selection, this.aggregates, this.nodes.factory(), this.slicer),
-    );
+    return new Connection(reader, page, this.selection, this.aggregates, this.nodes.factory(), this.execution.size);
   }
 
-  protected metered(connection: Connection): Connection {
-    const { meter } = this.execution;
+  /** Counts the page towards the answer's size, and gives it to the executor when its turn has come. */
+  protected addToAnswer(connection: Connection): MaybePromise<Connection> {
+    const { size } = this.execution;
     const { output, fixedBytes, pageCursors } = this.selection;
     const page = connection.pageInfo;
-    meter.addRows(page.rows, output);
-    meter.add(
+    const steps = size.addRows(page.rows, output);
+    size.addBytes(
       fixedBytes + pageCursors * MAX_CURSOR_BYTES,
       () => fixedBytes + pageCursors * Math.max(page.startCursor?.length ?? 0, page.endCursor?.length ?? 0),
     );
-    return connection;
+    connection.isPaced = steps > STEPS_PER_TURN;
+    return size.pace(connection, steps);
   }
 }
 
@@ -162,10 +168,7 @@ export class ConnectionField extends PagedField {
     const prefix = parts.includes(undefined) ? undefined : parts.join('');
     this.related ??= new Map();
     const known = this.related.get(prefix);
-    if (known)
-      return known.then(
-        (connection) => connection && this.slicer.again(this.metered(connection), connection.pageInfo.rows),
-      );
+    if (known) return known.then((connection) => connection && this.addToAnswer(connection));
     const reading = this.read(restrictTo(columns, parts));
     this.related.set(prefix, reading);
     return reading;
@@ -174,14 +177,14 @@ export class ConnectionField extends PagedField {
   /** `on` holds a relation's values. The result is null if they are another caller's. */
   async read(on?: readonly Restriction[]): Promise<Connection | null> {
     const { execution } = this;
-    const { catalog, transport } = execution.viewer.backend;
-    const since = catalog.live.has(this.query.source.table) ? streamTime(transport) : undefined;
+    const { backend } = execution.viewer;
+    const since = backend.catalog.live.has(this.query.source.table) ? backend.streamTime() : undefined;
     let range = execution.viewer.range(execution.work, this.query, on);
     if (range instanceof Promise) range = await range;
     if (!range) return null;
     const connection = this.connect(range, await range.page(this.pageRequest(on !== undefined)));
     connection.since = since;
     connection.origin = { query: this.query, on: on ?? [], args: this.args };
-    return connection;
+    return this.addToAnswer(connection);
   }
 }

@@ -1,23 +1,34 @@
 import { type FieldNode, type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
-import type { Claims } from '../../data/access/grants.js';
+import { requireHistory } from '../../data/access/table-access.js';
+import type { Claims } from '../../data/authorize.js';
 import type { Backend } from '../../data/backend.js';
 import { Memo } from '../../data/memo.js';
-import type { Projection } from '../../data/rows/projection.js';
+import type { CellQuery, Projection } from '../../data/rows/projection.js';
 import type { Work } from '../../data/spending/work.js';
 import { Viewer } from '../../data/viewer.js';
+import { badInput } from '../../errors.js';
+import { compareText } from '../../protocol/values.js';
 import type { Executable } from '../plan/operation.js';
 import { type FieldPlan, isIncluded, Planner } from '../plan/plan.js';
 import { type RowSelection, Selections } from '../plan/selection.js';
-import { checkWriteCount } from '../plan/size.js';
-import type { ResponseMeter, Slices } from './answer-size.js';
-import { Usage } from './answer-size.js';
-import { parseCellArguments } from './cells.js';
+import { AnswerSize } from './answer-size.js';
 import { toCodedError } from './errors.js';
 import type { Hints } from './hints.js';
 
+export const SESSION: unique symbol = Symbol('tablestore-graphql session');
 export const EXECUTION: unique symbol = Symbol('tablestore-graphql execution');
+
+/** Who sent a request, and what the request may do. */
+export interface Session {
+  readonly viewer: Viewer;
+  readonly size: AnswerSize;
+  /** Whether introspection is on. If not, error messages name nothing of the schema. */
+  readonly seesSchema: boolean;
+  /** False for a request that a page of another origin could have sent. */
+  readonly mayWrite: boolean;
+}
 
 /** The context of every resolver. */
 export interface GatewayContext {
@@ -25,29 +36,28 @@ export interface GatewayContext {
   claims?: Claims;
   request?: Request;
   /** @internal */
+  [SESSION]?: Session;
+  /** @internal */
   [EXECUTION]?: Execution;
 }
 
 /** What the resolvers of one execution share. */
 export class Execution {
-  readonly meter: ResponseMeter;
+  readonly work: Work;
   readonly selections: Selections;
-  readonly slices: Slices;
-  /** Set by a resolver that finds its event of a subscription out of date: the event to execute in its place. */
+  /** A resolver that finds a subscription's event out of date sets this to the event to execute in its place. */
   newerEvent: unknown = undefined;
   private readonly fields = new Memo();
 
-  /** There is no `executable` when another server executes the schema. */
+  /** There is no `executable` when another server executes the schema, or between two events of a subscription. */
   constructor(
     readonly viewer: Viewer,
-    readonly work: Work,
+    readonly size: AnswerSize,
     readonly executable?: Executable,
-    private readonly usage: Usage = new Usage(work),
     /** Hints name columns, so only a caller who may see the schema has them. */
     readonly hints?: Hints,
   ) {
-    this.meter = usage.meter;
-    this.slices = usage.slices;
+    this.work = size.work;
     this.selections = executable?.selections ?? new Selections();
   }
 
@@ -69,12 +79,6 @@ export class Execution {
     return this.executable?.plan.fields ?? [];
   }
 
-  /** The plan has counted the built-in mutations, but cannot count those that the application's fields run. */
-  countWrites(rows: number): void {
-    checkWriteCount(this.usage.writes + rows, this.limits);
-    this.usage.writes += rows;
-  }
-
   planOf({ fieldNodes, parentType, schema, fragments, variableValues }: GraphQLResolveInfo): FieldPlan {
     const known = this.executable?.plan.fieldOf(fieldNodes);
     if (known) return known;
@@ -91,6 +95,25 @@ export class Execution {
     });
     return { columns: projection.columns, cells: queries };
   }
+}
+
+export interface CellArguments {
+  columns?: readonly string[] | null;
+  startColumn?: string | null;
+  endColumn?: string | null;
+  maxVersions?: number | null;
+}
+
+export function parseCellArguments(args: CellArguments, table: Table): CellQuery {
+  const maxVersions = args.maxVersions ?? 1;
+  if (maxVersions < 1) throw badInput(`"maxVersions" must be at least 1, but it is ${maxVersions}.`);
+  if (maxVersions > 1) requireHistory(table, 'a "maxVersions" above 1');
+  return {
+    names: args.columns ? [...new Set(args.columns)].sort(compareText) : undefined,
+    startColumn: args.startColumn ?? undefined,
+    endColumn: args.endColumn ?? undefined,
+    maxVersions,
+  };
 }
 
 type Resolve<Parent, Args, Result> = (
@@ -132,11 +155,17 @@ export class Executions {
       this.within(context, info, (execution) => resolve(execution, parent, args, info));
   }
 
+  /** Starts work outside an execution of our own: in the source of a subscription, or under another server. */
   private start(context: GatewayContext | undefined, info: GraphQLResolveInfo | undefined): Execution {
-    const viewer = new Viewer(this.backend, { claims: context?.claims, request: () => context?.request });
-    const execution = new Execution(viewer, viewer.startWork());
-    // Another server does not say when it has finished, so this work holds memory only while it reads.
-    execution.work.budget.end();
+    const { backend } = this;
+    const subscriber = context?.[SESSION]?.viewer;
+    const caller = { claims: context?.claims, request: () => context?.request };
+    const viewer = subscriber ?? new Viewer(backend, caller, backend.newAccount());
+    subscriber?.refresh();
+    const work = viewer.startWork({ isSubscriber: subscriber !== undefined });
+    // Nothing says when this work has finished, so it holds memory only while it reads.
+    viewer.endWork(work);
+    const execution = new Execution(viewer, new AnswerSize(work));
     if (info) this.elsewhere.set(info.variableValues, execution);
     return execution;
   }

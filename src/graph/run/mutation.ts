@@ -1,8 +1,9 @@
 import { type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Mutation } from '../../catalog/model.js';
+import type { KnownRow } from '../../data/access/key-reader.js';
 import { KINDS, sealRowToken, sealToken } from '../../data/tokens.js';
 import type { Viewer } from '../../data/viewer.js';
-import type { WriteRequest, Written } from '../../data/write/row-change.js';
+import type { WriteRequest } from '../../data/write/row-change.js';
 import type { WriteOutcome } from '../../data/write/row-writer.js';
 import { type ErrorCode, GatewayError } from '../../errors.js';
 import { splitPosition } from '../../protocol/key-order.js';
@@ -21,7 +22,7 @@ export type MutationArguments = WriteArguments & { readonly rows?: readonly Writ
 export class Payload {
   constructor(
     private readonly nodes: RowNodes,
-    readonly written: Written,
+    readonly written: KnownRow,
     readonly isDeleted: boolean,
   ) {}
 
@@ -49,7 +50,10 @@ export class Payload {
   }
 }
 
-/** Runs one of the catalog's mutations from its GraphQL arguments. */
+/** Under `many`, a row that fails is an Error in its own place in the list. */
+type MutationValue = Payload | (Payload | Error)[];
+
+/** Runs one of the catalog's mutations from its GraphQL arguments, in three steps: prepare, send and answer. */
 export class MutationField {
   /** Set once the schema is built, since its scalars read them. */
   terms!: MutationTerms;
@@ -69,29 +73,30 @@ export class MutationField {
     }
   };
 
-  /** For `many`, a row that fails is an Error in its own place. */
-  async run(
-    execution: Execution,
-    args: MutationArguments,
-    info: GraphQLResolveInfo,
-  ): Promise<Payload | (Payload | Error)[]> {
-    const { mutation, nodes } = this;
-    const { viewer, work } = execution;
-    const { onWrite } = viewer.backend;
+  async run(execution: Execution, args: MutationArguments, info: GraphQLResolveInfo): Promise<MutationValue> {
+    const { viewer, work, size } = execution;
     const requests = this.parse(args, viewer);
     checkOtherWrites(execution, info);
-    execution.countWrites(requests.length);
+    size.addWrites(requests.length);
+    const report = (outcome: unknown): void =>
+      viewer.backend.observer.onWrite?.(this.mutation, codeOf(outcome) ?? 'ok');
 
     let outcomes: WriteOutcome[];
     try {
-      const writer = await viewer.writer(work, mutation);
-      outcomes = await writer.write(this.withSetValues(requests, viewer));
+      const writer = await viewer.writer(work, this.mutation);
+      const prepared = await writer.prepare(this.withSetValues(requests, viewer));
+      outcomes = await writer.send(prepared);
     } catch (error) {
-      if (error instanceof GatewayError) for (const _ of requests) onWrite?.(mutation, error.extensions.code);
+      if (error instanceof GatewayError) for (const _ of requests) report(error);
       throw error;
     }
-    for (const outcome of outcomes) onWrite?.(mutation, codeOf(outcome) ?? 'ok');
+    outcomes.forEach(report);
+    return this.answer(outcomes);
+  }
 
+  /** Turns the outcomes of the writes into the field's value. */
+  answer(outcomes: readonly WriteOutcome[]): MutationValue {
+    const { mutation, nodes } = this;
     if (!mutation.many && outcomes[0] instanceof GatewayError) throw outcomes[0];
     const payloads = outcomes.map((outcome) =>
       outcome instanceof GatewayError

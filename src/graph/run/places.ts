@@ -1,8 +1,8 @@
 import type { GraphQLSchema } from 'graphql';
 import type { Table } from '../../catalog/model.js';
+import type { KnownRow } from '../../data/access/key-reader.js';
 import { Memo } from '../../data/memo.js';
 import { encodeRowId, encodeSince, KINDS, openToken, sealToken } from '../../data/tokens.js';
-import type { Written } from '../../data/write/row-change.js';
 import { GatewayError } from '../../errors.js';
 import { type Position, splitPosition } from '../../protocol/key-order.js';
 import { type Connection, positionText } from './connection.js';
@@ -39,14 +39,12 @@ export function placesOfPage(connection: Connection, schema: GraphQLSchema): obj
 }
 
 /** Counts a value whose size the plan cannot know. */
-export function metered<T>({ meter }: Execution, value: T): T {
-  const bytes = JSON.stringify(value).length;
-  meter.add(bytes, () => bytes);
-  meter.addValues(1, bytes);
+export function metered<T>({ size }: Execution, value: T): T {
+  size.add(1, JSON.stringify(value).length);
   return value;
 }
 
-type Locate = (written: Written) => Promise<object | null>;
+type Locate = (written: KnownRow) => Promise<object | null>;
 
 /** Says where rows of one table belong in the lists that a caller has open. One serves a whole execution. */
 export class Placer {
@@ -89,7 +87,7 @@ export class Placer {
     if (!range) return undefined;
     const { source } = list.query;
     const index = source.kind === 'table' ? undefined : source;
-    const keys = await viewer.keys(work, { table, by: table.key, index, projection: range.deciding });
+    const keys = await viewer.keys(work, { table, by: table.key, index, projection: range.locatingColumns });
     const edgeOf = (key: Position): object => ({
       __typename: source.names.edge,
       cursor: sealToken({ kind: KINDS.cursor, tag: source.tag, payload: key }),

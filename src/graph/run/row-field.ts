@@ -1,35 +1,28 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Table } from '../../catalog/model.js';
-import type { KeyLookup, KeyReader } from '../../data/access/key-reader.js';
+import type { KeyLookup, KeyReader, KnownRow } from '../../data/access/key-reader.js';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import { Memo } from '../../data/memo.js';
 import type { Row } from '../../data/rows/row.js';
 import { describeTime } from '../../data/rows/row.js';
 import { decodeRowId } from '../../data/tokens.js';
-import type { Written } from '../../data/write/row-change.js';
 import { forbidden } from '../../errors.js';
 import { type Position, splitPosition } from '../../protocol/key-order.js';
 import type { RowOutput } from '../plan/selection.js';
 import { checkIdCount } from '../plan/size.js';
-import type { ResponseMeter } from './answer-size.js';
+import type { AnswerSize } from './answer-size.js';
 import { type Input, parseTimeRange, parseWholeKey } from './arguments.js';
 import { toCodedError } from './errors.js';
 import type { Execution } from './execution.js';
 import type { RowNode, RowNodes } from './row-node.js';
 
-interface Found {
-  result: MaybePromise<RowNode | null>;
-  /** The places in the answer that are waiting for it. */
-  uses: number;
-}
-
 /** A field that gives rows of one table by key. Each key is read once, however often the field asks for it. */
 export class RowField {
-  private readonly found = new Map<Position, Found>();
+  private readonly reads = new Map<Position, MaybePromise<Row | null>>();
 
   private constructor(
     readonly keys: KeyReader,
-    private readonly meter: ResponseMeter,
+    private readonly size: AnswerSize,
     private readonly output: RowOutput,
     private readonly toNode: (row: Row) => RowNode,
   ) {}
@@ -39,7 +32,7 @@ export class RowField {
     { nodes, by, time, index }: { nodes: RowNodes } & Pick<KeyLookup, 'by' | 'time' | 'index'>,
     info: GraphQLResolveInfo,
   ): MaybePromise<RowField> {
-    const { viewer, work, selections, meter } = execution;
+    const { viewer, work, selections, size } = execution;
     const { table } = nodes;
     const selection = selections.ofRow(execution.planOf(info), table);
     const keys = viewer.keys(work, {
@@ -49,7 +42,7 @@ export class RowField {
       index,
       projection: execution.projectionOf(selection, table, info),
     });
-    return whenReady(keys, (ready) => new RowField(ready, meter, selection.output, nodes.factory()));
+    return whenReady(keys, (ready) => new RowField(ready, size, selection.output, nodes.factory()));
   }
 
   /** For a key that the caller gave. It has no `parts` if no row can have it. */
@@ -60,25 +53,13 @@ export class RowField {
   }
 
   /** Null if there is no such row, or none that the caller may read. */
-  find(parts: readonly Position[], written?: Written): MaybePromise<RowNode | null> {
+  find(parts: readonly Position[], atHand?: KnownRow): MaybePromise<RowNode | null> {
+    const { size, output } = this;
     const position = parts.join('');
-    // One field can write a row twice.
-    const known = !written && this.found.get(position);
-    if (known) {
-      if (known.result instanceof Promise) known.uses++;
-      else if (known.result) this.meter.addRows([known.result.$row], this.output);
-      return known.result;
-    }
-    // A row that was just written is at hand, so the callback can run at once.
-    const found: Found = { uses: 1, result: null };
-    found.result = whenReady(this.keys.read(parts, written), (row) => {
-      if (row) this.meter.addRows([row], this.output, found.uses);
-      const node = row && this.toNode(row);
-      if (node) found.result = node;
-      return node;
-    });
-    this.found.set(position, found);
-    return found.result;
+    // One field can write a row twice, so a row that is at hand replaces an earlier read.
+    const reading = (!atHand && this.reads.get(position)) || this.keys.read(parts, atHand);
+    this.reads.set(position, reading);
+    return whenReady(reading, (row) => row && size.pace(this.toNode(row), size.addRows([row], output)));
   }
 }
 
@@ -101,9 +82,9 @@ export function resolveNodes(
   nodesOf: (table: Table) => RowNodes,
   ids: readonly string[],
   info: GraphQLResolveInfo,
-): Promise<(RowNode | null | Error)[]> {
+): Promise<RowNode | null | Error>[] {
   checkIdCount(ids.length, execution.limits);
-  return resolveEach(execution, ids, finderById(execution, nodesOf, info), info);
+  return resolveEach(ids, finderById(execution, nodesOf, info));
 }
 
 /** Finds the rows of one field by their ids. Given a table, it finds none of another. */
@@ -127,13 +108,9 @@ export function finderById(
 
 /** An item that fails is an Error in its own place, so that the others still resolve. */
 export function resolveEach<Item>(
-  execution: Execution,
   items: readonly Item[],
   find: (item: Item) => MaybePromise<RowNode | null>,
-  info: GraphQLResolveInfo,
-): Promise<(RowNode | null | Error)[]> {
+): Promise<RowNode | null | Error>[] {
   const findOne = async (item: Item): Promise<RowNode | null> => find(item);
-  return Promise.all(items.map((item) => findOne(item).catch((error: Error) => toCodedError(error)))).then((found) =>
-    execution.slices.ofRows(execution.planOf(info), found),
-  );
+  return items.map((item) => findOne(item).catch((error: Error) => toCodedError(error)));
 }

@@ -1,47 +1,40 @@
-import type { ExecutionResult } from 'graphql';
+import type { ExecutionResult, GraphQLError } from 'graphql';
+import type { Backend } from '../../data/backend.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
-import type { Viewer } from '../../data/viewer.js';
+import type { CallRecord } from '../../data/spending/work.js';
 import { badInput, GatewayError } from '../../errors.js';
 import { BYTES_PER_SELECTION, type Operation, type Prepared } from '../plan/operation.js';
 import type { Variables } from '../plan/plan.js';
-import type { PlannedSize } from '../plan/size.js';
-import { Usage } from './answer-size.js';
+import type { AnswerSize } from './answer-size.js';
 import { CodedError, presentErrors, presentVariableErrors } from './errors.js';
+import type { Session } from './execution.js';
 import { EXECUTION, Execution, type GatewayContext } from './execution.js';
 import { Hints } from './hints.js';
 
 const BYTES_PER_VARIABLE_VALUE = 64;
+// An operation that spends more than this share of a budget is logged, at most once in this interval.
+const COSTLY = { share: 0.25, intervalMs: 60_000 };
+const MAX_LOGGED_NAME_LENGTH = 100;
 
-/** What the operations of a batch share. */
-export interface SharedLimits {
-  readonly planned: PlannedSize;
-  readonly usage: Usage;
-}
-
-export interface RunRequest {
-  readonly variables: Variables | null | undefined;
-  readonly viewer: Viewer;
+/** An operation that a caller has asked for. */
+export interface OperationRequest {
+  readonly operation: Operation;
+  readonly variables: Variables;
   readonly context: GatewayContext;
-  /** False keeps names of the schema out of error messages. */
-  readonly seesSchema: boolean;
-  /** False for a request that a page of another origin could have sent. */
-  readonly mayWrite: boolean;
-  readonly batch?: SharedLimits;
-  /** Gets the causes of the errors, which the caller never sees. */
-  readonly onFailures: (causes: Error[]) => void;
+  readonly session: Session;
 }
 
-/** Runs an operation for one caller within the limits. A result with no `data` refuses the request as a whole. */
-export function run(operation: Operation, request: RunRequest): MaybePromise<ExecutionResult> {
-  const prepared = prepare(operation, request);
-  return 'executable' in prepared ? execute(prepared, request) : prepared;
+/** Runs a query or a mutation within the limits. A result with no `data` refuses the request as a whole. */
+export function run(request: OperationRequest): MaybePromise<ExecutionResult> {
+  const prepared = prepare(request);
+  return 'executable' in prepared ? execute(request, prepared, request.session.size) : prepared;
 }
 
-/** The operation ready to execute, or the result that refuses it. */
-export function prepare(operation: Operation, { variables, mayWrite, batch }: RunRequest): Prepared | ExecutionResult {
+/** Gives the operation ready to execute, or the result that refuses it. */
+export function prepare({ operation, variables, session }: OperationRequest): Prepared | ExecutionResult {
   try {
-    const prepared = operation.prepare(variables ?? {}, batch?.planned);
-    if (mayWrite || operation.kind !== 'mutation') return prepared;
+    const prepared = operation.prepare(variables, session.size.planned);
+    if (session.mayWrite || operation.kind !== 'mutation') return prepared;
     throw badInput('Send a mutation as a POST, with the content type application/json.');
   } catch (error) {
     if (error instanceof GatewayError) return { errors: [new CodedError(error)] };
@@ -49,52 +42,62 @@ export function prepare(operation: Operation, { variables, mayWrite, batch }: Ru
   }
 }
 
-/** One execution, with a budget of its own unless it is in a batch. For a subscription, `rootValue` is one event. */
+/** One execution. For a subscription, `rootValue` is one event. */
 export async function execute(
+  { operation, variables, context, session }: OperationRequest,
   { executable, variableValues }: Prepared,
-  request: RunRequest,
+  size: AnswerSize,
   rootValue?: unknown,
 ): Promise<ExecutionResult> {
-  const { viewer, context, variables, batch } = request;
-  const kind = executable.plan.operation.operation;
-  const isMutation = kind === 'mutation';
-  const usage = batch?.usage ?? new Usage(viewer.startWork({ sharesReads: kind === 'subscription' }));
-  const { work } = usage;
-  const hints = request.seesSchema ? new Hints() : undefined;
-  const execution = new Execution(viewer, work, executable, usage, hints);
-  context[EXECUTION] = execution;
-  const args = {
-    rootValue,
-    contextValue: context,
-    variableValues: variables ?? {},
-    hideSuggestions: !request.seesSchema,
-  };
-  work.budget.hold(BYTES_PER_SELECTION * executable.plan.selections + BYTES_PER_VARIABLE_VALUE * variableValues);
-  const starts = !work.budget.refusal;
-  let result: ExecutionResult;
-  try {
-    result = starts ? await executable.execute(args, variableValues) : { data: null };
-  } finally {
-    if (!batch) viewer.endWork(work);
-  }
+  const { viewer, seesSchema } = session;
+  const { work } = size;
+  const { plan } = executable;
+  const isMutation = operation.kind === 'mutation';
+  const hints = seesSchema ? new Hints() : undefined;
+  context[EXECUTION] = new Execution(viewer, size, executable, hints);
+  work.hold(BYTES_PER_SELECTION * plan.selections + BYTES_PER_VARIABLE_VALUE * variableValues);
+  const turn = work.pause(executable.stepsToStart + variableValues);
+  if (turn) await turn;
+  const starts = !work.refusal;
+  const args = { rootValue, contextValue: context, variableValues: variables, hideSuggestions: !seesSchema };
+  const result = starts ? await executable.execute(args, variableValues) : { data: null };
 
   const { data, errors } = result;
-  if (data === undefined)
-    return { errors: presentVariableErrors(errors ?? [], executable.plan, args.variableValues, request.seesSchema) };
-  const { capacityUnits, writeCapacityUnits, calls } = usage.takeCost();
-  const hasWritten = starts && isMutation && work.budget.hasWritten;
+  if (data === undefined) return { errors: presentVariableErrors(errors ?? [], plan, variables, seesSchema) };
+  logIfCostly(operation, work.records.splice(0), viewer.backend);
+  const { capacityUnits, writeCapacityUnits, calls } = viewer.takeCost();
   const extensions = { cost: isMutation ? { capacityUnits, writeCapacityUnits, calls } : { capacityUnits, calls } };
-  // After a write, the caller must still learn what became of it. The fields that passed the limit have their own errors.
-  if (work.budget.refusal && !hasWritten) return { errors: [new CodedError(work.budget.refusal)], extensions };
+  // After a write, the caller must still learn what became of it. The fields that passed a limit have their own errors.
+  const hasWritten = starts && isMutation && work.hasWritten;
+  if (work.refusal && !hasWritten) return { errors: [new CodedError(work.refusal)], extensions };
   result.extensions = extensions;
   if (hints?.all.length) result.extensions.hints = hints.all;
   if (errors) {
-    const causes = new Set(
-      errors.map(({ originalError }) => originalError instanceof CodedError && originalError.cause),
-    );
-    request.onFailures([...causes].filter((cause) => cause instanceof Error));
-    result.errors = presentErrors(errors, executable.plan.document, isMutation);
+    reportFailures(viewer.backend, errors);
+    result.errors = presentErrors(errors, plan.document, isMutation);
     if (result.errors.length < errors.length) result.extensions.omittedErrors = errors.length - result.errors.length;
   }
   return result;
+}
+
+/** Passes on the failed calls behind our own errors, which the caller never sees. */
+export function reportFailures({ observer }: Backend, errors: readonly GraphQLError[]): void {
+  const causes = new Set(errors.map(({ originalError }) => originalError instanceof CodedError && originalError.cause));
+  observer.onFailures?.([...causes].filter((cause) => cause instanceof Error));
+}
+
+function logIfCostly(operation: Operation, records: readonly CallRecord[], { limits, observer }: Backend): void {
+  let capacityUnits = 0;
+  for (const record of records) capacityUnits += record.capacityUnits;
+  if (capacityUnits <= COSTLY.share * limits.capacityUnits || Date.now() - operation.loggedAt < COSTLY.intervalMs)
+    return;
+  operation.loggedAt = Date.now();
+  const byTable = new Map<string, number>();
+  for (const record of records) byTable.set(record.table, (byTable.get(record.table) ?? 0) + record.capacityUnits);
+  observer.onCostlyOperation?.({
+    operationName: operation.plan.operation.name?.value.slice(0, MAX_LOGGED_NAME_LENGTH),
+    fields: [...new Set(operation.plan.fields.map(({ nodes }) => nodes[0].name.value))],
+    capacityUnits,
+    unitsByTable: Object.fromEntries(byTable),
+  });
 }

@@ -53,12 +53,12 @@ export class SearchField extends PagedField {
     const reader = await viewer.search(work, this.query);
     const wantsHighlights = this.highlightFields.length > 0;
     const page = await reader.page({ ...this.pageRequest(false), offset: this.offset, wantsHighlights });
-    this.meterHits(page);
-    return this.connect(reader, page);
+    this.countHits(page);
+    return this.addToAnswer(this.connect(reader, page));
   }
 
   /** What edges show beside their rows' own columns. */
-  private meterHits(page: SearchPage): void {
+  private countHits(page: SearchPage): void {
     const { highlightFields: fields, selection, execution } = this;
     const nameBytes = fields.reduce((sum, field) => sum + nameBytesOf(field), 0);
     const cursorCopies = this.query.orderBy.length > 0 ? selection.output.keyCopies : 0;
@@ -70,8 +70,7 @@ export class SearchField extends PagedField {
         values += fields.length;
       }
     }
-    execution.meter.add(bytes, () => bytes);
-    execution.meter.addValues(values, bytes);
+    execution.size.add(values, bytes);
   }
 }
 

@@ -1,7 +1,7 @@
 import { findMissingSource, isAttribute } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Mutation, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
-import type { Claims } from '../../data/access/grants.js';
+import type { Claims } from '../../data/authorize.js';
 import { compileFilter, type Filter } from '../../data/rows/filter.js';
 import { Row } from '../../data/rows/row.js';
 import { exactConditionOf } from '../../data/write/exact-condition.js';

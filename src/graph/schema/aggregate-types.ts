@@ -2,7 +2,13 @@ import type { EnumRef, FieldMap, ObjectFieldBuilder, ObjectRef } from '@pothos/c
 import type { GraphQLResolveInfo } from 'graphql';
 import type { AggregateNames, Column, Table } from '../../catalog/model.js';
 import { enumValueOf } from '../../catalog/names.js';
-import { type Answers, hasStatistic, MAX_GROUPS, STATISTICS, type Statistic } from '../../data/aggregate/request.js';
+import {
+  type AggregateResult,
+  hasStatistic,
+  MAX_GROUPS,
+  STATISTICS,
+  type Statistic,
+} from '../../data/aggregate/request.js';
 import { reads } from '../plan/reads.js';
 import type { AggregateFields, GroupNode } from '../run/aggregates.js';
 import { outputScalarOf, type ScalarName } from '../run/presentation.js';
@@ -13,7 +19,7 @@ import type { TypeRegistry } from './type-registry.js';
 /** A connection that can count and aggregate all its matching rows. */
 export interface Aggregated {
   readonly aggregates: AggregateFields;
-  answers(): Promise<Answers>;
+  answers(): Promise<AggregateResult>;
 }
 
 export interface AggregateTypes {

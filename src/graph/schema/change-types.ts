@@ -3,8 +3,12 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type { Source, Table } from '../../catalog/model.js';
 import { type Change, Subscriber } from '../../data/live/subscriber.js';
 import type { List } from '../../data/range/range-query.js';
-import { readWithCells } from '../../data/rows/batch-get.js';
+import { loaderOf } from '../../data/rows/batch-get.js';
+import type { RowTest } from '../../data/rows/filter.js';
 import type { Projection } from '../../data/rows/projection.js';
+import { withColumns } from '../../data/rows/projection.js';
+import type { Row } from '../../data/rows/row.js';
+import type { Work } from '../../data/spending/work.js';
 import { decodeSince, encodeSince, KINDS, sealToken } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { GIVES_ROWS } from '../plan/reads.js';
@@ -58,8 +62,8 @@ function defineChange(
         return value;
       } catch (error) {
         // The subscription must end, because an UPSERT without its row would move `since` past a change that the caller
-        // never got.
-        execution.viewer.cancel(error as Error);
+        // never got. An event that is refused as a whole is tried again, or ends the subscription by itself.
+        if (!execution.work.refusal) execution.viewer.cancel(error as Error);
         throw error;
       }
     }) as never;
@@ -133,6 +137,17 @@ function defineChange(
 }
 
 type ChangesArguments = ConnectionArguments & { list?: string | null; since?: string | null };
+
+/** The row of an event has no cells, so it is read again for them. Null if by now the row is gone, or fails the test. */
+async function readWithCells(
+  work: Work,
+  { view, position }: Row,
+  wanted: Projection,
+  test?: RowTest,
+): Promise<Row | null> {
+  const row = await loaderOf(work, view.table).load({ position, projection: withColumns(wanted, view.table.columns) });
+  return row && (test?.(row) ?? true) ? row : null;
+}
 
 function watchedList(
   execution: Execution,

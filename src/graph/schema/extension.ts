@@ -4,7 +4,6 @@ import { defaultFieldResolver, GraphQLError, type GraphQLSchema, getNamedType, i
 import type { Column, Mutation, Source, Table } from '../../catalog/model.js';
 import { quote, suggest } from '../../config/wording.js';
 import type { RangeReader } from '../../data/access/range-reader.js';
-import { walkRange } from '../../data/access/range-reader.js';
 import { whenReady } from '../../data/maybe-promise.js';
 import { shownValue } from '../../data/rows/column-values.js';
 import type { Row } from '../../data/rows/row.js';
@@ -156,8 +155,8 @@ function connectionTools<Columns>(types: TypeRegistry, source: Source): Connecti
     count: async (args, context) =>
       executions.within(context, undefined, async (execution) => {
         const range = await openRange(execution, coerce(args));
-        let count = 0;
-        if (await range.fold({ columns: new Set(), visitors: [() => count++] })) return count;
+        const { count, isCountExact } = await range.aggregate({ countUpTo: Infinity, summaries: [] });
+        if (isCountExact) return count;
         throw budgetExhausted('every row had been counted');
       }),
     async *iterate(given, names, context) {
@@ -167,7 +166,7 @@ function connectionTools<Columns>(types: TypeRegistry, source: Source): Connecti
         // A resolver may forward its own arguments. Ignoring `last` or `before` would silently return the wrong rows.
         if (args.last != null || args.before != null) throw badInput('This field takes no "last" or "before".');
         const range = await openRange(executions.of(context, undefined), args);
-        for await (const row of walkRange(range, args, { columns: new Set(columns), cells: [] })) {
+        for await (const row of range.walk(args, { columns: new Set(columns), cells: [] })) {
           yield valuesOf(row, columns) as never;
         }
       } catch (error) {

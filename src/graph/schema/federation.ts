@@ -52,7 +52,7 @@ export function defineSubgraph(types: TypeRegistry): void {
       extensions: { ...reads('ids'), ...GIVES_ROWS },
       resolve: executions.resolver((execution, _, { representations }: { representations: unknown[] }, info) => {
         checkIdCount(representations.length, execution.limits, 'representations');
-        return resolveEach(execution, representations as Input[], finderOf(types, byTypeName, execution, info), info);
+        return resolveEach(representations as Input[], finderOf(types, byTypeName, execution, info));
       }) as never,
     }),
   );
@@ -86,15 +86,14 @@ function defineService({ builder, executions, backend }: TypeRegistry): void {
       sdl: t.string({
         nullable: false,
         description: 'The schema, with the directives that a composer reads.',
-        resolve: executions.resolver(({ meter }, _, __, { schema }) => {
+        resolve: executions.resolver(({ size }, _, __, { schema }) => {
           if (!known) {
             const sdl = subgraphSdl(schema, backend.catalog.tables);
             known = { sdl, bytes: Buffer.byteLength(JSON.stringify(sdl)) };
           }
           // A query can select the SDL many times through aliases, so each copy counts toward the response limits.
           const { sdl, bytes } = known;
-          meter.add(bytes, () => bytes);
-          meter.addValues(1, bytes);
+          size.add(1, bytes);
           return sdl;
         }),
       }),

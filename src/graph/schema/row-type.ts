@@ -1,6 +1,6 @@
 import type { FieldMap, ObjectFieldBuilder } from '@pothos/core';
 import type { Column, KeyColumn, Relation, Table } from '../../catalog/model.js';
-import { relatedParts } from '../../data/access/via.js';
+import { relatedParts } from '../../data/access/permissions.js';
 import { whenReady } from '../../data/maybe-promise.js';
 import type { Position } from '../../protocol/key-order.js';
 import { GIVES_ROWS, reads, role } from '../plan/reads.js';

@@ -5,7 +5,7 @@ import type { Backend } from '../../data/backend.js';
 import { GIVES_ROWS, reads } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
 import { inputScalarOf } from '../run/presentation.js';
-import { resolveByKey, resolveNodes } from '../run/row-field.js';
+import { finderById, resolveByKey, resolveNodes } from '../run/row-field.js';
 import type { RowNodes } from '../run/row-node.js';
 import type { SchemaTypes } from './builder.js';
 import { described, listFields, toArguments } from './builder.js';
@@ -108,8 +108,8 @@ function nodeFields(t: Fields, types: TypeRegistry): FieldMap {
       description: 'The row that has this id, or null.',
       extensions: GIVES_ROWS,
       args: { id: t.arg.id({ required: true, description: 'The `id` of a row.' }) },
-      resolve: executions.resolver(
-        async (execution, _, { id }: { id: string }, info) => (await resolveNodes(execution, nodesOf, [id], info))[0],
+      resolve: executions.resolver((execution, _, { id }: { id: string }, info) =>
+        finderById(execution, nodesOf, info)(id),
       ),
     }),
     nodes: t.field({

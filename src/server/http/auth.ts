@@ -1,10 +1,10 @@
 import { errors, type JWTPayload, type JWTVerifyGetKey, type JWTVerifyOptions, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { SettingsError } from '../../client/options.js';
+import { SettingsError } from '../../client/transport/options.js';
 import type { JwtSettings } from '../../config/settings.js';
 import { HMAC_ALGORITHMS, PUBLIC_KEY_ALGORITHMS } from '../../config/settings.js';
-import type { Claims } from '../../data/access/grants.js';
 import { claimOf } from '../../data/access/grants.js';
+import type { Claims } from '../../data/authorize.js';
 import { GatewayError } from '../../errors.js';
 import type { Logger } from '../telemetry/logger.js';
 import { PublishedKeys } from './published-keys.js';

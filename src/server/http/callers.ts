@@ -1,6 +1,6 @@
 import { ConfigError } from '../../config/error.js';
 import type { Settings } from '../../config/settings.js';
-import type { Claims } from '../../data/access/grants.js';
+import type { Claims } from '../../data/authorize.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
 import { GatewayError } from '../../errors.js';
 import type { Logger } from '../telemetry/logger.js';

@@ -1,55 +1,87 @@
+import type { MaybePromise } from '../../data/maybe-promise.js';
 import type { Holder, Memory } from '../../data/spending/memory.js';
 import type { HttpRequest } from './request.js';
 
 const PIECE_BYTES = 256 * 1024;
 const CHECK_MS = 1000;
 const MAX_STALL_MS = 30_000;
-// While others lack memory, a client has this long for its whole answer.
+// While other work lacks memory, a client has this long for its whole answer, or for one event.
 const MAX_SHORTAGE_MS = 5000;
 
-/** An answer on its way to a client. It counts as memory in use, and a client that does not take it is cut off. */
+/** An answer or an event on its way to a client. It counts as memory in use, and a client that does not take it is cut off. */
 export class Delivery implements Holder {
   heldBytes = 0;
-  private sentBytes = 0;
+  /** What is left to send of the current chunk. */
+  private rest: Uint8Array | undefined;
+  private hasEnded = false;
   private checks = 0;
   private movedAtCheck = 0;
   private timer: NodeJS.Timeout | undefined;
 
-  private constructor(
+  /** `chunks` are the parts of an answer that streams. */
+  constructor(
     private readonly memory: Memory,
-    private body: Uint8Array,
+    private readonly cutOff: () => void,
+    private readonly chunks?: AsyncIterator<Uint8Array>,
   ) {}
 
-  /** Undefined if there is no room for the answer. `cutOff` drops the client. */
-  static start(request: HttpRequest, memory: Memory, body: Uint8Array, cutOff: () => void): Delivery | undefined {
-    const delivery = new Delivery(memory, body);
-    if (request.mayHaveWritten) memory.add(delivery, body.buffer.byteLength);
-    else if (!memory.take(delivery, body.buffer.byteLength)) return undefined;
-    delivery.timer = setInterval(() => delivery.check(cutOff), CHECK_MS).unref();
-    return delivery;
+  /** Takes a whole answer. False if there is no room for it, which is never said of a mutation's answer. */
+  start(request: HttpRequest, body: Uint8Array): boolean {
+    this.rest = body;
+    if (!request.mayHaveWritten) return this.memory.take(this, body.buffer.byteLength);
+    this.hold(body.buffer.byteLength);
+    return true;
+  }
+
+  hold(bytes: number): void {
+    this.memory.add(this, bytes);
   }
 
   /** To be called once the client has taken the piece before. Undefined at the end. */
-  nextPiece(): Uint8Array | undefined {
+  nextPiece(): MaybePromise<Uint8Array | undefined> {
+    const { rest } = this;
     this.movedAtCheck = this.checks;
-    const rest = this.body.subarray(this.sentBytes);
+    if (!rest?.length) {
+      this.release();
+      return this.chunks?.next().then(({ done, value }) => (done ? undefined : this.takeChunk(value)));
+    }
     // A short last piece would fit in the stream's own buffer, and seem sent when it is not.
     const piece = rest.length < 2 * PIECE_BYTES ? rest : rest.subarray(0, PIECE_BYTES);
-    this.sentBytes += piece.length;
-    return piece.length > 0 ? piece : undefined;
+    this.rest = rest.subarray(piece.length);
+    return piece;
+  }
+
+  /** To be called whenever the gateway has to wait for the client. */
+  watchClient(): void {
+    this.timer ??= setInterval(() => this.check(), CHECK_MS).unref();
   }
 
   end(): void {
+    this.hasEnded = true;
+    this.release();
+    this.chunks?.return?.().catch(() => undefined);
+  }
+
+  private takeChunk(chunk: Uint8Array): MaybePromise<Uint8Array | undefined> {
+    if (this.hasEnded) return undefined;
+    this.rest = chunk;
+    this.hold(chunk.length);
+    return this.nextPiece();
+  }
+
+  private release(): void {
     clearInterval(this.timer);
-    this.body = new Uint8Array();
+    this.timer = undefined;
+    this.rest = undefined;
+    this.checks = 0;
     this.memory.release(this);
   }
 
-  // Counting checks leaves out the time in which the gateway itself was too busy to send.
-  private check(cutOff: () => void): void {
+  // Counting checks, and not time, leaves out the time in which the gateway itself was too busy to send.
+  private check(): void {
     const isStalled = (++this.checks - this.movedAtCheck) * CHECK_MS >= MAX_STALL_MS;
     if (!isStalled && !(this.checks * CHECK_MS >= MAX_SHORTAGE_MS && this.memory.isShort)) return;
     this.end();
-    cutOff();
+    this.cutOff();
   }
 }

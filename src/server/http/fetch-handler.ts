@@ -1,4 +1,3 @@
-import { ReadableStream as WebStream } from 'node:stream/web';
 import type { Memory } from '../../data/spending/memory.js';
 import { compress } from './compression.js';
 import { Delivery } from './delivery.js';
@@ -35,10 +34,6 @@ class FetchRequest extends HttpRequest {
     const { url, method, headers, signal } = this.request;
     return new Request(url, { method, headers, signal, body });
   }
-
-  serverContext(): object {
-    return {};
-  }
 }
 
 // Below this, a stream would cost more than the answer does.
@@ -51,39 +46,33 @@ async function toResponse(request: HttpRequest, given: HttpAnswer, memory: Memor
     'ok' in whole ? whole : await compress(request, whole, (name) => headers.get(name) ?? undefined, memory);
   const { status, body } = answer;
   if (!('ok' in answer)) for (const [name, value] of Object.entries(answer.headers)) headers.set(name, value);
-  // Yoga's streams are not the platform's, and Node's Response throws, uncaught, if one is cancelled while it waits.
-  if ('ok' in answer)
-    return new Response(answer.body && (WebStream.from(answer.body as never) as never), { status, headers });
-  if (answer.body.length < MIN_STREAMED_LENGTH) return new Response(body || null, { status, headers });
+  if (!('ok' in answer) && answer.body.length < MIN_STREAMED_LENGTH)
+    return new Response(body || null, { status, headers });
 
-  const bytes = typeof answer.body === 'string' ? Buffer.from(answer.body) : answer.body;
-  const stream = streamOf(request, bytes, memory);
-  if (!stream) return toResponse(request, unavailableReply(request, memory.refuse()), memory);
-  const response = new Response(stream, { status, headers });
-  response.headers.set('content-length', String(bytes.length));
-  return response;
-}
-
-/** A stream shows when the server has taken the answer. Undefined if there is no room for it. */
-function streamOf(request: HttpRequest, bytes: Uint8Array, memory: Memory): ReadableStream<Uint8Array> | undefined {
+  // A stream shows when the server has taken each piece of the answer.
   let stream: ReadableStreamDefaultController<Uint8Array>;
-  const delivery = Delivery.start(request, memory, bytes, () =>
-    stream.error(new Error('The answer was not read in time.')),
-  );
-  if (!delivery) return undefined;
+  const cutOff = (): void => stream.error(new Error('The answer was not read in time.'));
+  const chunks = 'ok' in answer ? (body as AsyncIterable<Uint8Array> | null)?.[Symbol.asyncIterator]() : undefined;
+  const delivery = new Delivery(memory, cutOff, chunks);
+  if (!('ok' in answer)) {
+    const bytes = typeof answer.body === 'string' ? Buffer.from(answer.body) : answer.body;
+    if (!delivery.start(request, bytes)) return toResponse(request, unavailableReply(request, memory.refuse()), memory);
+    headers.set('content-length', String(bytes.length));
+    delivery.watchClient();
+  }
   const source: UnderlyingDefaultSource<Uint8Array> = {
     start(controller) {
       stream = controller;
     },
-    pull() {
-      const piece = delivery.nextPiece();
-      if (piece) return stream.enqueue(piece);
-      delivery.end();
-      stream.close();
+    async pull() {
+      const piece = await delivery.nextPiece();
+      if (!piece) return stream.close();
+      stream.enqueue(piece);
+      delivery.watchClient();
     },
     cancel: () => delivery.end(),
   };
-  return new ReadableStream(source, { highWaterMark: 0 });
+  return new Response(body && new ReadableStream(source, { highWaterMark: 0 }), { status, headers });
 }
 
 export function createFetchHandler(router: Router): FetchHandler {

@@ -17,8 +17,8 @@ const SMALL_ANSWER_BYTES = 16 * 1024;
 
 class NodeRequest extends HttpRequest {
   constructor(
-    private readonly req: IncomingMessage & { body?: unknown; originalUrl?: string },
-    readonly res: ServerResponse,
+    override readonly req: IncomingMessage & { body?: unknown; originalUrl?: string },
+    override readonly res: ServerResponse,
     private readonly source: RequestSource,
   ) {
     // Express takes the path that a handler is mounted on out of `url`.
@@ -59,10 +59,6 @@ class NodeRequest extends HttpRequest {
     const headers = this.req.headers as Record<string, string>;
     return new this.source.Request(`http://localhost${this.target}`, { method: this.method, headers, body });
   }
-
-  serverContext(): object {
-    return { req: this.req, res: this.res };
-  }
 }
 
 export function createNodeHandler(router: Router, source: RequestSource, logger: Logger): NodeHandler {
@@ -80,7 +76,8 @@ export function createNodeHandler(router: Router, source: RequestSource, logger:
       const answer = encoding instanceof Promise ? await encoding : encoding;
       const last = router.finalHeaders(http, headerOf);
       if ('ok' in answer) {
-        await writeStream(res.writeHead(answer.status, last), answer.body as AsyncIterable<Uint8Array> | null);
+        const chunks = (answer.body as AsyncIterable<Uint8Array> | null)?.[Symbol.asyncIterator]();
+        await writePieces(res.writeHead(answer.status, last), new Delivery(router.memory, cutOff(res), chunks));
         // A plugin can stream an answer of its own in place of a subscription that has begun.
         http.disconnect();
       } else if (!send(http, answer, last, router.memory)) {
@@ -94,22 +91,6 @@ export function createNodeHandler(router: Router, source: RequestSource, logger:
       else send(http, textReply(500, 'Unexpected error.'), undefined, router.memory);
     }
   };
-}
-
-// `pipeline` would do, but its listeners take 7 KB for as long as a subscription lasts.
-async function writeStream(res: ServerResponse, body: AsyncIterable<Uint8Array> | null): Promise<void> {
-  const chunks = body?.[Symbol.asyncIterator]();
-  let goOn: (() => void) | undefined;
-  const stop = (): void => {
-    goOn?.();
-    chunks?.return?.().catch(() => undefined);
-  };
-  if (res.destroyed) return stop();
-  res.on('drain', () => goOn?.()).on('close', stop);
-  for (let chunk = await chunks?.next(); chunk && !chunk.done && !res.destroyed; chunk = await chunks?.next()) {
-    if (!res.write(chunk.value)) await new Promise<void>((resolve) => (goOn = resolve));
-  }
-  res.end();
 }
 
 // Buffer.from and res.end both go over a text twice, first to measure it. Room for the worst case saves that.
@@ -129,23 +110,29 @@ function send(request: NodeRequest, reply: Reply, last: Record<string, string> |
     res.writeHead(reply.status, headers).end(body);
     return true;
   }
-  const delivery = Delivery.start(request, memory, body, cutOff.bind(undefined, res));
-  if (delivery) writePieces(res.writeHead(reply.status, headers), delivery);
-  return delivery !== undefined;
+  const delivery = new Delivery(memory, cutOff(res));
+  if (!delivery.start(request, body)) return false;
+  void writePieces(res.writeHead(reply.status, headers), delivery);
+  return true;
 }
 
-function cutOff(res: ServerResponse): void {
-  res.req.socket.destroy();
-}
+const cutOff = (res: ServerResponse) => (): void => void res.req.socket.destroy();
 
-// A server that shuts down drops the connections whose response has ended, even with bytes unsent. So it ends last.
-function writePieces(res: ServerResponse, delivery: Delivery): void {
-  const writeNext = (): void => {
-    const piece = delivery.nextPiece();
-    if (!piece) res.end();
-    else if (res.write(piece)) writeNext();
+// `pipeline` would do, but its listeners take 7 KB for as long as a subscription lasts.
+async function writePieces(res: ServerResponse, delivery: Delivery): Promise<void> {
+  let goOn: (() => void) | undefined;
+  const stop = (): void => {
+    delivery.end();
+    goOn?.();
   };
-  // Middleware that compresses passes on this event, but not the callback of a write.
-  res.on('drain', writeNext).once('close', () => delivery.end());
-  writeNext();
+  if (res.destroyed) return stop();
+  // Middleware that compresses passes on the drain event, but not the callback of a write.
+  res.on('drain', () => goOn?.()).on('close', stop);
+  for (let piece = await delivery.nextPiece(); piece && !res.destroyed; piece = await delivery.nextPiece()) {
+    if (res.write(piece)) continue;
+    delivery.watchClient();
+    await new Promise<void>((resolve) => (goOn = resolve));
+  }
+  // A server that shuts down drops the connections whose response has ended, even with bytes unsent. So this comes last.
+  res.end();
 }

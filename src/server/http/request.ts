@@ -1,5 +1,7 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { GraphQLParams } from 'graphql-yoga';
+import type { Holder } from '../../data/spending/memory.js';
 
 /** Node cannot name a peer that has hung up already, and that must not pass for a local pipe, which has no address. */
 export function peerOf(socket: Socket): string | undefined {
@@ -12,7 +14,12 @@ export interface RequestSource {
 }
 
 /** One HTTP request, whether it came through Node or through Fetch. */
-export abstract class HttpRequest {
+export abstract class HttpRequest implements Holder {
+  /** Node's own request and response, where there are such, for resolvers and plugins. */
+  readonly req?: IncomingMessage;
+  readonly res?: ServerResponse;
+  /** The memory that its body takes while it arrives. */
+  heldBytes = 0;
   /** Called if the client goes away before it has its answer. */
   onDisconnect: (() => void) | undefined = undefined;
   isDisconnected = false;
@@ -35,9 +42,8 @@ export abstract class HttpRequest {
 
   abstract header(name: string): string | undefined;
 
-  /** Whether its answer can be a stream of results. */
-  get takesEvents(): boolean {
-    return this.header('accept')?.includes('text/event-stream') ?? false;
+  get isSocket(): boolean {
+    return false;
   }
 
   /** Undefined as soon as `accepts`, which gets the number of bytes so far, is false. */
@@ -45,9 +51,6 @@ export abstract class HttpRequest {
 
   /** The same request for Yoga and for the application's code, with the body that was read. */
   abstract toRequest(body?: string): Request;
-
-  /** What resolvers and Yoga's plugins find in the context beside the request. */
-  abstract serverContext(): object;
 
   disconnect(): void {
     this.isDisconnected = true;

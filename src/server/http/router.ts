@@ -1,21 +1,28 @@
-import type { Claims } from '../../data/access/grants.js';
+import type { Claims } from '../../data/authorize.js';
 import type { Backend } from '../../data/backend.js';
 import type { Memory } from '../../data/spending/memory.js';
 import { Viewer } from '../../data/viewer.js';
 import { forbidden, GatewayError, limitExceeded } from '../../errors.js';
+import { AnswerSize } from '../../graph/run/answer-size.js';
 import { type DevPage, renderGraphiqlPage } from '../graphiql/page.js';
 import type { Metrics } from '../telemetry/metrics.js';
+import type { Accounts } from './accounts.js';
 import type { Identify } from './callers.js';
 import type { Endpoint } from './endpoint.js';
+import type { HttpSession } from './operations.js';
 import { type CorsPolicy, isLocalRequest } from './origins.js';
-import type { CallerAllowance, RateLimit } from './rate-limit.js';
 import { errorReply, type HttpAnswer, privateCacheControl, type Reply, textReply, unavailableReply } from './reply.js';
 import type { HttpRequest } from './request.js';
 import { isJsonPost } from './request.js';
-import type { Session } from './session.js';
-import { Uploads } from './uploads.js';
 
 export const GRAPHQL_PATH = '/graphql';
+
+// A body of this size takes less memory than its connection does.
+const SMALL_BODY_BYTES = 16 * 1024;
+// A body is in memory three times: as the socket's chunks, as one buffer, and as text.
+const MEMORY_PER_BODY_BYTE = 3;
+// Anyone can upload slowly, so uploads stop short of the share of memory at which large reads are turned away.
+const UPLOAD_SHARE = 0.4;
 
 export interface RouterParts {
   readonly graphqlPath: string;
@@ -29,7 +36,7 @@ export interface RouterParts {
   readonly introspection: boolean | undefined;
   readonly identify: Identify | undefined;
   readonly devPage: DevPage | undefined;
-  readonly rateLimit: RateLimit | undefined;
+  readonly accounts: Accounts;
   readonly metrics: Metrics | undefined;
   readonly endpoint: Endpoint;
 }
@@ -40,11 +47,9 @@ export class Router {
   private onIdle: (() => void) | undefined;
   private drained: Promise<void> | undefined;
   private graphiqlPage: Promise<Reply> | undefined;
-  private readonly uploads: Uploads;
   readonly memory: Memory;
 
   constructor(private readonly parts: RouterParts) {
-    this.uploads = new Uploads(parts.backend.limits);
     this.memory = parts.backend.memory;
   }
 
@@ -111,14 +116,16 @@ export class Router {
   }
 
   /** Who sent one subscription over a WebSocket. Its token is checked again, since it may have expired meanwhile. */
-  async socketSession(request: HttpRequest): Promise<Session> {
-    const { backend, rateLimit, introspection } = this.parts;
+  async socketSession(request: HttpRequest): Promise<HttpSession> {
     const claims = await this.identify(request);
-    await backend.turns.wait();
-    const allowance = rateLimit?.allowanceOf(request, claims);
-    if (allowance?.isSpent) throw overRate(allowance);
-    const viewer = new Viewer(backend, { claims, allowance, request: () => request.toRequest() });
-    return { request, viewer, seesSchema: introspection ?? this.isDeveloper(request), mayWrite: false };
+    return this.openSession(request, claims, this.parts.introspection ?? this.isDeveloper(request));
+  }
+
+  /** Starts the work of one request, which whoever calls this must end. Throws if the caller's allowance is spent. */
+  private openSession(request: HttpRequest, claims: Claims | undefined, seesSchema: boolean): HttpSession {
+    const { backend, accounts } = this.parts;
+    const viewer = new Viewer(backend, { claims, request: () => request.toRequest() }, accounts.open(request, claims));
+    return { request, viewer, size: new AnswerSize(viewer.startWork()), seesSchema, mayWrite: isJsonPost(request) };
   }
 
   private isDeveloper(request: HttpRequest): boolean {
@@ -135,12 +142,12 @@ export class Router {
   }
 
   private async serve(request: HttpRequest, seesSchema: boolean): Promise<HttpAnswer> {
-    const { cors, backend, identify, rateLimit, endpoint } = this.parts;
+    const { cors, backend, identify, endpoint } = this.parts;
     const { limits } = backend;
     if (cors.refuses(request)) return otherOrigin(request);
     if (this.activeRequests >= limits.activeRequests) return this.overloaded(request);
 
-    const body = request.method === 'GET' || request.method === 'HEAD' ? undefined : await this.uploads.read(request);
+    const body = request.method === 'GET' || request.method === 'HEAD' ? undefined : await this.readBody(request);
     if (typeof body === 'object') return body;
     let claims: Claims | undefined;
     try {
@@ -154,23 +161,42 @@ export class Router {
     if (this.activeRequests >= limits.activeRequests) return this.overloaded(request);
     if (this.drained) return shuttingDown(request);
 
+    let session: HttpSession | undefined;
     this.activeRequests++;
     try {
-      const waiting = backend.turns.wait();
-      if (waiting) await waiting;
-      const allowance = rateLimit?.allowanceOf(request, claims);
-      if (allowance?.isSpent) return overRateReply(request, allowance);
-
-      const viewer = new Viewer(backend, { claims, allowance, request: () => request.toRequest() });
+      session = this.openSession(request, claims, seesSchema);
+      const { viewer } = session;
       request.onDisconnect = () =>
         viewer.cancel(new GatewayError('UPSTREAM_UNAVAILABLE', 'The client went away, so its reads were cancelled.'));
       if (request.isDisconnected) request.onDisconnect();
-      return await endpoint.answer(request, body, { request, viewer, seesSchema, mayWrite: isJsonPost(request) });
+      return await endpoint.answer(session, body);
     } catch (error) {
       return turnedAway(request, error);
     } finally {
+      session?.viewer.endWork(session.size.work);
       if (--this.activeRequests === 0) this.onIdle?.();
     }
+  }
+
+  /** Gives the body, or the reply that refuses it. */
+  private async readBody(request: HttpRequest): Promise<string | Reply> {
+    const { memory } = this;
+    const { bodyBytes } = this.parts.backend.limits;
+    let isTooLong = Number(request.header('content-length')) > bodyBytes;
+    const accepts = (bytes: number): boolean => {
+      isTooLong = bytes > bodyBytes;
+      if (isTooLong || bytes <= SMALL_BODY_BYTES) return !isTooLong;
+      memory.add(request, MEMORY_PER_BODY_BYTE * bytes - request.heldBytes);
+      return memory.usedBytes - request.heldBytes < UPLOAD_SHARE * memory.limitBytes;
+    };
+    try {
+      const body = isTooLong ? undefined : await request.readBody(accepts);
+      if (body !== undefined) return body;
+    } finally {
+      memory.release(request);
+    }
+    if (isTooLong) return errorReply(request, 413, limitExceeded("The body's size in bytes", 'bodyBytes', bodyBytes));
+    return unavailableReply(request, memory.refuse());
   }
 
   private overloaded(request: HttpRequest): Reply {
@@ -185,16 +211,10 @@ export class Router {
 
 function turnedAway(request: HttpRequest, error: unknown): Reply {
   if (!(error instanceof GatewayError)) throw error;
-  if (error.extensions.code !== 'UNAUTHENTICATED') return unavailableReply(request, error);
+  const { code, retryAfter } = error.extensions;
+  if (retryAfter) return errorReply(request, 429, error, { 'retry-after': String(retryAfter) });
+  if (code !== 'UNAUTHENTICATED') return unavailableReply(request, error);
   return errorReply(request, 401, error, { 'www-authenticate': 'Bearer error="invalid_token"' });
-}
-
-function overRate({ perMinute, secondsUntilRefilled: retryAfter }: CallerAllowance): GatewayError {
-  return limitExceeded('Your use of capacity units', 'capacityUnitsPerMinute', perMinute, { retryAfter });
-}
-
-function overRateReply(request: HttpRequest, allowance: CallerAllowance): Reply {
-  return errorReply(request, 429, overRate(allowance), { 'retry-after': String(allowance.secondsUntilRefilled) });
 }
 
 function notLocal(request: HttpRequest): Reply {

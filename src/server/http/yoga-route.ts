@@ -1,8 +1,13 @@
-import { type ExecutionArgs, type ExecutionResult, type GraphQLError, getOperationAST, specifiedRules } from 'graphql';
+import {
+  type ExecutionArgs,
+  type ExecutionResult,
+  type GraphQLError,
+  type GraphQLSchema,
+  specifiedRules,
+} from 'graphql';
 import {
   createYoga,
   type GraphQLParams,
-  getSSEProcessor,
   maskError,
   type Plugin,
   processRegularResult,
@@ -10,34 +15,37 @@ import {
 } from 'graphql-yoga';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import { badInput, GatewayError } from '../../errors.js';
-import type { Operation } from '../../graph/plan/operation.js';
-import type { Variables } from '../../graph/plan/plan.js';
+import type { Documents } from '../../graph/plan/documents.js';
 import type { GatewayContext } from '../../graph/run/execution.js';
+import type { OperationRequest } from '../../graph/run/run.js';
 import type { Subscribed } from '../../graph/run/subscribe.js';
-import { MappedResults } from '../live/mapped-results.js';
+import { subscribe } from '../../graph/run/subscribe.js';
+import type { Subscriptions } from '../live/subscriptions.js';
+import type { Logger } from '../telemetry/logger.js';
 import { logMasked } from '../telemetry/logger.js';
-import type { Endpoint, EndpointParts } from './endpoint.js';
+import type { Metrics } from '../telemetry/metrics.js';
+import { batchPlugin } from './batch.js';
+import type { HttpSession } from './operations.js';
+import { contextOf, runOperation, sessionOf } from './operations.js';
+import type { PersistedQueries } from './persisted-queries.js';
 import { NO_COST, refusal } from './reply.js';
-import { batchPlugin, DirectContext, type Session, serverContextOf, sessionOf } from './session.js';
 
-/** A valid subscription from a WebSocket, ready to start. */
-export interface SocketOperation extends ExecutionArgs {
-  subscribe(): Promise<Subscribed>;
+export interface RouteParts {
+  readonly graphqlPath: string;
+  readonly schema: GraphQLSchema;
+  readonly documents: Documents;
+  readonly persistedQueries: PersistedQueries;
+  readonly plugins: readonly Plugin[];
+  readonly subscriptions: Subscriptions;
+  readonly metrics: Metrics | undefined;
+  readonly logger: Logger;
 }
 
-const METHOD_NOT_ALLOWED = 405;
-
-const subscriptionsOnly = (): GraphQLError =>
-  refusal(badInput('A WebSocket carries subscriptions only. Send queries and mutations over HTTP.'));
-
-/** Yoga, with its parsers, its ways to answer and the application's plugins, around the endpoint's own `run`. */
+/** Yoga, with its parsers, its ways to answer and the application's plugins, around the gateway's own execution. */
 export class YogaRoute {
   private readonly yoga: YogaServerInstance<GatewayContext, object>;
 
-  constructor(
-    private readonly parts: EndpointParts,
-    private readonly endpoint: Pick<Endpoint, 'run' | 'subscribe'>,
-  ) {
+  constructor(private readonly parts: RouteParts) {
     const { logger } = parts;
     const ignore = (): void => undefined;
     // The router has already dealt with paths, CORS, GraphiQL and the body's size.
@@ -55,16 +63,15 @@ export class YogaRoute {
         } satisfies Plugin,
       ],
       extraParamNames: parts.persistedQueries.parameterNames,
-      // Batch checks `limits.batch` itself, so that its refusal is like that of any other limit.
+      // The batch plugin checks `limits.batch` itself, so that its refusal is like that of any other limit.
       batching: { limit: Number.POSITIVE_INFINITY },
       logging: {
         debug: ignore,
         info: ignore,
         warn: (...details) => logger.warn({}, details.join(' ')),
-        error: (error) => logMasked(logger, error),
+        error: ignore,
       },
-      // NODE_ENV=development would otherwise send stack traces to clients.
-      maskedErrors: { isDev: false },
+      maskedErrors: { maskError: (error) => this.mask(error) },
       cors: false,
       graphiql: false,
       landingPage: false,
@@ -78,83 +85,58 @@ export class YogaRoute {
     return this.yoga.fetchAPI.Request;
   }
 
-  async answer(body: string | undefined, session: Session): Promise<Response> {
+  async answer(session: HttpSession, body: string | undefined): Promise<Response> {
+    const request = session.request.toRequest(body);
+    const response = await this.yoga.handleRequest(request, Object.assign(contextOf(session), { request }));
+    // A plugin can answer in place of a subscription that has begun.
+    if (response.headers.has('content-length')) session.viewer.cancel(new Error('The request has its answer.'));
+    return response;
+  }
+
+  /** Takes a message of a WebSocket through the same hooks as a request. */
+  async answerMessage(session: HttpSession, params: GraphQLParams): Promise<Subscribed> {
+    // Yoga would refuse a mutation in a GET with advice that does not fit a socket.
+    const { url, headers } = session.request.toRequest();
+    const request = new this.Request(url, { method: 'POST', headers });
     try {
-      const response = await this.yoga.handleRequest(session.request.toRequest(body), serverContextOf(session));
-      // A plugin can answer in place of a subscription that has begun.
-      if (response.headers.has('content-length')) session.viewer.cancel(new Error('The request has its answer.'));
-      return response;
-    } finally {
-      session.batch?.end();
+      const context = Object.assign(contextOf(session), { request });
+      return (await this.yoga.getResultForParams({ params, request }, context as never)) as Subscribed;
+    } catch (error) {
+      return { errors: [this.mask(error)] };
     }
   }
 
-  /** Masks the errors of a result that Yoga did not see, and gives it the status that Yoga would. */
-  answerWithErrors(result: ExecutionResult, errors: readonly GraphQLError[], mediaType: string): Response {
-    result.errors = errors.map((error) => this.mask(error));
+  /** Answers with a result that Yoga did not execute, masked and with the status that Yoga would give it. */
+  answerWithErrors(result: ExecutionResult, mediaType: string): Response {
+    result.errors = result.errors?.map((error) => this.mask(error));
     this.report(result);
     return processRegularResult(result, this.yoga.fetchAPI, mediaType);
-  }
-
-  /** Streams a subscription that Yoga did not see, as Yoga would. */
-  async answerWithEvents(operation: Operation, variables: Variables | undefined, session: Session): Promise<Response> {
-    const results = await this.subscribeDirectly(operation, variables, session);
-    if (!(Symbol.asyncIterator in results)) this.report(results);
-    return getSSEProcessor()(results, this.yoga.fetchAPI, 'text/event-stream');
-  }
-
-  /** Takes a message of a WebSocket through the same hooks as a request. Gives the errors that refuse it, if any. */
-  async prepareSubscription(
-    params: GraphQLParams,
-    session: Session,
-  ): Promise<SocketOperation | readonly GraphQLError[]> {
-    const initial = { ...serverContextOf(session), request: session.request.toRequest(), params };
-    const { schema, parse, validate, contextFactory, subscribe } = this.yoga.getEnveloped(initial);
-    try {
-      const document = parse(this.parts.persistedQueries.queryOf(params) ?? '');
-      const errors = validate(schema, document);
-      if (errors.length > 0) return errors;
-      const { operationName, variables: variableValues } = params;
-      if (getOperationAST(document, operationName)?.operation !== 'subscription') return [subscriptionsOnly()];
-      const operation = this.parts.plugins.length === 0 && this.parts.documents.operationOf(document, operationName);
-      if (operation) {
-        // An arrow function would keep Yoga's hooks, which are in this scope.
-        const direct = this.subscribeDirectly.bind(this, operation, variableValues, session);
-        return { schema, document, operationName, subscribe: direct };
-      }
-      const args = { schema, document, operationName, variableValues, contextValue: await contextFactory() };
-      const start = async (): Promise<Subscribed> => subscribe(args);
-      return { ...args, subscribe: () => start().catch((error) => ({ errors: [this.mask(error)] })) };
-    } catch (error) {
-      // Yoga takes the socket for a GET, and refuses a mutation as soon as it is parsed.
-      const isMutation = (error as GraphQLError).extensions?.http?.status === METHOD_NOT_ALLOWED;
-      return [isMutation ? subscriptionsOnly() : this.mask(error as GraphQLError)];
-    }
   }
 
   async close(): Promise<void> {
     await this.yoga.dispose();
   }
 
-  /** With no plugins, Yoga's hooks would only mask errors, and take several KB for as long as a subscription lasts. */
-  private async subscribeDirectly(
-    operation: Operation,
-    variables: Variables | undefined,
-    session: Session,
-  ): Promise<Subscribed> {
-    const context = new DirectContext(session.request, session.viewer.caller.claims);
+  /** Every subscription starts here. */
+  private start(request: OperationRequest & { session: HttpSession }): MaybePromise<Subscribed> {
+    const { operation, session } = request;
+    const { isSocket } = session.request;
+    const isSubscription = operation.kind === 'subscription' && this.parts.schema.getSubscriptionType();
+    if (!isSubscription && !isSocket) return runOperation(request);
     try {
-      const results = await this.endpoint.subscribe(operation, variables, context, session);
-      return Symbol.asyncIterator in results ? new MappedResults(results, this.masked) : this.masked(results);
+      if (!isSubscription)
+        throw badInput('A WebSocket carries subscriptions only. Send queries and mutations over HTTP.');
+      if (session.waitForTurn) throw badInput('A batch cannot hold a subscription. Send it in a request of its own.');
+      if (!isSocket && !session.request.header('accept')?.includes('text/event-stream'))
+        throw badInput('Send a subscription with "Accept: text/event-stream", or over a WebSocket.');
+      this.parts.subscriptions.admit(session.viewer, session.request);
     } catch (error) {
-      return this.masked({ errors: [error as GraphQLError] });
+      return { errors: [refusal(error as GatewayError)] };
     }
+    return subscribe(request);
   }
 
-  private readonly masked = (result: ExecutionResult): ExecutionResult =>
-    result.errors ? { ...result, errors: result.errors.map((error) => this.mask(error)) } : result;
-
-  /** Puts the document cache and `run` in the place of Yoga's own parser, validator and executor. */
+  /** Puts the document cache and the gateway's execution in the place of Yoga's own parser, validator and executor. */
   private asPlugin(): Plugin {
     const { documents, persistedQueries } = this.parts;
     const restate = <Thrown>(error: Thrown): Thrown | GraphQLError =>
@@ -164,20 +146,20 @@ export class YogaRoute {
       operationName,
       variableValues,
       contextValue,
-    }: ExecutionArgs): MaybePromise<ExecutionResult | AsyncIterable<ExecutionResult>> => {
+    }: ExecutionArgs): MaybePromise<Subscribed> => {
       const operation = documents.operationOf(document, operationName);
       if (!operation) return { errors: [refusal(badInput('The document has no such operation.'))] };
-      const session = sessionOf(contextValue);
-      const start = operation.kind === 'subscription' ? 'subscribe' : 'run';
-      return whenReady(session.place?.waitForTurn(operation.kind), () =>
-        this.endpoint[start](operation, variableValues, contextValue as GatewayContext, session),
-      );
+      const context = contextValue as GatewayContext;
+      const session = sessionOf(context);
+      const request = { operation, variables: variableValues ?? {}, context, session };
+      return whenReady(session.waitForTurn?.(operation.kind), () => this.start(request));
     };
     return {
-      onParams({ params, request, setParams }) {
+      onParams({ params, request, setParams, context }) {
         const search = request.method === 'GET' ? new URL(request.url).searchParams : undefined;
         const query = persistedQueries.queryOf(params ?? {}, search);
         if (query !== params?.query) setParams({ ...params, query });
+        if (typeof query === 'string') return sessionOf(context).size.work.pause(documents.stepsToRead(query));
       },
       onParse: ({ setParseFn }) =>
         setParseFn((source) => {
@@ -199,9 +181,10 @@ export class YogaRoute {
     };
   }
 
-  private mask(error: GraphQLError): GraphQLError {
+  /** Replaces and logs an unexpected error. No stack trace goes to a client, even under NODE_ENV=development. */
+  private mask(error: unknown): GraphQLError {
     const masked = maskError(error, 'Unexpected error.', false) as GraphQLError;
-    if (masked !== error) logMasked(this.parts.logger, error);
+    if (masked !== error) logMasked(this.parts.logger, error as GraphQLError);
     return masked;
   }
 

@@ -1,7 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
+import type { Memory } from '../../data/spending/memory.js';
 import type { Viewer } from '../../data/viewer.js';
 import { GatewayError } from '../../errors.js';
+import { Delivery } from '../http/delivery.js';
 import { HttpRequest, peerOf, type RequestSource } from '../http/request.js';
 
 // Past either, a client's further messages are left unread, since each would add to what is held for it.
@@ -21,6 +23,7 @@ export class Peer {
     readonly socket: WebSocket,
     readonly req: IncomingMessage,
     public request: SocketRequest,
+    private readonly memory: Memory,
   ) {
     req.socket.on('drain', () => this.regulate());
     socket.on('message', () => this.regulate()).on('ping', () => this.regulate());
@@ -36,7 +39,13 @@ export class Peer {
 
   /** Resolves once the system has taken the data, so that a subscription has one event on its way at a time. */
   async send(data: string): Promise<void> {
-    await new Promise((resolve) => this.socket.send(data, resolve));
+    const { socket } = this;
+    const sending = new Promise((resolve) => socket.send(data, resolve));
+    const delivery = socket.bufferedAmount > 0 ? new Delivery(this.memory, () => socket.terminate()) : undefined;
+    delivery?.hold(data.length);
+    delivery?.watchClient();
+    await sending;
+    delivery?.end();
     this.regulate();
   }
 
@@ -79,7 +88,7 @@ export class SocketRequest extends HttpRequest {
   private readonly headers: Record<string, string>;
 
   constructor(
-    private readonly req: IncomingMessage,
+    override readonly req: IncomingMessage,
     private readonly source: RequestSource,
     connectionParams?: Readonly<Record<string, unknown>>,
   ) {
@@ -93,7 +102,7 @@ export class SocketRequest extends HttpRequest {
     return this.headers[name];
   }
 
-  override get takesEvents(): boolean {
+  override get isSocket(): boolean {
     return true;
   }
 
@@ -103,9 +112,5 @@ export class SocketRequest extends HttpRequest {
 
   toRequest(): Request {
     return new this.source.Request(`http://localhost${this.target}`, { headers: this.headers });
-  }
-
-  serverContext(): object {
-    return { req: this.req };
   }
 }

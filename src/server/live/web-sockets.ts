@@ -1,15 +1,16 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { ExecutionArgs, GraphQLError, GraphQLFormattedError } from 'graphql';
+import { type ExecutionArgs, type GraphQLError, type GraphQLFormattedError, type GraphQLSchema, parse } from 'graphql';
 import { CloseCode, handleProtocols, makeServer, type Server } from 'graphql-ws';
 import { WebSocketServer } from 'ws';
 import type { Limits } from '../../config/settings.js';
 import { GatewayError, limitExceeded } from '../../errors.js';
 import { CodedError } from '../../graph/run/errors.js';
+import type { Subscribed } from '../../graph/run/subscribe.js';
 import type { Endpoint } from '../http/endpoint.js';
+import type { HttpSession } from '../http/operations.js';
 import { type Reply, unavailableReply } from '../http/reply.js';
 import type { Router } from '../http/router.js';
-import type { SocketOperation } from '../http/yoga-route.js';
 import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
 import { Peer, SocketRequest } from './peer.js';
@@ -21,9 +22,13 @@ const CLOSE_GRACE_MS = 1000;
 const GOING_AWAY = 1001;
 const TRY_AGAIN_LATER = 1013;
 
+// graphql-ws wants a document, only to learn that the operation is a subscription.
+const ANY_SUBSCRIPTION = parse('subscription { __typename }');
+
 export interface SocketParts {
   readonly router: Router;
   readonly endpoint: Endpoint;
+  readonly schema: GraphQLSchema;
   readonly limits: Limits;
   readonly logger: Logger;
 }
@@ -47,7 +52,7 @@ export class WebSockets {
       onConnect: ({ extra, connectionParams }) => this.accept(extra, connectionParams),
       onSubscribe: ({ extra: peer }, _, payload) => peer.whilePreparing(() => this.prepare(peer, payload)),
       onComplete: ({ extra: peer }, _, payload) => peer.end(payload),
-      subscribe: (operation) => (operation as SocketOperation).subscribe(),
+      subscribe: ({ rootValue }) => rootValue as Subscribed,
       onNext: (_, __, ___, ____, result) => result.errors && { ...result, errors: result.errors.map(format) },
       onError: (_, __, ___, errors) => errors.map(format),
     });
@@ -62,7 +67,10 @@ export class WebSockets {
       unavailableReply(request, limitExceeded('The number of WebSockets', 'subscriptions', limits.subscriptions));
     const refusal = router.refusalOfSocket(request) ?? (this.makeRoom() ? undefined : tooMany());
     if (refusal) refuse(stream, refusal);
-    else this.sockets.handleUpgrade(req, stream, head, (socket) => this.serve(new Peer(socket, req, request)));
+    else
+      this.sockets.handleUpgrade(req, stream, head, (socket) =>
+        this.serve(new Peer(socket, req, request, router.memory)),
+      );
   }
 
   /** Clients of graphql-ws connect again after this code, and subscribe again. */
@@ -135,16 +143,23 @@ export class WebSockets {
     }
   }
 
+  /** Starts a subscription, and gives its results to graphql-ws as the root value, or gives the errors that refuse it. */
   private async prepare(peer: Peer, payload: object): Promise<ExecutionArgs | readonly GraphQLError[]> {
-    const { router, endpoint } = this.parts;
+    const { router, endpoint, schema } = this.parts;
+    let session: HttpSession | undefined;
     try {
-      const session = await router.socketSession(peer.request);
-      const prepared = await (await endpoint.yoga()).prepareSubscription(payload, session);
-      if ('subscribe' in prepared) peer.begin(payload, session.viewer);
-      return prepared;
+      session = await router.socketSession(peer.request);
+      peer.begin(payload, session.viewer);
+      const results = await (await endpoint.yoga()).answerMessage(session, payload);
+      if (Symbol.asyncIterator in results || !results.errors)
+        return { schema, document: ANY_SUBSCRIPTION, rootValue: results };
+      peer.end(payload);
+      return results.errors;
     } catch (error) {
       if (!(error instanceof GatewayError)) throw error;
       return [new CodedError(error)];
+    } finally {
+      session?.viewer.endWork(session.size.work);
     }
   }
 }

@@ -1,5 +1,5 @@
 import pino from 'pino';
-import { TablestoreError } from '../../client/errors.js';
+import { TablestoreError } from '../../client/transport/errors.js';
 
 /** The part of a pino logger that the gateway uses. */
 export interface Logger {

@@ -1,7 +1,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Mutation } from '../../catalog/model.js';
-import type { TablestoreError } from '../../client/errors.js';
-import type { CallObserver } from '../../client/options.js';
+import type { TablestoreError } from '../../client/transport/errors.js';
+import type { CallObserver } from '../../client/transport/options.js';
+import type { CallRecord } from '../../data/spending/work.js';
 
 const PREFIX = 'tablestore_graphql_';
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
@@ -51,18 +52,21 @@ export class Metrics {
     this.errors.inc({ code: typeof code === 'string' ? code : 'NONE' });
   }
 
-  readonly countWrite = ({ table, name }: Mutation, outcome: string): void => {
+  countUnits({ table, capacityUnits }: CallRecord): void {
+    if (capacityUnits > 0) this.capacity.inc({ table }, capacityUnits);
+  }
+
+  countWrite({ table, name }: Mutation, outcome: string): void {
     this.writes.inc({ table: table.name, mutation: name, outcome });
-  };
+  }
 
   readonly observeCall: CallObserver = ({ operation, table = '', number }) => {
     const stop = this.callLatency.startTimer({ operation });
     if (number > 1) this.retries.inc({ table, operation });
-    return ({ capacityUnits, error }) => {
+    return ({ error }) => {
       stop();
       const outcome = error ? ((error as TablestoreError).code ?? 'Cancelled') : 'ok';
       this.calls.inc({ table, operation, outcome });
-      if (capacityUnits > 0) this.capacity.inc({ table }, capacityUnits);
     };
   };
 

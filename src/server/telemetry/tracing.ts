@@ -1,6 +1,6 @@
 import { SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
-import type { TablestoreError } from '../../client/errors.js';
-import type { CallObserver } from '../../client/options.js';
+import type { TablestoreError } from '../../client/transport/errors.js';
+import type { CallObserver } from '../../client/transport/options.js';
 
 // Until the application registers an SDK, this tracer hands out spans that record nothing.
 const tracer = trace.getTracer('tablestore-graphql');

@@ -1,4 +1,4 @@
-import type { WireError } from '../protocol/messages.js';
+import type { WireError } from '../../protocol/messages.js';
 
 /** Codes for failures that the service did not name itself. The service's own codes all start with `OTS`. */
 export type ClientErrorCode =

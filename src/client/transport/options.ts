@@ -1,7 +1,7 @@
-import type { Operation } from '../protocol/messages.js';
+import type { Operation } from '../../protocol/messages.js';
+import type { Credentials, CredentialsProvider } from './credentials.js';
 import type { TablestoreError } from './errors.js';
-import type { Credentials, CredentialsProvider } from './transport/credentials.js';
-import type { Cost } from './transport/response.js';
+import type { Cost } from './response.js';
 
 export interface ClientOptions {
   /** Such as `https://my-instance.cn-hangzhou.ots.aliyuncs.com`. */

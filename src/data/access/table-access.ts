@@ -1,0 +1,114 @@
+import type { Column, Table } from '../../catalog/model.js';
+import type { GatewayError } from '../../errors.js';
+import { forbidden } from '../../errors.js';
+import type { Position } from '../../protocol/key-order.js';
+import type { KnownValues } from '../keys/known-values.js';
+import { showCostOf } from '../rows/batch-get.js';
+import { type Projection, withColumns, withoutColumns } from '../rows/projection.js';
+import type { Row } from '../rows/row.js';
+import type { ShownCost, Work } from '../spending/work.js';
+import { columnsOfGrant, type Grant, givesEveryRow } from './grants.js';
+import type { Permissions } from './permissions.js';
+import { ruleValuesAt, ruleValuesOf } from './permissions.js';
+
+/** Columns with rules of their own, which the caller may read only in the rows that these grants give. */
+export interface RestrictedColumns {
+  readonly columns: readonly Column[];
+  readonly grants: readonly Grant[];
+}
+
+/** The column rules of a table that keep something from the caller. */
+export function restrictedColumnsOf(permissions: Permissions, { guards }: Table): RestrictedColumns[] {
+  return guards
+    .map(({ columns, rules }) => ({ columns, grants: permissions.grantsOf(rules) }))
+    .filter(({ grants }) => !grants.some(givesEveryRow));
+}
+
+export const ruleColumnsOf = (grants: readonly Grant[]): Column[] => grants.flatMap(columnsOfGrant);
+
+/** How to check a row that was read. */
+interface RowCheck {
+  /** The row must pass one of these. Undefined if the row is already known to be the caller's. */
+  readonly grants?: readonly Grant[];
+  /** The columns to take out, if they were decided before the read. */
+  readonly refused?: readonly Column[];
+  /** The cost of the connection that the row was read for. */
+  readonly cost?: ShownCost;
+}
+
+/** What one caller may read of one table: the rows that `grants` give, without the restricted columns that they fail. */
+export class TableAccess {
+  constructor(
+    readonly permissions: Permissions,
+    readonly table: Table,
+    readonly grants: readonly Grant[],
+    readonly restricted: readonly RestrictedColumns[],
+    /** False if the rows are read only to decide a rule, and the caller never gets them. */
+    readonly showsRows = true,
+  ) {}
+
+  withGrants(grants: readonly Grant[]): TableAccess {
+    return new TableAccess(this.permissions, this.table, grants, this.restricted, this.showsRows);
+  }
+
+  isRestricted(column: Column): boolean {
+    return this.restricted.some(({ columns }) => columns.includes(column));
+  }
+
+  /** What to fetch for `wanted`: not the columns that the claims alone refuse, but those that the other rules test. */
+  projectionFor(wanted: Projection): Projection {
+    if (this.restricted.length === 0) return wanted;
+    const refused = this.restricted.flatMap(({ columns, grants }) => (grants.length === 0 ? columns : []));
+    return withColumns(withoutColumns(this.table, wanted, refused), this.ruleColumnsFor(wanted));
+  }
+
+  /** Checks a row that was read with `projectionFor(wanted)`, and then masks its columns. Null if the row is refused. */
+  async visiblePartOf(work: Work, row: Row, wanted: Projection, check: RowCheck = {}): Promise<Row | null> {
+    const tested = [...ruleColumnsOf(check.grants ?? []), ...(check.refused ? [] : this.ruleColumnsFor(wanted))];
+    const known = await ruleValuesOf(work, row, tested);
+    if (check.grants && !(await this.permissions.passes(work, check.grants, known))) return null;
+    const refused = check.refused ?? (await this.refusedWith(work, known, wanted));
+    if (this.showsRows) showCostOf(work, row, refused, check.cost);
+    return refused.length === 0 ? row : row.without(refused);
+  }
+
+  /** All the restricted columns that the caller may not read in a row that is yet to be read. */
+  async refusedAt(work: Work, position: Position): Promise<Column[]> {
+    return this.refusedWith(work, await ruleValuesAt(work, this.table, position, this.ruleColumnsFor()));
+  }
+
+  /** The columns that the column rules test: those behind the `wanted` columns, or by default all. */
+  ruleColumnsFor(wanted?: Projection): Column[] {
+    return this.restricted.flatMap((one) => (isWanted(one, wanted) ? ruleColumnsOf(one.grants) : []));
+  }
+
+  /** A column that is not wanted counts as refused, without its rules being tried. */
+  private async refusedWith(work: Work, known: KnownValues, wanted?: Projection): Promise<Column[]> {
+    const verdicts = await Promise.all(
+      this.restricted.map((one) => isWanted(one, wanted) && this.permissions.passes(work, one.grants, known)),
+    );
+    return this.restricted.flatMap(({ columns }, at) => (verdicts[at] ? [] : columns));
+  }
+}
+
+function isWanted({ columns }: RestrictedColumns, wanted: Projection | undefined): boolean {
+  return !wanted || wanted.cells.length > 0 || columns.some((column) => wanted.columns.has(column));
+}
+
+/** The error for using a column that the caller may not read in every row at hand, if one of `used` is such a column. */
+export function refusalOfColumns(
+  used: readonly Column[],
+  unreadable: readonly Column[],
+  narrowedBy = 'key',
+): GatewayError | undefined {
+  const column = used.find((one) => unreadable.includes(one));
+  if (!column) return undefined;
+  return forbidden(
+    `You may not read "${column.field}" in every row of this range, so you cannot filter, order or aggregate by it. ` +
+      `Leave it out, or narrow the range with "${narrowedBy}".`,
+  );
+}
+
+export function requireHistory(table: Table, what: string): void {
+  if (!table.history) throw forbidden(`${table.names.row} does not serve old versions, so ${what} cannot be used.`);
+}

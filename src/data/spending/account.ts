@@ -1,0 +1,69 @@
+const MINUTE_MS = 60_000;
+
+/** A piece of work that has calls waiting to start. */
+export interface WaitingWork {
+  startWaitingCalls(): void;
+}
+
+/**
+ * What all the work of one caller shares: an allowance of capacity units, and a share of the sockets.
+ * The allowance is a token bucket. A call's cost is known only afterwards, so the balance can fall below zero.
+ */
+export class Account {
+  /** Oldest first. */
+  readonly waiting = new Set<WaitingWork>();
+  private callsInFlight = 0;
+  /** What the calls in flight are expected to cost. */
+  private reservedUnits = 0;
+  private balance: number;
+  private refilledAt = 0;
+
+  /** With no `unitsPerMinute`, the caller has no allowance to run out of. */
+  constructor(
+    private readonly maxCallsInFlight: number,
+    readonly unitsPerMinute?: number,
+  ) {
+    this.balance = unitsPerMinute ?? Infinity;
+  }
+
+  get isSpent(): boolean {
+    if (this.balance < 1) this.refill(Date.now());
+    return this.balance < 1;
+  }
+
+  get msUntilRefilled(): number {
+    return ((1 - this.balance) * MINUTE_MS) / (this.unitsPerMinute ?? 1);
+  }
+
+  /** Whether another call may start. It may not if the calls in flight are expected to use up the allowance. */
+  get hasRoom(): boolean {
+    const { callsInFlight } = this;
+    return callsInFlight === 0 || (callsInFlight < this.maxCallsInFlight && this.balance - this.reservedUnits >= 1);
+  }
+
+  refill(now: number): void {
+    const { unitsPerMinute } = this;
+    if (unitsPerMinute === undefined) return;
+    const earned = (Math.max(0, now - this.refilledAt) * unitsPerMinute) / MINUTE_MS;
+    this.balance = Math.min(unitsPerMinute, this.balance + earned);
+    this.refilledAt = now;
+  }
+
+  charge(capacityUnits: number): void {
+    this.balance -= capacityUnits;
+  }
+
+  startCall(expectedUnits: number): void {
+    this.callsInFlight++;
+    this.reservedUnits += expectedUnits;
+  }
+
+  endCall(expectedUnits: number): void {
+    this.callsInFlight--;
+    this.reservedUnits -= expectedUnits;
+    for (const work of this.waiting) {
+      if (!this.hasRoom) return;
+      work.startWaitingCalls();
+    }
+  }
+}
