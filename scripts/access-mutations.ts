@@ -21,8 +21,8 @@ export const ACCESS_MUTATIONS = [
   {
     fault: 'a rule is tried on the old version of a row',
     file: 'access/permissions.ts',
-    right: 'return time ? this.valuesAt(',
-    wrong: 'return false ? this.valuesAt(',
+    right: 'return time ? ruleValuesAt(',
+    wrong: 'return false ? ruleValuesAt(',
   },
   {
     fault: '"cells" has a column that its rule refuses',

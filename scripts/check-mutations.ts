@@ -23,7 +23,7 @@ interface Mutation {
 const MUTATIONS: readonly Mutation[] = [
   {
     fault: 'a cursor includes its own row',
-    file: 'tokens/cursor.ts',
+    file: 'tokens.ts',
     right: 'isRow ? position + AFTER : position',
     wrong: 'position',
   },
@@ -47,7 +47,7 @@ const MUTATIONS: readonly Mutation[] = [
   },
   {
     fault: 'the next start key is used under another filter',
-    file: 'range/rows-in-key-order.ts',
+    file: 'range/scan.ts',
     right: 'filter ? describeFilter(filter)',
     wrong: "filter ? ''",
   },
@@ -77,13 +77,13 @@ const MUTATIONS: readonly Mutation[] = [
   },
   {
     fault: 'a merge delivers rows that a run has not been read up to',
-    file: 'range/merge/merged-scan.ts',
+    file: 'range/merge.ts',
     right: 'splice(0, this.countBefore(frontier))',
     wrong: 'splice(0)',
   },
   {
     fault: "a merge's cursor passes the rows of other runs that tie with its own",
-    file: 'range/merge/merge-order.ts',
+    file: 'range/merge-order.ts',
     right: "head < bound.head + bound.after ? AFTER : ''",
     wrong: 'bound.after',
   },

@@ -26,7 +26,7 @@ export const SEARCH_MUTATIONS = [
   },
   {
     fault: '"text" looks at a column that the caller may not read',
-    file: 'search/search-reader.ts',
+    file: 'access/search-reader.ts',
     right: '!allowed.unreadable.includes(column)',
     wrong: 'true',
     test: ACCESS,

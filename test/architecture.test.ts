@@ -23,6 +23,8 @@ const imports = files.flatMap(({ path, text }) =>
       : undefined,
   })),
 );
+const targetOf = ({ path, specifier }) => posix.join(posix.dirname(path), specifier.replace(/js$/, 'ts'));
+const ownImports = imports.filter(({ to }) => to !== undefined);
 const crossings = imports.filter(({ from, to }) => to !== undefined && to !== from);
 const packagesOf = (...folders) => [
   ...new Set(imports.filter(({ from, to }) => folders.includes(from) && !to).map(({ specifier }) => specifier)),
@@ -56,20 +58,65 @@ describe('the source', () => {
     ).toEqual([]);
   });
 
-  it('has the stages of a request in order: graph/run imports graph/plan, and graph/schema both', () => {
-    const STAGES = ['plan', 'run', 'schema'];
-    const stageOf = (path) => STAGES.indexOf(path.split('/')[1]);
-    const inGraph = imports.filter(({ from, to }) => from === 'graph' && to === 'graph');
-    const isLater = ({ path, specifier }) => stageOf(posix.join(posix.dirname(path), specifier)) > stageOf(path);
-    expect(inGraph.filter(isLater)).toEqual([]);
+  it.each([
+    ['graph', ['plan', 'run', 'schema']],
+    [
+      'data',
+      [
+        'maybe-promise.ts',
+        'memo.ts',
+        'authorize.ts',
+        'spending',
+        'keys',
+        'rows',
+        'tokens.ts',
+        'range',
+        'aggregate',
+      ].concat(['search', 'backend.ts', 'access', 'write', 'viewer.ts', 'live']),
+    ],
+  ])('has the parts of %s in order', (layer, order) => {
+    const partOf = (path) => path.split('/')[1];
+    const parts = files.filter(({ path }) => folderOf(path) === layer).map(({ path }) => partOf(path));
+    expect(new Set(parts)).toEqual(new Set(order));
+    const within = imports.filter(({ from, to }) => from === layer && to === layer);
+    const isLater = (one) => order.indexOf(partOf(targetOf(one))) > order.indexOf(partOf(one.path));
+    expect(within.filter(isLater)).toEqual([]);
+  });
+
+  it('has no circle of imports between files or between folders, types included', () => {
+    // An import joins the two entries of the deepest folder that holds both files.
+    let edges = ownImports.map((one) => {
+      const [from, to] = [one.path.split('/'), targetOf(one).split('/')];
+      const depth = from.findIndex((name, at) => name !== to[at]) + 1;
+      return [from.slice(0, depth).join('/'), to.slice(0, depth).join('/')];
+    });
+    expect(edges.length).toBeGreaterThan(files.length);
+    // Only a circle keeps an edge from ever being dropped here.
+    for (let count = 0; count !== edges.length; ) {
+      count = edges.length;
+      const [importers, imported] = [0, 1].map((end) => new Set(edges.map((edge) => edge[end])));
+      edges = edges.filter(([from, to]) => importers.has(to) && imported.has(from));
+    }
+    expect(edges).toEqual([]);
   });
 
   it('reaches rows only through a Viewer', () => {
     const reads =
-      /new (RangeReader|SearchReader|Searcher|KeyReader|Work)\(|\b(getRows|foldRuns|readChunk|searchEncoded|getEncoded\w+)\(|\.batches\b/;
+      /new (RangeReader|SearchReader|Searcher|KeyReader|Work)\(|\b(getRows|loaderOf|loadShared|readChunk|searchEncoded|getEncoded\w+)\(/;
     const readers = files.filter(({ text }) => reads.test(text)).map(({ path }) => folderOf(path));
     expect(readers).toContain('data');
     expect(readers.filter((folder) => folder === 'graph' || folder === 'server')).toEqual([]);
+  });
+
+  it("gets the transport for a call only from a piece of work, but for a table's stream", () => {
+    const takesTransport = /\b(backend|resources)\.transport\b|\{[^{}]*\btransport\b[^{}]*\} = /;
+    const inGateway = files.filter(({ path }) => ['data', 'graph', 'server'].includes(folderOf(path)));
+    expect(
+      inGateway
+        .filter(({ text }) => takesTransport.test(text))
+        .map(({ path }) => path)
+        .sort(),
+    ).toEqual(['data/live/table-feed.ts', 'data/spending/work.ts']);
   });
 
   it('keeps no state at module level', () => {

@@ -9,8 +9,8 @@ import { HEADER_BYTES } from '../protocol/plain-buffer-format.js';
 import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { ProtocolError } from '../protocol/values.js';
 import { errorOfBatchRow, type TablestoreError } from './transport/errors.js';
-import type { CallOptions } from './transport/options.js';
-import { type Cost, capacityUnitsOf, unlessEmpty } from './transport/response.js';
+import type { CallOptions, Cost } from './transport/options.js';
+import { capacityUnitsOf, unlessEmpty } from './transport/response.js';
 import type { Received, Transport } from './transport/transport.js';
 
 /** The fields that GetRow, BatchGetRow and GetRange share, which choose the cells to read. */

@@ -11,8 +11,8 @@ import {
 import { compareText } from '../protocol/values.js';
 import { type Key, parseRows, type Row } from './rows.js';
 import { TablestoreError } from './transport/errors.js';
-import type { CallOptions } from './transport/options.js';
-import { type Cost, capacityUnitsOf, unlessEmpty } from './transport/response.js';
+import type { CallOptions, Cost } from './transport/options.js';
+import { capacityUnitsOf, unlessEmpty } from './transport/response.js';
 import type { Transport } from './transport/transport.js';
 
 export interface SearchIndexDefinition extends IndexSchema {

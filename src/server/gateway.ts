@@ -23,7 +23,7 @@ import { createNodeHandler, type NodeHandler } from './http/node-handler.js';
 import { CorsPolicy } from './http/origins.js';
 import { PersistedQueries, TrustedDocuments } from './http/persisted-queries.js';
 import { GRAPHQL_PATH, Router } from './http/router.js';
-import { Subscriptions } from './live/subscriptions.js';
+import { Subscriptions } from './http/subscriptions.js';
 import { onlyForWebSockets, type UpgradeHandler } from './live/upgrades.js';
 import { loadModule, type ModuleOptions } from './module.js';
 import { createLogger, type Logger, logFailures } from './telemetry/logger.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { DateTime } from 'luxon';
 import { describe, expect, it, vi } from 'vitest';
+import { ExactSum } from '../../src/data/aggregate/aggregator.js';
 import { Calendar } from '../../src/data/aggregate/calendar.js';
-import { ExactSum } from '../../src/data/aggregate/exact-sum.js';
 import { SHOP, SHOP_CONFIG } from './shop.js';
 import { columns, errorsOf, serveForTest, serveTables, times } from './support.js';
 
@@ -108,10 +108,11 @@ describe('aggregate', () => {
   });
 
   it('is null when the budget ends the scan, beside a count that reached its max', async () => {
-    const { ask } = await serveForTest(shop.instance, { config: { limits: { capacityUnits: 40 } } });
-    const answer = await ask(`{ ordersByStatus {
-      totalCount(max: 5) aggregate { max { note } } groups(by: status) { count }
-    } }`);
+    const { ask, query } = await serveForTest(shop.instance, { config: { limits: { capacityUnits: 40 } } });
+    const text = '{ ordersByStatus { totalCount(max: 5) aggregate { max { note } } groups(by: status) { count } } }';
+    // Batches are smaller until the gateway has learnt the size of the rows, and `ask` wants the same calls twice.
+    await query(text);
+    const answer = await ask(text);
     expect(answer.data.ordersByStatus).toEqual({ totalCount: 5, aggregate: null, groups: null });
     expect(errorsOf(answer).sort()).toEqual([
       ['ordersByStatus.aggregate', 'BUDGET_EXHAUSTED'],

@@ -47,10 +47,11 @@ describe('totalCount', () => {
   });
 
   it('is null beside a whole page when the budget ends the count', async () => {
-    const { ask } = await serveForTest(shop.instance, { config: { limits: { capacityUnits: 40 } } });
-    const answer = await ask(
-      '{ ordersByStatus(first: 2, filter: { note: { neq: "" } }) { nodes { orderId } totalCount } }',
-    );
+    const { ask, query } = await serveForTest(shop.instance, { config: { limits: { capacityUnits: 40 } } });
+    const text = '{ ordersByStatus(first: 2, filter: { note: { neq: "" } }) { nodes { orderId } totalCount } }';
+    // Batches are smaller until the gateway has learnt the size of the rows, and `ask` wants the same calls twice.
+    await query(text);
+    const answer = await ask(text);
     expect(answer.data.ordersByStatus).toEqual({ nodes: [{ orderId: '0' }, { orderId: '3' }], totalCount: null });
     expect(errorsOf(answer)).toEqual([['ordersByStatus.totalCount', 'BUDGET_EXHAUSTED']]);
   });

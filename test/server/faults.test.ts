@@ -167,7 +167,8 @@ describe('many requests', () => {
   });
 
   it('all outlast the reset of every idle socket', async () => {
-    const { query, proxy } = await shop.openThroughProxy(OPEN);
+    // One caller gets half of the sockets.
+    const { query, proxy } = await shop.openThroughProxy(OPEN, { client: { connections: 400 } });
     const idle = new Set();
     proxy.answer = (call) => {
       idle.add(call.request.socket);

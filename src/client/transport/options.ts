@@ -1,7 +1,6 @@
 import type { Operation } from '../../protocol/messages.js';
 import type { Credentials, CredentialsProvider } from './credentials.js';
 import type { TablestoreError } from './errors.js';
-import type { Cost } from './response.js';
 
 export interface ClientOptions {
   /** Such as `https://my-instance.cn-hangzhou.ots.aliyuncs.com`. */
@@ -46,6 +45,14 @@ export interface CancelSignal {
   readonly reason: unknown;
   addEventListener(type: 'abort', listener: () => void): void;
   removeEventListener(type: 'abort', listener: () => void): void;
+}
+
+export interface Cost {
+  capacityUnits: number;
+  /** In a `meter` that has it, the write units among them. */
+  writeCapacityUnits?: number;
+  /** In a `meter`, every try that was sent. In the result of a read, only those that succeeded. */
+  calls: number;
 }
 
 export interface CallOptions {

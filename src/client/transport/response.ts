@@ -67,13 +67,5 @@ export function capacityUnitsOf(response: object, onlyWrite = false): number {
   return units;
 }
 
-export interface Cost {
-  capacityUnits: number;
-  /** In a `meter` that has it, the write units among them. */
-  writeCapacityUnits?: number;
-  /** In a `meter`, every try that was sent. In the result of a read, only those that succeeded. */
-  calls: number;
-}
-
 /** An empty token or continuation means none. */
 export const unlessEmpty = (bytes: Buffer | undefined): Buffer | undefined => (bytes?.length ? bytes : undefined);

@@ -26,6 +26,7 @@ export const isRepeatable = (operation: string): boolean => REPEATABLE.has(opera
 
 const PAUSE_MS = { first: 10, most: 320 };
 const THROTTLED_PAUSE_MS = { first: 40, most: 1000 };
+const WRITE_ANSWER_MS = 100;
 const MAX_RETRY_TOKENS = 50;
 const TOKENS_PER_SUCCESS = 0.5;
 // More than the retry spent, so that the number of calls let out of a queue doubles with each round trip.
@@ -68,8 +69,10 @@ export class RetryPolicy {
   /** Waits until the next try may be sent. False if there should be none. */
   async pauseAfter(error: TablestoreError, attempt: number, options: RetryOptions): Promise<boolean> {
     if (!(isRepeatable(error.operation) ? error.transient : error.safeToRepeat)) return false;
-    const pauseMs = backoffMs(attempt, error.throttled ? THROTTLED_PAUSE_MS : PAUSE_MS);
-    if (Date.now() + pauseMs >= options.deadline) return false;
+    const pauseMs = backoffMs(attempt, error.throttled);
+    // A write that is sent too late for its answer would turn a certain failure into an unknown outcome.
+    const deadline = options.deadline - (isRepeatable(error.operation) ? 0 : WRITE_ANSWER_MS);
+    if (Date.now() + pauseMs >= deadline) return false;
     // Neither the fixed rate of table operations nor another transaction's lock is a sign of an outage.
     const isRationed = !error.tableOperationsThrottled && error.code !== 'OTSRowOperationConflict';
     this.isEndpointProven ||= error.requestId !== undefined && error.code.startsWith('OTS');
@@ -81,7 +84,7 @@ export class RetryPolicy {
       if (this.tokens >= 1) this.tokens--;
       else if (!(await this.queueUp(options))) return false;
     }
-    return Date.now() < options.deadline;
+    return Date.now() < deadline;
   }
 
   /** Lets every waiting call go, to find that the client is closed. */
@@ -123,9 +126,13 @@ export class RetryPolicy {
   }
 }
 
-/** A random pause from half to all of a cap that doubles with each try. */
-export function backoffMs(attempt: number, { first, most } = THROTTLED_PAUSE_MS): number {
-  return Math.min(most, first * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
+/** A pause that doubles with each try, up to a limit. */
+export const doublingMs = (attempt: number, { first, most }: typeof PAUSE_MS): number =>
+  Math.min(most, first * 2 ** (attempt - 1));
+
+/** A random pause from half to all of a doubling one, so that calls which failed together do not return together. */
+export function backoffMs(attempt: number, throttled = true): number {
+  return doublingMs(attempt, throttled ? THROTTLED_PAUSE_MS : PAUSE_MS) * (0.5 + Math.random() / 2);
 }
 
 /** Settles as `work` does, or rejects as soon as the signal aborts. */

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { backoffMs } from '../../client/transport/retry.js';
+import { doublingMs } from '../../client/transport/retry.js';
 import { forbidden, GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { Caller } from '../access/permissions.js';
 import type { RangeReader } from '../access/range-reader.js';
 import type { List } from '../range/range-query.js';
 import type { Run } from '../range/run.js';
-import { UNREAD } from '../rows/batch-get.js';
+import { loaderOf, UNREAD } from '../rows/batch-get.js';
 import { compileFilter, type RowTest } from '../rows/filter.js';
+import type { Projection } from '../rows/projection.js';
+import { withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import { isMemoryRefusal } from '../spending/memory.js';
 import type { Work, WorkOptions } from '../spending/work.js';
@@ -234,7 +236,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
           isMemoryRefusal(error);
         if (!isRetryable) throw error;
       }
-      await sleep(backoffMs(tries, RETRY_MS), undefined, { ref: false });
+      // With no random part, subscribers who failed in one batch try again in one batch.
+      await sleep(doublingMs(tries, RETRY_MS), undefined, { ref: false });
     }
   }
 
@@ -262,4 +265,15 @@ async function extentOf(viewer: Viewer, { query, on }: List): Promise<RangeReade
   } finally {
     viewer.endWork(work);
   }
+}
+
+/** The row of an event has no cells, so it is read again for them. Null if by now the row is gone, or fails the test. */
+export async function readWithCells(
+  work: Work,
+  { view, position }: Row,
+  wanted: Projection,
+  test?: RowTest,
+): Promise<Row | null> {
+  const row = await loaderOf(work, view.table).load({ position, projection: withColumns(wanted, view.table.columns) });
+  return row && (test?.(row) ?? true) ? row : null;
 }

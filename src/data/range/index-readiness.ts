@@ -1,7 +1,7 @@
 import type { Index } from '../../catalog/model.js';
 import { describeSearchIndex } from '../../client/search.js';
 import { GatewayError } from '../../errors.js';
-import type { Send, Work } from '../spending/work.js';
+import { type Send, Work } from '../spending/work.js';
 
 // The whole instance may describe only ten tables a second.
 const RECHECK_MS = 5000;
@@ -27,7 +27,9 @@ export class IndexReadiness {
   }
 }
 
-async function askIfBuilt(work: Work, { kind, name, table }: Index): Promise<boolean> {
+async function askIfBuilt({ resources, owner }: Work, { kind, name, table }: Index): Promise<boolean> {
+  // The answer serves every caller for a while, so it is no part of this request's cost, nor cancelled with it.
+  const work = new Work(resources, { account: owner.account });
   const operation = kind === 'searchIndex' ? 'DescribeSearchIndex' : 'DescribeTable';
   const send: Send<boolean> = async (transport, given) => {
     const options = { ...given, deadline: Date.now() + CHECK_TIMEOUT_MS };
@@ -36,5 +38,5 @@ async function askIfBuilt(work: Work, { kind, name, table }: Index): Promise<boo
     return indexMetas.some((meta) => meta.name === name && meta.indexSyncPhase !== 'ISP_FULL');
   };
   const call = { table: table.name, operation, expectedUnits: () => 0 };
-  return (await work.read(call, 0, { usesReserve: true }, send, Boolean)) ?? false;
+  return (await work.read(call, 0, { usesReserve: true }, send, Boolean).finally(() => work.end())) ?? false;
 }

@@ -6,7 +6,7 @@ import type { Row } from '../rows/row.js';
 import type { Spending, Work } from '../spending/work.js';
 import { completeRows, MAX_SPECULATIVE_ROWS } from './matches.js';
 import type { OpenRun, ScanTerms } from './read-chunk.js';
-import { CallSizer, estimateOf, readChunk } from './read-chunk.js';
+import { CallSizer, readChunk } from './read-chunk.js';
 import type { Run } from './run.js';
 import { planScan, serviceMayReject } from './scan-plan.js';
 
@@ -61,9 +61,7 @@ export class ParallelScan {
       const capacityUnits = cost.capacityUnits - unitsBefore;
       this.sizer.record({ limit: limit * wave.length, matched, capacityUnits, mayHaveRejected });
 
-      // A wave that is wider than the work lets start together would take as long as two waves.
-      const affordable = Math.floor(work.unitsLeft(false) / estimateOf(work, plan).expectedUnits(limit));
-      width = Math.max(1, Math.min(2 * width, affordable, work.limits.concurrency));
+      width = Math.min(2 * width, work.limits.concurrency);
       this.halveSegments(width);
     }
     return true;

@@ -7,7 +7,6 @@ import type { MaybePromise } from '../maybe-promise.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Row, View } from '../rows/row.js';
 import { isFullyReadable } from '../rows/row.js';
-import type { Estimate } from '../spending/estimates.js';
 import type { Send, ShownCost, Spending, Work } from '../spending/work.js';
 import { clampRuns, type Run, toWireRange } from './run.js';
 import type { ScanPlan } from './scan-plan.js';
@@ -38,9 +37,6 @@ export interface ChunkRequest extends Spending {
   readonly limit: number;
 }
 
-export const estimateOf = ({ resources }: Work, plan: ScanPlan): Estimate =>
-  resources.estimates.of(plan.source.name, 'GetRange', plan);
-
 /** One GetRange from the start of a run. Undefined if the budget is spent. */
 export function readChunk(
   work: Work,
@@ -53,7 +49,7 @@ export function readChunk(
   if (!range) return { rows: [], capacityUnits: 0, rest: undefined };
 
   const limit = Math.min(request.limit + (range.startsEarly ? 1 : 0), MAX_RANGE_ROWS);
-  const estimate = estimateOf(work, plan);
+  const estimate = work.resources.estimates.of(source.name, 'GetRange', plan);
   const message = {
     tableName: source.name,
     direction: range.direction,

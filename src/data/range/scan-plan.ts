@@ -1,9 +1,9 @@
 import type { Column, KeyColumn, Source } from '../../catalog/model.js';
-import { encodeFilter } from '../../protocol/filter.js';
+import { encodeRowFilter } from '../../client/rows.js';
 import { compileFilter, conditionsOf, type Filter, type RowTest } from '../rows/filter.js';
 import { type Fetch, isCoveredBy, type Projection, planFetch, readsByRange, withColumns } from '../rows/projection.js';
 import type { TimeRange } from '../rows/row.js';
-import { toServiceFilter } from '../rows/service-filter.js';
+import { readFilterOf } from '../rows/service-filter.js';
 import type { ReadShape } from '../spending/estimates.js';
 
 /** How to read a source under one filter, time range and projection, whatever the key range. */
@@ -58,17 +58,16 @@ export function planScan(source: Source, wanted: Projection, filter?: Filter, ti
   const isKey = (column: Column): boolean => key.includes(column as KeyColumn);
   // It is not known which version the service tests under a time range.
   const sees = (column: Column): boolean => isKey(column) || (holds.has(column) && !column.origin && !time);
-  const serviceFilter = filter && toServiceFilter(filter, { sees, isKey });
-  const encodedFilter = serviceFilter && encodeFilter(serviceFilter);
+  const serviceFilter = encodeRowFilter(filter && readFilterOf(filter, { sees, isKey }));
 
   return {
     source,
     fetch,
-    serviceFilter: encodedFilter,
+    serviceFilter,
     test: filter && compileFilter(filter, holds),
     // The service may scan more rows than `limit` under a filter, so the cost of a call depends on the filter too.
-    costKey: encodedFilter ? `${fetch.costKey} ${encodedFilter.toString('latin1')}` : fetch.costKey,
-    isKeyOnly: fetch.isKeyOnly && !encodedFilter && !time,
+    costKey: serviceFilter ? `${fetch.costKey} ${serviceFilter.toString('latin1')}` : fetch.costKey,
+    isKeyOnly: fetch.isKeyOnly && !serviceFilter && !time,
     base: needsBase
       ? {
           fetch: planFetch(table, table.key, withColumns(projection, key)),

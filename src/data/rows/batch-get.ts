@@ -6,7 +6,6 @@ import { type Position, splitPosition, valueOfPart } from '../../protocol/key-or
 import { CAPACITY_UNIT_BYTES, MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { concatRows, encodeKey } from '../../protocol/plain-buffer.js';
 import { bytesOf } from '../keys/neighbours.js';
-import { MAX_RANGE_UNITS } from '../spending/estimates.js';
 import { upstreamError } from '../spending/upstream-error.js';
 import type { Resources, Send, ShownCost } from '../spending/work.js';
 import { CallRecord, type Spending, Work } from '../spending/work.js';
@@ -65,8 +64,7 @@ async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutco
     let batch: readonly Position[] | undefined;
     const send: Send<EncodedRows> = (transport, options) => {
       // The size is chosen only now, since other calls may have spent units or met larger rows while this one waited.
-      // A batch may pass even a small budget by as much as one GetRange can.
-      const affordable = estimate.rowsFor(Math.max(work.unitsLeft(usesReserve), MAX_RANGE_UNITS));
+      const affordable = estimate.rowsFor(work.unitsLeft(usesReserve));
       batch = distinct.slice(started, started + Math.min(mostRows, affordable));
       started += batch.length;
       const keys = batch.map((position) => encodeKey(table.key, splitPosition(position).parts.map(valueOfPart)));

@@ -5,8 +5,7 @@ import { ABSENT, PlainBufferReader } from '../../protocol/plain-buffer-reader.js
 import { compareText, ProtocolError } from '../../protocol/values.js';
 import { readSources } from '../keys/derive.js';
 import { mayBeSeconds, valueOfCell } from './column-values.js';
-import { Cell } from './projection.js';
-import { MISMATCH, Row, type View } from './row.js';
+import { Cell, MISMATCH, Row, type View } from './row.js';
 
 const byNameThenNewest = (a: Cell, b: Cell): number =>
   a.name === b.name ? (a.timestamp < b.timestamp ? 1 : -1) : compareText(a.name, b.name);

@@ -1,9 +1,9 @@
 import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
 import { type CellSelection, toCellSelection } from '../../client/encoded-reads.js';
 import { isColumnName } from '../../protocol/limits.js';
-import { compareText, typeOfValue, type Value, type ValueType } from '../../protocol/values.js';
+import { compareText } from '../../protocol/values.js';
 import type { ReadShape } from '../spending/estimates.js';
-import type { View } from './row.js';
+import type { Cell, View } from './row.js';
 import { describeTime, type TimeRange, toWireTime } from './row.js';
 
 /** What a caller wants of each row. */
@@ -115,18 +115,6 @@ function byRange(queries: readonly CellQuery[], names: readonly string[]): Fetch
     // The end is exclusive, and any longer name lies above.
     endColumn: outermost([...queries.map((query) => query.endColumn), ...names.map((name) => `${name}0`)], -1),
   };
-}
-
-export class Cell {
-  constructor(
-    readonly name: string,
-    readonly value: Value,
-    readonly timestamp: bigint,
-  ) {}
-
-  get type(): ValueType {
-    return typeOfValue(this.value);
-  }
 }
 
 export interface CellQuery {

@@ -4,8 +4,8 @@ import { type Position, partOf, rowPosition, splitPosition } from '../../protoco
 import { MAX_TIMESTAMP } from '../../protocol/limits.js';
 import type { TimeRange as WireTimeRange } from '../../protocol/messages.js';
 import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
-import { type KeyValue, RawText, type Value } from '../../protocol/values.js';
-import type { Cell } from './projection.js';
+import type { ValueType } from '../../protocol/values.js';
+import { type KeyValue, RawText, typeOfValue, type Value } from '../../protocol/values.js';
 
 /** The versions with `start <= timestamp < end`, in milliseconds. */
 export interface TimeRange {
@@ -31,6 +31,18 @@ export function describeTime(time: TimeRange | undefined): string {
 
 export function toWireTime({ start, end }: TimeRange): WireTimeRange {
   return end === start + 1n ? { specificTime: start } : { startTime: start, endTime: end };
+}
+
+export class Cell {
+  constructor(
+    readonly name: string,
+    readonly value: Value,
+    readonly timestamp: bigint,
+  ) {}
+
+  get type(): ValueType {
+    return typeOfValue(this.value);
+  }
 }
 
 /** Stands for a cell whose type is not its column's. */

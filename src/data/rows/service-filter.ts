@@ -2,7 +2,6 @@
 // that is unknown, and that these conditions therefore avoid.
 import type { Column } from '../../catalog/model.js';
 import type { RowFilter } from '../../client/rows.js';
-import type { ServiceFilter } from '../../protocol/filter.js';
 import { INT64_MAX, INT64_MIN, MAX_CELL_VALUE_BYTES, MAX_FILTER_NODES } from '../../protocol/limits.js';
 import { compareValues, sizeOfValue, type Value } from '../../protocol/values.js';
 import { textAbovePrefix } from '../keys/neighbours.js';
@@ -78,30 +77,6 @@ const isSafeOperand = (operand: Value): boolean =>
   typeof operand === 'number'
     ? Math.abs(operand) <= Number.MAX_SAFE_INTEGER
     : sizeOfValue(operand) <= MAX_OPERAND_BYTES;
-
-/** `readFilterOf`, in the form of the protocol's messages. */
-export function toServiceFilter(filter: Filter, visibility: Visibility): ServiceFilter | undefined {
-  const rowFilter = readFilterOf(filter, visibility);
-  return rowFilter && toMessage(rowFilter);
-}
-
-const COMPARATORS = {
-  '=': 'CT_EQUAL',
-  '!=': 'CT_NOT_EQUAL',
-  '>': 'CT_GREATER_THAN',
-  '>=': 'CT_GREATER_EQUAL',
-  '<': 'CT_LESS_THAN',
-  '<=': 'CT_LESS_EQUAL',
-} as const;
-
-function toMessage(filter: RowFilter): ServiceFilter {
-  if ('column' in filter) {
-    const comparison = { columnName: filter.column, comparator: COMPARATORS[filter.op], columnValue: filter.value };
-    return { type: 'FT_SINGLE_COLUMN_VALUE', ...comparison, filterIfMissing: true, latestVersionOnly: true };
-  }
-  const subFilters = termsOf(filter, 'and' in filter ? 'and' : 'or').map(toMessage);
-  return { type: 'FT_COMPOSITE_COLUMN_VALUE', combinator: 'and' in filter ? 'LO_AND' : 'LO_OR', subFilters };
-}
 
 /** Moves each `not` down to the conditions, and has `translate` turn each condition into one for Tablestore. */
 export function translateFilter(

@@ -35,10 +35,10 @@ export class Account {
     return ((1 - this.balance) * MINUTE_MS) / (this.unitsPerMinute ?? 1);
   }
 
-  /** Whether another call may start. It may not if the calls in flight are expected to use up the allowance. */
+  /** Whether another call may start. It may not if the calls in flight would spend the allowance at twice their expected cost. */
   get hasRoom(): boolean {
     const { callsInFlight } = this;
-    return callsInFlight === 0 || (callsInFlight < this.maxCallsInFlight && this.balance - this.reservedUnits >= 1);
+    return callsInFlight === 0 || (callsInFlight < this.maxCallsInFlight && this.balance - 2 * this.reservedUnits >= 1);
   }
 
   refill(now: number): void {

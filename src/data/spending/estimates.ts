@@ -1,15 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { CAPACITY_UNIT_BYTES, MAX_RANGE_BYTES } from '../../protocol/limits.js';
 
-/** The most that one GetRange can cost, since the service ends it at 4 MB. */
-export const MAX_RANGE_UNITS = MAX_RANGE_BYTES / CAPACITY_UNIT_BYTES;
-
 // The moving average starts at zero, and has come half way to the true cost after this many rows. It is trusted from
 // then on, and doubled to be safe.
 const HALF_LIFE_ROWS = 16;
 const SAFETY_FACTOR = 2;
-// Nothing caps the size of a BatchGetRow, so it has no worst case. With this cost assumed for each row, a first batch
-// stays within twice the budget for rows of up to 300 KB.
+// Expected costs must fit the budget, and a request may spend twice its budget. So half of a worst case is expected.
+// The service ends a GetRange at 4 MB. Nothing caps a BatchGetRow, so its worst case is taken to be rows of 300 KB.
+const MAX_RANGE_UNITS = MAX_RANGE_BYTES / CAPACITY_UNIT_BYTES / 2;
 const UNKNOWN_ROW_UNITS = 38;
 const CACHE = { max: 2000, maxSize: 1_000_000, sizeCalculation: (_: unknown, key: string): number => key.length };
 

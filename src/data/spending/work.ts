@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timerMs } from '../../client/transport/exchange.js';
-import type { CallOptions, CancelSignal } from '../../client/transport/options.js';
-import type { Cost } from '../../client/transport/response.js';
+import type { CallOptions, CancelSignal, Cost } from '../../client/transport/options.js';
 import { unlessAborted } from '../../client/transport/retry.js';
 import type { Transport } from '../../client/transport/transport.js';
 import type { Limits } from '../../config/settings.js';
-import { budgetExhausted, type GatewayError } from '../../errors.js';
+import { budgetExhausted, GatewayError } from '../../errors.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
 import { Memo } from '../memo.js';
 import type { Account, WaitingWork } from './account.js';
@@ -191,8 +190,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   ): Promise<Result | undefined> {
     const { transport, memory } = this.resources;
     if (this.isSubscriber && this.owner.account.isSpent) await this.waitForAllowance();
-    let expectedUnits = this.startCall(kind, rows, spending.usesReserve);
-    if (typeof expectedUnits !== 'number') expectedUnits = await expectedUnits;
+    const starting = this.startCall(kind, rows, spending.usesReserve);
+    const expectedUnits = typeof starting === 'number' ? starting : await starting;
 
     const meter = new CallRecord(kind.table, kind.operation);
     let answerBytes = 0;
@@ -209,7 +208,14 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       return granting === true ? settle(true) : Promise.resolve(granting).then(settle);
     };
     try {
-      if (!this.canRead(spending.usesReserve)) return undefined;
+      if (!this.canRead(spending.usesReserve)) {
+        // Work that has read nothing lost its time behind other calls, so advice to ask for less would be wrong.
+        if (starting === expectedUnits || this.readUnits > 0 || this.owner.account.isSpent) return undefined;
+        throw new GatewayError(
+          'UPSTREAM_UNAVAILABLE',
+          'Tablestore did not answer earlier calls in time. Try again shortly.',
+        );
+      }
       const answer = await send(transport, { signal: this, deadline: this.deadline, meter, admit });
       const turn = this.pause(answerBytes / BYTES_PER_STEP);
       if (turn) await turn;

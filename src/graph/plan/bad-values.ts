@@ -137,20 +137,19 @@ export function explainVariables(
   const definitions = document.definitions.filter((one) => one === operation || one.kind === Kind.FRAGMENT_DEFINITION);
   const uses = [...argumentPathsOf(schema, { ...document, definitions }, ({ kind }) => kind === Kind.VARIABLE)];
   const explained = (operation.variableDefinitions ?? []).flatMap((definition) => {
-    const count = errors.filter(({ nodes }) => nodes?.[0] === definition).length;
-    if (count === 0) return [];
+    if (!errors.some(({ nodes }) => nodes?.[0] === definition)) return [];
     const name = definition.variable.name.value;
     const [use, path] = uses.find(([node]) => node.kind === Kind.VARIABLE && node.name.value === name) ?? [];
     const subject = `Variable "$${shorten(name)}"${path ? `, for ${path.text},` : ''}`;
     const type = typeFromAST(schema, definition.type) as GraphQLInputType;
     const problems = Object.hasOwn(variables, name)
-      ? problemsOf(name, variables[name], type, count, seesSchema)
+      ? problemsOf(name, variables[name], type, errors.length, seesSchema)
       : ['is required, but was not provided. Give it in the variables.'];
     return problems.map(
       (text) => new GraphQLError(`${subject} ${text}`, { nodes: use ? [definition, use] : definition }),
     );
   });
-  return explained.length > 0 ? explained : [...errors];
+  return explained.length > 0 ? explained.slice(0, errors.length) : [...errors];
 }
 
 /** Describes the first `max` invalid parts of a variable's value. */

@@ -1,6 +1,7 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import type { MaybePromise } from '../../data/maybe-promise.js';
-import { type Cell, selectCells } from '../../data/rows/projection.js';
+import { selectCells } from '../../data/rows/projection.js';
+import type { Cell } from '../../data/rows/row.js';
 import { subfieldsOf } from '../plan/plan.js';
 import type { FieldReads } from '../plan/reads.js';
 import { jsonBytes, MAX_JSON_GROWTH, nameBytesOf } from '../plan/selection.js';

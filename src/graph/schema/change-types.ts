@@ -1,14 +1,9 @@
 import type { EnumRef } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Source, Table } from '../../catalog/model.js';
-import { type Change, Subscriber } from '../../data/live/subscriber.js';
+import { type Change, readWithCells, Subscriber } from '../../data/live/subscriber.js';
 import type { List } from '../../data/range/range-query.js';
-import { loaderOf } from '../../data/rows/batch-get.js';
-import type { RowTest } from '../../data/rows/filter.js';
 import type { Projection } from '../../data/rows/projection.js';
-import { withColumns } from '../../data/rows/projection.js';
-import type { Row } from '../../data/rows/row.js';
-import type { Work } from '../../data/spending/work.js';
 import { decodeSince, encodeSince, KINDS, sealToken } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { GIVES_ROWS } from '../plan/reads.js';
@@ -137,17 +132,6 @@ function defineChange(
 }
 
 type ChangesArguments = ConnectionArguments & { list?: string | null; since?: string | null };
-
-/** The row of an event has no cells, so it is read again for them. Null if by now the row is gone, or fails the test. */
-async function readWithCells(
-  work: Work,
-  { view, position }: Row,
-  wanted: Projection,
-  test?: RowTest,
-): Promise<Row | null> {
-  const row = await loaderOf(work, view.table).load({ position, projection: withColumns(wanted, view.table.columns) });
-  return row && (test?.(row) ?? true) ? row : null;
-}
 
 function watchedList(
   execution: Execution,

@@ -1,6 +1,6 @@
 import type { EnumRef, ObjectRef } from '@pothos/core';
 import type { Interval } from '../../data/aggregate/request.js';
-import type { Cell } from '../../data/rows/projection.js';
+import type { Cell } from '../../data/rows/row.js';
 import { reads } from '../plan/reads.js';
 import type { ReadCost } from '../run/connection.js';
 import { type Builder, defineInput, defineObject, type InputOptions, type SchemaTypes } from './builder.js';

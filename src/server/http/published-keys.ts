@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
-import { backoffMs } from '../../client/transport/retry.js';
+import { doublingMs } from '../../client/transport/retry.js';
 import { GatewayError } from '../../errors.js';
 import type { Logger } from '../telemetry/logger.js';
 
@@ -65,7 +65,7 @@ export class PublishedKeys {
       this.fetchedAt = Date.now();
       this.failures = 0;
     } catch (error) {
-      this.retryAt = Date.now() + backoffMs(++this.failures, FAILURE_PAUSE_MS);
+      this.retryAt = Date.now() + doublingMs(++this.failures, FAILURE_PAUSE_MS);
       this.logger.error({ detail: (error as Error).message }, 'The keys at auth.jwt.jwksUrl could not be fetched');
     }
     this.fetching = undefined;

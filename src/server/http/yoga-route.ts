@@ -20,7 +20,6 @@ import type { GatewayContext } from '../../graph/run/execution.js';
 import type { OperationRequest } from '../../graph/run/run.js';
 import type { Subscribed } from '../../graph/run/subscribe.js';
 import { subscribe } from '../../graph/run/subscribe.js';
-import type { Subscriptions } from '../live/subscriptions.js';
 import type { Logger } from '../telemetry/logger.js';
 import { logMasked } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
@@ -29,6 +28,7 @@ import type { HttpSession } from './operations.js';
 import { contextOf, runOperation, sessionOf } from './operations.js';
 import type { PersistedQueries } from './persisted-queries.js';
 import { NO_COST, refusal } from './reply.js';
+import type { Subscriptions } from './subscriptions.js';
 
 export interface RouteParts {
   readonly graphqlPath: string;

@@ -2,9 +2,9 @@ import { timerMs } from '../../client/transport/exchange.js';
 import type { Settings } from '../../config/settings.js';
 import type { Viewer } from '../../data/viewer.js';
 import { GatewayError, limitExceeded } from '../../errors.js';
-import { callerKeyOf } from '../http/accounts.js';
-import type { Identify } from '../http/callers.js';
-import type { HttpRequest } from '../http/request.js';
+import { callerKeyOf } from './accounts.js';
+import type { Identify } from './callers.js';
+import type { HttpRequest } from './request.js';
 
 const REAUTHENTICATE_MS = 60_000;
 
