@@ -20,7 +20,7 @@ export const SEARCH_MUTATIONS = [
   {
     fault: "a search's query lacks the caller's rules",
     file: 'access/search-access.ts',
-    right: 'anyOf(partitions.map(testOfPartition))',
+    right: 'anyOf(partitions.map(queryOfPartition))',
     wrong: 'true',
     test: ACCESS,
   },

@@ -16,7 +16,7 @@ import type { Row } from './rows/row.js';
 import { type TimeRange, timeRangeOf } from './rows/row.js';
 
 // Cursors and ids are base64url of: a kind (version in the high four bits), an owner's tag, a payload, a checksum.
-export const KINDS = {
+export const TOKEN_KINDS = {
   cursor: 0x10,
   resumingCursor: 0x11,
   edgelessCursor: 0x12,
@@ -38,19 +38,19 @@ export interface Token {
 
 const scratch = Buffer.alloc(HEADER_BYTES + MAX_POSITION_BYTES + CHECKSUM_BYTES);
 
-export function sealToken({ kind, tag, payload }: Token): string {
+export function encodeToken({ kind, tag, payload }: Token): string {
   const length = HEADER_BYTES + payload.length + CHECKSUM_BYTES;
   const target = length <= scratch.length ? scratch : Buffer.alloc(length);
   return finish(target, kind, tag, HEADER_BYTES + target.write(payload, HEADER_BYTES, 'latin1'));
 }
 
-/** The same as `sealToken` with the row's position as payload, but straight from the row's bytes. */
-export function sealRowToken(kind: number, tag: number, row: Row): string {
+/** The same as `encodeToken` with the row's position as payload, but straight from the row's bytes. */
+export function encodeRowToken(kind: number, tag: number, row: Row): string {
   return finish(scratch, kind, tag, writeRowPosition(row.bytes, row.start, scratch, HEADER_BYTES));
 }
 
 /** Undefined if the text is damaged or no token at all. */
-export function openToken(text: string): Token | undefined {
+export function decodeToken(text: string): Token | undefined {
   const bytes = Buffer.from(text, 'base64url');
   const end = bytes.length - CHECKSUM_BYTES;
   if (end < HEADER_BYTES || bytes.readUIntBE(end, CHECKSUM_BYTES) !== checksum(bytes, end)) return undefined;
@@ -114,8 +114,8 @@ export function fingerprintOf(description: string): string {
 /** `position` is a row's, or for a page with no edges the place where its reading began. */
 export function encodeResumingCursor(source: Source, position: Position, isRow: boolean, resume: Resume): string {
   const length = String.fromCharCode(position.length >> 16, (position.length >> 8) & 0xff, position.length & 0xff);
-  return sealToken({
-    kind: isRow ? KINDS.resumingCursor : KINDS.edgelessCursor,
+  return encodeToken({
+    kind: isRow ? TOKEN_KINDS.resumingCursor : TOKEN_KINDS.edgelessCursor,
     tag: source.tag,
     payload: resume.fingerprint + length + position + resume.position,
   });
@@ -131,12 +131,12 @@ export function badCursor(argument: string, fault: string): GatewayError {
 /** `fixed` holds the columns that the query pins down. A cursor that disagrees with a single value there is refused. */
 export function decodeCursor(text: string, argument: string, source: Source, fixed: readonly Restriction[]): Cursor {
   const refuse = (fault: string): GatewayError => badCursor(argument, fault);
-  const token = openToken(text);
-  const resumes = token?.kind === KINDS.resumingCursor || token?.kind === KINDS.edgelessCursor;
-  if (!token || !(resumes || token.kind === KINDS.cursor)) throw refuse('is damaged or is not a cursor');
+  const token = decodeToken(text);
+  const resumes = token?.kind === TOKEN_KINDS.resumingCursor || token?.kind === TOKEN_KINDS.edgelessCursor;
+  if (!token || !(resumes || token.kind === TOKEN_KINDS.cursor)) throw refuse('is damaged or is not a cursor');
   if (token.tag !== source.tag) throw refuse(`belongs to a table or index other than "${source.names.field}"`);
 
-  const isRow = token.kind !== KINDS.edgelessCursor;
+  const isRow = token.kind !== TOKEN_KINDS.edgelessCursor;
   const { position, resume } = resumes ? splitPayload(token.payload) : { position: token.payload, resume: undefined };
   const parts = position === undefined ? undefined : partsIfValid(position, source.key, isRow);
   if (position === undefined || !parts || (resume && !partsIfValid(resume.position, source.key, false))) {
@@ -174,18 +174,18 @@ export interface RowAddress {
 export function encodeRowId(row: Row): string {
   const { table, key, time } = row.view;
   const { tag } = table;
-  if (!time && key === table.key) return sealRowToken(KINDS.id, tag, row);
-  if (!time) return sealToken({ kind: KINDS.id, tag, payload: row.tablePosition });
+  if (!time && key === table.key) return encodeRowToken(TOKEN_KINDS.id, tag, row);
+  if (!time) return encodeToken({ kind: TOKEN_KINDS.id, tag, payload: row.tablePosition });
   const times = Buffer.allocUnsafe(TIME_BYTES);
   times.writeBigInt64BE(time.end, times.writeBigInt64BE(time.start));
-  return sealToken({ kind: KINDS.timedId, tag, payload: times.toString('latin1') + row.tablePosition });
+  return encodeToken({ kind: TOKEN_KINDS.timedId, tag, payload: times.toString('latin1') + row.tablePosition });
 }
 
 /** Undefined if the id is sound but its table is not served. */
 export function decodeRowId(id: string, tables: readonly Table[]): RowAddress | undefined {
-  const token = openToken(id);
-  const timeBytes = token?.kind === KINDS.timedId ? TIME_BYTES : 0;
-  if (token && (timeBytes > 0 || token.kind === KINDS.id)) {
+  const token = decodeToken(id);
+  const timeBytes = token?.kind === TOKEN_KINDS.timedId ? TIME_BYTES : 0;
+  if (token && (timeBytes > 0 || token.kind === TOKEN_KINDS.id)) {
     const table = tables.find((candidate) => candidate.tag === token.tag);
     if (!table) return undefined;
     const position = token.payload.slice(timeBytes);
@@ -200,11 +200,11 @@ export function decodeRowId(id: string, tables: readonly Table[]): RowAddress | 
 
 /** Only a time by the service's clock, so it serves on any replica and for any table. */
 export const encodeSince = (time: number): string =>
-  sealToken({ kind: KINDS.since, tag: 0, payload: `${Math.floor(time)}` });
+  encodeToken({ kind: TOKEN_KINDS.since, tag: 0, payload: `${Math.floor(time)}` });
 
 export function decodeSince(text: string): number {
-  const token = openToken(text);
-  if (token?.kind === KINDS.since && /^\d{1,15}$/.test(token.payload)) return Number(token.payload);
+  const token = decodeToken(text);
+  if (token?.kind === TOKEN_KINDS.since && /^\d{1,15}$/.test(token.payload)) return Number(token.payload);
   throw badInput(
     '"since" is damaged. Pass the "since" of a page or of an event exactly as it was returned, or leave it out.',
   );

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { KINDS, openToken, sealToken } from '../../src/data/tokens.js';
+import { decodeToken, encodeToken, TOKEN_KINDS } from '../../src/data/tokens.js';
 import { nextChange, overSse } from '../live/support.js';
 import { startGateway, startInstance } from '../support/stack.js';
 
@@ -74,7 +74,7 @@ it('keeps the exact operands of a list, and reads nothing for a create', async (
 
 it("says nothing of a list that is damaged or not the caller's, and still reports the write", async () => {
   const own = await listOf('first: 1');
-  const holding = (payload) => sealToken({ kind: KINDS.list, tag: openToken(own).tag, payload });
+  const holding = (payload) => encodeToken({ kind: TOKEN_KINDS.list, tag: decodeToken(own).tag, payload });
   const others = [
     await bobsList(),
     await listOf('filter: { secret: { isNull: true } }', { ...ANN, 'x-role': 'admin' }),

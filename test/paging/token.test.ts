@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { openToken, sealToken } from '../../src/data/tokens.js';
+import { decodeToken, encodeToken } from '../../src/data/tokens.js';
 import { askPage, codesOf, numbers, readPage, rowsOf, SERVERS, useStack } from './harness.js';
 
 const RUNS = { seed: 3, numRuns: 400 };
@@ -47,10 +47,10 @@ const damaged = (tokens) =>
 /** Tokens whose checksum and owner are right, and whose kind or payload is not the gateway's. */
 const forged = (tokens) =>
   fc
-    .tuple(fc.constantFrom(...tokens.map(openToken)), edits, fc.option(byte, { freq: 2 }), fc.boolean())
+    .tuple(fc.constantFrom(...tokens.map(decodeToken)), edits, fc.option(byte, { freq: 2 }), fc.boolean())
     .map(([token, list, kind, keepsKind]) => {
       const payload = edited(Buffer.from(token.payload, 'latin1'), list).toString('latin1');
-      return sealToken({ tag: token.tag, kind: (keepsKind ? null : kind) ?? token.kind, payload });
+      return encodeToken({ tag: token.tag, kind: (keepsKind ? null : kind) ?? token.kind, payload });
     });
 
 describe.each(SERVERS)('cursors, on the %s server', (_, awkward) => {
@@ -78,7 +78,7 @@ describe.each(SERVERS)('cursors, on the %s server', (_, awkward) => {
 
   it('are URL-safe, and of all three kinds here', () => {
     for (const cursor of cursors) expect(cursor).toMatch(/^[\w-]+$/);
-    expect(new Set(cursors.map((cursor) => openToken(cursor).kind)).size).toBe(3);
+    expect(new Set(cursors.map((cursor) => decodeToken(cursor).kind)).size).toBe(3);
   });
 
   it('are refused with no read when damaged', () =>

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { loadCatalog } from '../../src/catalog/load-catalog.js';
 import { Transport } from '../../src/client/transport/transport.js';
 import { parseConfig } from '../../src/config/config.js';
-import { encodeResumingCursor, openToken } from '../../src/data/tokens.js';
+import { decodeToken, encodeResumingCursor } from '../../src/data/tokens.js';
 import { positionOf } from '../../src/protocol/key-order.js';
 import { decodeRows } from '../../src/protocol/plain-buffer.js';
 import { shareShop } from './harness.js';
@@ -108,7 +108,7 @@ async function collectTokens(shop, open, guarded) {
         {},
         await bearer({ sub }),
       );
-      const fingerprint = openToken(own.data.page.pageInfo.endCursor).payload.slice(0, 8);
+      const fingerprint = decodeToken(own.data.page.pageInfo.endCursor).payload.slice(0, 8);
       for (const target of USERS) {
         const resume = { fingerprint, position: positionOf([target]) };
         tokens.cursors[field].push(encodeResumingCursor(source, '', false, resume));

@@ -4,7 +4,7 @@ import { valueOfPart } from '../../protocol/key-order.js';
 import type { Value } from '../../protocol/values.js';
 import { combinations, isRestrictedBy, type Restriction } from '../keys/known-values.js';
 import { restrictionOfCondition } from '../rows/filter.js';
-import { allOf, anyOf, fixedLimit, oneOf, type Test } from '../search/queries.js';
+import { allOf, anyOf, fixedLimit, oneOf, type QueryOrConstant } from '../search/queries.js';
 import type { Work } from '../spending/work.js';
 import { columnsOfGrant, type Grant } from './grants.js';
 import { keepAllowed, unreadableColumns } from './range-access.js';
@@ -47,10 +47,10 @@ export async function openSearch(work: Work, query: IndexQuery, given: TableAcce
   const ruleColumns = access.ruleColumnsFor();
   const pinnedBy = (fixed: readonly Restriction[]): Set<Column> => fewToTry(ruleColumns, [...named, ...fixed]);
   const unreadable = await unreadableColumns(work, { named, pinnedBy }, partitions, access);
-  return new SearchReader(work, query, { access, rows: anyOf(partitions.map(testOfPartition)), unreadable });
+  return new SearchReader(work, query, { access, rows: anyOf(partitions.map(queryOfPartition)), unreadable });
 }
 
-function testOfPartition(restrictions: readonly Restriction[]): Test {
+function queryOfPartition(restrictions: readonly Restriction[]): QueryOrConstant {
   const columns = [...new Set(restrictions.map(({ column }) => column))];
   const valuesOf = (column: Column): Value[] =>
     Array.from(combinations([column], restrictions), ([part]) => valueOfPart(part as string) as Value);

@@ -5,12 +5,12 @@ import { type Cursors, Page, type Paging } from '../range/page.js';
 import { type Condition, conditionsOf, OPERATORS, requiredConditions } from '../rows/filter.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
-import { answerByIndex } from '../search/aggregates.js';
-import { queriesOfText, type SearchCondition, type SearchFilter, testOfFilter } from '../search/conditions.js';
+import { aggregateInIndex } from '../search/aggregates.js';
+import { queriesOfText, queryOfFilter, type SearchCondition, type SearchFilter } from '../search/conditions.js';
 import { type Highlight, Highlighter } from '../search/highlights.js';
 import type { Hit } from '../search/hit-scan.js';
-import { allOf, type Test } from '../search/queries.js';
-import { type OrderTerm, SearchOrder } from '../search/search-order.js';
+import { allOf, type QueryOrConstant } from '../search/queries.js';
+import { SearchOrder, type SortField } from '../search/search-order.js';
 import { decodeSearchCursor, SearchRows } from '../search/search-rows.js';
 import { Searcher } from '../search/searcher.js';
 import type { ShownCost, Work } from '../spending/work.js';
@@ -26,13 +26,13 @@ export interface IndexQuery {
   readonly filter: SearchFilter | undefined;
   /** Not blank. */
   readonly text: string | undefined;
-  readonly orderBy: readonly OrderTerm[];
+  readonly orderBy: readonly SortField[];
 }
 
 /** What the rules leave of a search. The grants of `access` are those that fit it. */
 export interface AllowedSearch {
   readonly access: TableAccess;
-  readonly rows: Test;
+  readonly rows: QueryOrConstant;
   /** The columns that the caller may not read in every match. */
   readonly unreadable: readonly Column[];
 }
@@ -103,7 +103,7 @@ export class SearchReader {
       ...matched.map(({ column }) => fieldsOf(column)[0] as string),
     ]);
 
-    this.searcher = new Searcher(work, index, allOf([allowed.rows, !filter || testOfFilter(filter, index)]), words);
+    this.searcher = new Searcher(work, index, allOf([allowed.rows, !filter || queryOfFilter(filter, index)]), words);
     this.order = new SearchOrder(index, orderBy, orderBy.length === 0 ? text : undefined);
     this.cost = this.searcher.cost;
   }
@@ -111,7 +111,7 @@ export class SearchReader {
   async page(request: SearchPageRequest): Promise<SearchPage> {
     const { searcher, order, query } = this;
     const { access } = this.allowed;
-    if (!order.goesBackward && (request.fromEnd || request.before !== undefined)) {
+    if (!order.canPageBackward && (request.fromEnd || request.before !== undefined)) {
       const reason = order.text === undefined ? 'Its index cannot sort by the key' : 'It is in order of relevance';
       throw badInput(
         `${reason}, so "${query.index.names.query}" pages only forward. Give "orderBy" to use "last" or "before".`,
@@ -160,7 +160,7 @@ export class SearchReader {
   }
 
   aggregate(request: AggregateRequest): Promise<AggregateResult> {
-    return answerByIndex(this.searcher, request, (columns) => this.requireColumns(columns));
+    return aggregateInIndex(this.searcher, request, (columns) => this.requireColumns(columns));
   }
 
   private searchesRestrictedColumn(): boolean {

@@ -7,7 +7,15 @@ import { derivedValue, textOf } from '../keys/derive.js';
 import { combinations, type KnownValues, knownValues, type Restriction } from '../keys/known-values.js';
 import { bytesAbovePrefix } from '../keys/neighbours.js';
 import type { Condition } from '../rows/filter.js';
-import { allowedOf, type KeyRangeInput, listedParts, MAX_RUNS, notARun, runsOf, tooManyRuns } from './key-range.js';
+import {
+  allowedOf,
+  type KeyRangeInput,
+  listedParts,
+  MAX_RUNS,
+  notContiguous,
+  runsOf,
+  tooManyRuns,
+} from './key-range.js';
 import { clampRuns, type Run, uniteRuns } from './run.js';
 
 /** A prefix of a key: its complete columns, and the text rendered so far for the next derived column. */
@@ -79,7 +87,7 @@ function checkBounds(bounds: readonly Condition[], open: KeyStep[], isListed: (c
   for (const { column } of bounds) {
     if (column === missing && (open[0]?.placeholder?.keepsOrder ?? true)) continue;
     const comesLater = column !== missing && open.some(({ sources }) => sources.includes(column as KeyColumn));
-    if (comesLater) throw notARun(column, missing as Column);
+    if (comesLater) throw notContiguous(column, missing as Column);
     throw badInput(
       `"${column.field}" in "key" takes only "eq" and "in", because the key is derived from it and does not keep ` +
         'its order. Move the condition to "filter".',

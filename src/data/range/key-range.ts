@@ -81,7 +81,7 @@ function checkKeyConditions(key: readonly KeyColumn[], input: KeyRangeInput): nu
     }
     for (const condition of input.key) {
       if (condition.column !== column) continue;
-      if (open) throw notARun(column, open);
+      if (open) throw notContiguous(column, open);
       if (condition.kind === 'eq') values = Math.min(values, 1);
       if (condition.kind === 'in') values = Math.min(values, condition.operand.length);
     }
@@ -102,7 +102,7 @@ export function tooManyRuns(what: string, runs: number): GatewayError {
   );
 }
 
-export function notARun(column: Column, open: Column): GatewayError {
+export function notContiguous(column: Column, open: Column): GatewayError {
   return badInput(
     `"key" has a condition on "${column.field}", but none with "eq" or "in" on "${open.field}", which comes first ` +
       `in the key. Those rows are not next to each other. Give "${open.field}", move the condition to "filter", ` +

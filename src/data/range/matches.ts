@@ -2,7 +2,7 @@ import type { Column } from '../../catalog/model.js';
 import { getRows, showCostOf, UNREAD } from '../rows/batch-get.js';
 import type { Row } from '../rows/row.js';
 import type { Spending, Work } from '../spending/work.js';
-import type { ScanTerms } from './read-chunk.js';
+import type { ScanOptions } from './read-chunk.js';
 import type { BasePlan } from './scan-plan.js';
 
 /** The rows of a page as they are found, up to a limit. The rows of an index are completed from their table. */
@@ -13,7 +13,7 @@ export class Matches {
   constructor(
     private readonly work: Work,
     private readonly limit: number,
-    private readonly terms: ScanTerms,
+    private readonly terms: ScanOptions,
   ) {}
 
   get wanted(): number {
@@ -47,7 +47,7 @@ export const MAX_SPECULATIVE_ROWS = 200;
  */
 export async function completeRows(
   work: Work,
-  { plan, unreadable, cost }: ScanTerms,
+  { plan, unreadable, cost }: ScanOptions,
   rows: readonly Row[],
   spending: Spending,
 ): Promise<{ matches: Row[]; unread: Row | undefined }> {

@@ -5,7 +5,7 @@ import { KEY_ONLY } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import type { Spending, Work } from '../spending/work.js';
 import { completeRows, MAX_SPECULATIVE_ROWS } from './matches.js';
-import type { OpenRun, ScanTerms } from './read-chunk.js';
+import type { OpenRun, ScanOptions } from './read-chunk.js';
 import { CallSizer, readChunk } from './read-chunk.js';
 import type { Run } from './run.js';
 import { planScan, serviceMayReject } from './scan-plan.js';
@@ -28,7 +28,7 @@ export class ParallelScan {
 
   constructor(
     private readonly work: Work,
-    private readonly terms: ScanTerms & Visit,
+    private readonly terms: ScanOptions & Visit,
     runs: readonly Run[],
   ) {
     this.unread = runs.map((run) => ({ run }));

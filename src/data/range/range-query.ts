@@ -19,7 +19,7 @@ import type { ScanPlan, ScanPlans } from './scan-plan.js';
 /** A bound of `range`: for each leading key column, its value's part of a position, if it was given. */
 export type KeyBound = readonly (Position | undefined)[];
 
-export interface RangeTerms {
+export interface RangeOptions {
   readonly key: readonly Condition[];
   readonly from?: KeyBound;
   readonly until?: KeyBound;
@@ -47,7 +47,7 @@ export class RangeQuery {
 
   constructor(
     readonly source: Source,
-    private readonly terms: RangeTerms,
+    private readonly terms: RangeOptions,
   ) {
     this.time = terms.time;
     this.hints = terms.filter ? requiredConditions(terms.filter) : [];

@@ -25,7 +25,7 @@ export interface Chunk {
 }
 
 /** What all the calls of one scan share. */
-export interface ScanTerms {
+export interface ScanOptions {
   readonly plan: ScanPlan;
   /** The columns that the caller may not read in every row. Fetching one hides the scan's true cost from the caller. */
   readonly unreadable: readonly Column[];
@@ -40,7 +40,7 @@ export interface ChunkRequest extends Spending {
 /** One GetRange from the start of a run. Undefined if the budget is spent. */
 export function readChunk(
   work: Work,
-  { plan, unreadable }: ScanTerms,
+  { plan, unreadable }: ScanOptions,
   run: OpenRun,
   request: ChunkRequest,
 ): MaybePromise<Chunk | undefined> {

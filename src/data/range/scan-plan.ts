@@ -57,8 +57,9 @@ export function planScan(source: Source, wanted: Projection, filter?: Filter, ti
 
   const isKey = (column: Column): boolean => key.includes(column as KeyColumn);
   // It is not known which version the service tests under a time range.
-  const sees = (column: Column): boolean => isKey(column) || (holds.has(column) && !column.origin && !time);
-  const serviceFilter = encodeRowFilter(filter && readFilterOf(filter, { sees, isKey }));
+  const comparesSameValue = (column: Column): boolean =>
+    isKey(column) || (holds.has(column) && !column.origin && !time);
+  const serviceFilter = encodeRowFilter(filter && readFilterOf(filter, { comparesSameValue, isKey }));
 
   return {
     source,

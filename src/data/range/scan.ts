@@ -4,18 +4,18 @@ import { describeFilter } from '../rows/filter.js';
 import type { Row } from '../rows/row.js';
 import { describeTime } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
-import { encodeResumingCursor, KINDS, type Resume, sealRowToken } from '../tokens.js';
+import { encodeResumingCursor, encodeRowToken, type Resume, TOKEN_KINDS } from '../tokens.js';
 import { Matches } from './matches.js';
 import type { OrderedRows } from './page.js';
 import { boundAt, type ScanResult } from './page.js';
 import type { RangeQuery } from './range-query.js';
-import type { ScanTerms } from './read-chunk.js';
+import type { ScanOptions } from './read-chunk.js';
 import { CallSizer, type Chunk, type OpenRun, readChunk } from './read-chunk.js';
 import type { Run } from './run.js';
 import { clampRuns } from './run.js';
 import { serviceMayReject } from './scan-plan.js';
 
-export interface PageScan extends ScanTerms {
+export interface PageScan extends ScanOptions {
   /** In ascending order. */
   readonly runs: readonly Run[];
   /** True for a relation, whose first call completes a row that was already found. */
@@ -121,7 +121,7 @@ export class RowsInKeyOrder implements OrderedRows {
   }
 
   cursorOf(row: Row): string {
-    return sealRowToken(KINDS.cursor, this.query.source.tag, row);
+    return encodeRowToken(TOKEN_KINDS.cursor, this.query.source.tag, row);
   }
 
   resumingCursor(position: Position, isRow: boolean, resume: Resume): string {

@@ -22,9 +22,10 @@ export interface Interval {
   readonly high?: Bound;
 }
 
-export interface Visibility {
-  /** Whether Tablestore sees the same value that the gateway tests. */
-  sees(column: Column): boolean;
+/** What Tablestore can be trusted to test in the columns of one read. */
+export interface ServiceColumns {
+  /** Whether Tablestore would compare the same value of the column as the gateway does. */
+  comparesSameValue(column: Column): boolean;
   /** A key column is never missing, and never holds a value of another type. */
   isKey(column: Column): boolean;
 }
@@ -44,8 +45,8 @@ const OPPOSITES: Partial<Record<Condition['kind'], Comparator>> = {
  * The part of `filter` that Tablestore can apply to a read with no risk of rejecting a matching row. This only saves
  * transfer, because the gateway tests the whole filter again.
  */
-export function readFilterOf(filter: Filter, visibility: Visibility): RowFilter | undefined {
-  const whole = translateFilter(filter, (condition, negated) => looseCondition(condition, negated, visibility));
+export function readFilterOf(filter: Filter, columns: ServiceColumns): RowFilter | undefined {
+  const whole = translateFilter(filter, (condition, negated) => looseCondition(condition, negated, columns));
   if (typeof whole === 'boolean') return undefined;
   let room = MAX_FILTER_NODES - 1;
   const terms = termsOf(whole, 'and').filter((term) => {
@@ -58,11 +59,11 @@ export function readFilterOf(filter: Filter, visibility: Visibility): RowFilter 
 }
 
 /** Passes every row that matches the condition, and possibly other rows. */
-function looseCondition(condition: Condition, negated: boolean, visibility: Visibility): ServiceCondition {
+function looseCondition(condition: Condition, negated: boolean, columns: ServiceColumns): ServiceCondition {
   const { column } = condition;
-  const isKey = visibility.isKey(column);
+  const isKey = columns.isKey(column);
   // A negated condition also matches cells of other types, and it is unknown how Tablestore compares such cells.
-  if (!visibility.sees(column) || (negated && !isKey)) return true;
+  if (!columns.comparesSameValue(column) || (negated && !isKey)) return true;
   const kind = negated ? OPPOSITES[condition.kind] : condition.kind;
   if (!kind || kind === 'isNull' || kind === 'contains' || condition.ignoreCase) return true;
   const operands = condition.kind === 'in' ? condition.operand : [condition.operand];

@@ -20,14 +20,14 @@ import {
   type Summary,
 } from '../aggregate/request.js';
 import { floorDivide, millisecondsOf, NANOSECONDS, unitOf } from '../rows/column-values.js';
-import { beyond, exists, not, type Test } from './queries.js';
+import { beyond, exists, not, type QueryOrConstant } from './queries.js';
 import { isBudgetStop, type Searcher } from './searcher.js';
 
 type Item = Opened<FieldGroup & RangeGroup>;
 type Figures = Omit<Group, 'key'>;
 
 /** Has the index count and aggregate. `requireColumns` throws for those that the caller may not read in every match. */
-export async function answerByIndex(
+export async function aggregateInIndex(
   searcher: Searcher,
   { countUpTo, summaries }: AggregateRequest,
   requireColumns: (columns: Column[]) => void,
@@ -60,7 +60,7 @@ export async function answerByIndex(
   };
 }
 
-async function figuresOf(searcher: Searcher, within: Test, measures: readonly Measure[]): Promise<Figures> {
+async function figuresOf(searcher: Searcher, within: QueryOrConstant, measures: readonly Measure[]): Promise<Figures> {
   const pages = await Promise.all(
     aggregationsOf(measures).map((aggs, at) =>
       searcher.search(within, { limit: 0, getTotalCount: at === 0, aggs: aggs.length > 0 ? { aggs } : undefined }),
@@ -124,7 +124,7 @@ async function byInterval(
   const storedAt = (time: number): bigint => floorDivide(BigInt(time) * NANOSECONDS.ms, unitOf(column));
   const sort = { sorter: [{ fieldSort: { fieldName, order: 'SORT_ORDER_ASC' as const } }] };
   const groups: Group[] = [];
-  for (let within: Test = exists(fieldName); groups.length <= MAX_GROUPS; ) {
+  for (let within: QueryOrConstant = exists(fieldName); groups.length <= MAX_GROUPS; ) {
     const [first] = (await searcher.search(within, { limit: 1, sort, columns: [fieldName] })).hits;
     const [row] = first ? decodeRows(first.row) : [];
     if (!row) break;

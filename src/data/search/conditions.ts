@@ -5,7 +5,7 @@ import type { Query } from '../../protocol/search.js';
 import type { Value } from '../../protocol/values.js';
 import { NANOSECONDS } from '../rows/column-values.js';
 import type { Condition, Filter } from '../rows/filter.js';
-import { allOf, anyOf, beyond, exists, fixedLimit, not, oneOf, type Test } from './queries.js';
+import { allOf, anyOf, beyond, exists, fixedLimit, not, oneOf, type QueryOrConstant } from './queries.js';
 
 export const MAX_TEXT_CHARACTERS = 1000;
 export const MAX_CONTAINED_CHARACTERS = MAX_WILDCARD_CHARACTERS - '**'.length;
@@ -25,10 +25,10 @@ export type IndexCondition = { readonly column: Column; readonly ignoreCase?: fa
 export type SearchCondition = Condition | IndexCondition;
 export type SearchFilter = Filter<SearchCondition>;
 
-export function testOfFilter(filter: SearchFilter, index: SearchIndex): Test {
-  if (!('terms' in filter)) return testOfCondition(filter, index.columns.get(filter.column) as IndexedColumn);
-  const tests = filter.terms.map((term) => testOfFilter(term, index));
-  return filter.kind === 'not' ? not(tests[0] as Test) : filter.kind === 'and' ? allOf(tests) : anyOf(tests);
+export function queryOfFilter(filter: SearchFilter, index: SearchIndex): QueryOrConstant {
+  if (!('terms' in filter)) return queryOfCondition(filter, index.columns.get(filter.column) as IndexedColumn);
+  const tests = filter.terms.map((term) => queryOfFilter(term, index));
+  return filter.kind === 'not' ? not(tests[0] as QueryOrConstant) : filter.kind === 'and' ? allOf(tests) : anyOf(tests);
 }
 
 /** Returns one query for each word of `text`. Each query matches its word in any of the fields. */
@@ -50,7 +50,7 @@ function checkedText(text: string, argument: string): string {
   throw badInput(`"${argument}" has half of a surrogate pair, which UTF-8 cannot hold.`);
 }
 
-function testOfCondition(condition: SearchCondition, uses: IndexedColumn): Test {
+function queryOfCondition(condition: SearchCondition, uses: IndexedColumn): QueryOrConstant {
   const { kind, column, operand } = condition;
   const textField = uses.texts[0]?.name as string;
   const fieldName = uses.exact?.name ?? textField ?? uses.point ?? uses.list;
@@ -86,12 +86,15 @@ function testOfCondition(condition: SearchCondition, uses: IndexedColumn): Test 
   }
 }
 
-function compare({ kind, operand }: Condition, { name, dateUnit }: NonNullable<IndexedColumn['exact']>): Test {
+function compare(
+  { kind, operand }: Condition,
+  { name, dateUnit }: NonNullable<IndexedColumn['exact']>,
+): QueryOrConstant {
   // A DATE field holds nanoseconds since 1970 in 63 bits. Tablestore may refuse to compare it with a time outside that
   // range.
   const canHold = (value: Value): boolean =>
     !dateUnit || ((value as bigint) >= 0n && (value as bigint) <= INT64_MAX / NANOSECONDS[dateUnit]);
-  const equals = (values: readonly Value[]): Test => oneOf(name, values.filter(canHold));
+  const equals = (values: readonly Value[]): QueryOrConstant => oneOf(name, values.filter(canHold));
   if (kind === 'in' || kind === 'eq') return equals(kind === 'in' ? operand : [operand]);
   if (kind === 'neq') return allOf([exists(name), not(equals([operand]))]);
   const isAbove = kind.startsWith('gt');

@@ -4,7 +4,7 @@ import { MAX_SEARCH_DEPTH, MAX_SEARCH_ROWS } from '../../protocol/limits.js';
 import { concatRows } from '../../protocol/plain-buffer.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Row, View } from '../rows/row.js';
-import { allOf, fixedLimit, type Test } from './queries.js';
+import { allOf, fixedLimit, type QueryOrConstant } from './queries.js';
 import type { SearchOrder, SortPosition } from './search-order.js';
 import type { Searcher } from './searcher.js';
 
@@ -24,21 +24,21 @@ export class Hit {
     private readonly order: SearchOrder,
   ) {}
 
-  get place(): SortPosition {
+  get sortPosition(): SortPosition {
     this.known ??= this.order.sortPositionOf(this.row);
     return this.known;
   }
 }
 
-export interface HitTerms extends Pick<SearchTerms, 'highlight'> {
+export interface HitScanOptions extends Pick<SearchTerms, 'highlight'> {
   readonly columns: readonly string[];
   readonly view: View;
   readonly order: SearchOrder;
   readonly forward: boolean;
-  /** The exclusive bounds of the hits. Reading starts at `near` and stops at `far`. */
-  readonly near: SortPosition | undefined;
-  readonly far: SortPosition | undefined;
-  /** The number of hits to skip if there is no `near`. */
+  /** The exclusive bounds of the hits. Reading starts at `start` and stops at `end`. */
+  readonly start: SortPosition | undefined;
+  readonly end: SortPosition | undefined;
+  /** The number of hits to skip if there is no `start`. */
   readonly offset: number;
 }
 
@@ -46,7 +46,7 @@ export interface HitTerms extends Pick<SearchTerms, 'highlight'> {
  * Reads the hits between two sort positions. Tablestore's paging tokens are used only here, and never reach a caller.
  */
 export class HitScan {
-  private readonly within: Test;
+  private readonly within: QueryOrConstant;
   private mostRows: number;
   private waiting: Hit[] | undefined;
   /** The token for the next page, or undefined if Tablestore has no more hits. */
@@ -55,14 +55,14 @@ export class HitScan {
 
   constructor(
     private readonly searcher: Searcher,
-    private readonly terms: HitTerms,
+    private readonly terms: HitScanOptions,
   ) {
-    const { order, forward, near, far } = terms;
+    const { order, forward, start, end } = terms;
     // Each hit costs a unit, and reading its row from the table costs another, so a call may use half of the remaining
     // budget.
     const affordable = Math.max(MIN_CALL_ROWS, Math.floor(searcher.work.unitsLeft(false) / 2));
     this.mostRows = Math.min(affordable, terms.highlight ? MAX_SEARCH_ROWS.fromTable : MAX_SEARCH_ROWS.fromIndex);
-    this.within = allOf([!near || order.past(near, forward), !far || order.past(far, !forward)]);
+    this.within = allOf([!start || order.past(start, forward), !end || order.past(end, !forward)]);
   }
 
   get isDone(): boolean {
@@ -71,43 +71,45 @@ export class HitScan {
 
   /** Returns at most `limit` hits. The result can be empty even though more hits follow. */
   async next(limit: number): Promise<Hit[]> {
-    const { order, near, far, offset, forward } = this.terms;
+    const { order, start, end, offset, forward } = this.terms;
     if (this.waiting?.length === 0) this.waiting = await this.fetch(undefined, limit);
-    else if (!near || order.isKeyset) this.waiting ??= await this.fetch(offset, limit);
-    else this.waiting ??= await this.readPast(near, limit);
+    else if (!start || order.isKeyset) this.waiting ??= await this.fetch(offset, limit);
+    else this.waiting ??= await this.readPast(start, limit);
     const hits = this.waiting.splice(0, limit);
-    const end = far && !order.isKeyset ? hits.findIndex((hit) => isAtOrBefore(hit, far, !forward)) : -1;
-    if (end < 0) return hits;
+    const endAt = end && !order.isKeyset ? hits.findIndex((hit) => isAtOrBefore(hit, end, !forward)) : -1;
+    if (endAt < 0) return hits;
     [this.waiting, this.token] = [[], undefined];
-    return hits.slice(0, end);
+    return hits.slice(0, endAt);
   }
 
   /**
-   * Reads the hits after `near`. The query starts at the first row tied with `near`, so the rank of `near` is the
+   * Reads the hits after `start`. The query starts at the first row tied with `start`, so the rank of `start` is the
    * offset at which its row was last seen.
    */
-  private async readPast(near: SortPosition, limit: number): Promise<Hit[]> {
+  private async readPast(start: SortPosition, limit: number): Promise<Hit[]> {
     const { order, forward } = this.terms;
-    const behindNear = (hits: Hit[]): Hit[] | undefined => {
-      const at = hits.findIndex(({ place }) => place.key === near.key && place.values === near.values);
+    const afterStart = (hits: Hit[]): Hit[] | undefined => {
+      const at = hits.findIndex(
+        ({ sortPosition }) => sortPosition.key === start.key && sortPosition.values === start.values,
+      );
       return at < 0 ? undefined : hits.slice(at + 1);
     };
     const count = Math.min(limit + 1, this.mostRows);
-    let hits = await this.readAt(near.rank, count);
-    const rest = behindNear(hits);
+    let hits = await this.readAt(start.rank, count);
+    const rest = afterStart(hits);
     if (rest) return rest;
 
     if (order.text !== undefined) {
-      const start = Math.max(0, near.rank - RELEVANCE_DRIFT);
-      hits = await this.readAt(start, 2 * RELEVANCE_DRIFT);
-      return behindNear(hits) ?? hits.slice(near.rank - start);
+      const windowStart = Math.max(0, start.rank - RELEVANCE_DRIFT);
+      hits = await this.readAt(windowStart, 2 * RELEVANCE_DRIFT);
+      return afterStart(hits) ?? hits.slice(start.rank - windowStart);
     }
-    const isPassed = (hit: Hit | undefined): boolean => hit !== undefined && isAtOrBefore(hit, near, forward);
-    for (let offset = near.rank; (offset > 0 && !isPassed(hits[0])) || (this.token && hits.every(isPassed)); ) {
+    const isPassed = (hit: Hit | undefined): boolean => hit !== undefined && isAtOrBefore(hit, start, forward);
+    for (let offset = start.rank; (offset > 0 && !isPassed(hits[0])) || (this.token && hits.every(isPassed)); ) {
       offset = await this.lastOffsetOf(isPassed, offset);
       hits = await this.readAt(offset, count);
     }
-    return behindNear(hits) ?? hits.filter((hit) => !isPassed(hit));
+    return afterStart(hits) ?? hits.filter((hit) => !isPassed(hit));
   }
 
   /**
@@ -134,19 +136,19 @@ export class HitScan {
 
   /** Makes one Search call. Without an offset, the call continues where the previous call ended. */
   private async fetch(offset: number | undefined, wanted: number): Promise<Hit[]> {
-    const { order, forward, near, columns, highlight, view } = this.terms;
+    const { order, forward, start, columns, highlight, view } = this.terms;
     const limit = Math.min(wanted, this.mostRows, MAX_SEARCH_DEPTH - (offset ?? 0));
     if (limit < 1) {
       const advice = 'Narrow the search, or page with cursors under an "orderBy" whose values seldom tie.';
       throw fixedLimit('The number of rows to skip', 'offset', MAX_SEARCH_DEPTH - 1, advice);
     }
-    const start =
+    const paging =
       offset === undefined
         ? { token: this.token }
         : { offset: offset || undefined, sort: { sorter: order.sorters(forward) } };
     let page: SearchPage<Buffer>;
     try {
-      page = await this.searcher.search(this.within, { ...start, limit, columns, highlight });
+      page = await this.searcher.search(this.within, { ...paging, limit, columns, highlight });
     } catch (error) {
       // Tablestore allows only 100 rows if it must read a column from the table, and it is not certain which columns
       // those are. So a refused call is retried with the lower limit.
@@ -155,20 +157,20 @@ export class HitScan {
       return this.fetch(offset, wanted);
     }
     this.token = page.nextToken;
-    if (offset !== undefined) this.previous = { values: near?.values ?? '', rank: offset - 1 };
+    if (offset !== undefined) this.previous = { values: start?.values ?? '', rank: offset - 1 };
     const rows = decodeViewRows(concatRows(page.hits.map(({ row }) => row)), view);
     return page.hits.map((found, at) => {
       const hit = new Hit(found, rows[at] as Row, order);
       if (order.isKeyset) return hit;
-      if (hit.place.values === this.previous?.values) hit.place.rank = this.previous.rank + 1;
-      this.previous = hit.place;
+      if (hit.sortPosition.values === this.previous?.values) hit.sortPosition.rank = this.previous.rank + 1;
+      this.previous = hit.sortPosition;
       return hit;
     });
   }
 }
 
-function isAtOrBefore({ place }: Hit, { values, key }: SortPosition, forward: boolean): boolean {
-  return place.values === values && (forward ? place.key <= key : place.key >= key);
+function isAtOrBefore({ sortPosition }: Hit, { values, key }: SortPosition, forward: boolean): boolean {
+  return sortPosition.values === values && (forward ? sortPosition.key <= key : sortPosition.key >= key);
 }
 
 function isRefusal(error: unknown): boolean {

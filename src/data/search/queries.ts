@@ -6,38 +6,38 @@ import type { Query } from '../../protocol/search.js';
 import type { Value } from '../../protocol/values.js';
 
 /** A query, or true if every row matches, or false if no row matches. */
-export type Test = Query | boolean;
+export type QueryOrConstant = Query | boolean;
 
 export const MATCH_ALL: Query = { type: 'MATCH_ALL_QUERY', query: {} };
 
-const isQuery = (test: Test): test is Query => typeof test === 'object';
+const isQuery = (test: QueryOrConstant): test is Query => typeof test === 'object';
 
-export function allOf(tests: readonly Test[]): Test {
+export function allOf(tests: readonly QueryOrConstant[]): QueryOrConstant {
   if (tests.includes(false)) return false;
   const filterQueries = tests.filter(isQuery);
   return filterQueries.length > 1 ? { type: 'BOOL_QUERY', query: { filterQueries } } : (filterQueries[0] ?? true);
 }
 
-export function anyOf(tests: readonly Test[]): Test {
+export function anyOf(tests: readonly QueryOrConstant[]): QueryOrConstant {
   if (tests.includes(true)) return true;
   const shouldQueries = tests.filter(isQuery);
   if (shouldQueries.length < 2) return shouldQueries[0] ?? false;
   return { type: 'BOOL_QUERY', query: { shouldQueries, minimumShouldMatch: 1 } };
 }
 
-export function not(test: Test): Test {
+export function not(test: QueryOrConstant): QueryOrConstant {
   return isQuery(test) ? { type: 'BOOL_QUERY', query: { mustNotQueries: [test], filterQueries: [MATCH_ALL] } } : !test;
 }
 
 /** Matches the rows that pass `test` and every query of `scored`. Only `scored` affects the relevance score. */
-export function scoredBy(scored: readonly Query[], test: Test): Test {
+export function scoredBy(scored: readonly Query[], test: QueryOrConstant): QueryOrConstant {
   if (test === false || scored.length === 0) return test;
   return { type: 'BOOL_QUERY', query: { mustQueries: scored, filterQueries: test === true ? undefined : [test] } };
 }
 
 export const exists = (fieldName: string): Query => ({ type: 'EXISTS_QUERY', query: { fieldName } });
 
-export function oneOf(fieldName: string, values: readonly Value[]): Test {
+export function oneOf(fieldName: string, values: readonly Value[]): QueryOrConstant {
   if (values.length === 1) return { type: 'TERM_QUERY', query: { fieldName, term: values[0] as Value } };
   const queries: Query[] = [];
   for (let at = 0; at < values.length; at += MAX_SEARCH_TERMS) {
@@ -47,7 +47,7 @@ export function oneOf(fieldName: string, values: readonly Value[]): Test {
 }
 
 /** Matches the rows whose field is above `value` if `isAbove` is true, and below `value` otherwise. */
-export function beyond(fieldName: string, value: Value, isAbove: boolean, orEqual = false): Test {
+export function beyond(fieldName: string, value: Value, isAbove: boolean, orEqual = false): QueryOrConstant {
   if (typeof value === 'boolean') {
     const others = [false, true].filter((other) => (other === value ? orEqual : other === isAbove));
     return anyOf(others.map((other) => oneOf(fieldName, [other])));

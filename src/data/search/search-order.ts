@@ -7,10 +7,10 @@ import type { Sorter } from '../../protocol/search.js';
 import type { Value } from '../../protocol/values.js';
 import type { Row } from '../rows/row.js';
 import { partsIfValid } from '../tokens.js';
-import { allOf, anyOf, beyond, exists, not, oneOf, type Test } from './queries.js';
+import { allOf, anyOf, beyond, exists, not, oneOf, type QueryOrConstant } from './queries.js';
 
 /** One sort field. It sorts by the stored values of a column of `SearchIndex.plain`, with missing values last. */
-export interface OrderTerm {
+export interface SortField {
   readonly column: Column;
   readonly descending: boolean;
 }
@@ -38,12 +38,12 @@ export class SearchOrder {
   /** Identifies this order in cursors. */
   readonly tag: number;
   /** The sort fields. With keyset pagination, the remaining key columns follow them. */
-  private readonly steps: readonly OrderTerm[];
+  private readonly steps: readonly SortField[];
 
   /** @param text The search text, if the rows are sorted by relevance. */
   constructor(
     private readonly index: SearchIndex,
-    readonly terms: readonly OrderTerm[],
+    readonly terms: readonly SortField[],
     readonly text?: string,
   ) {
     const { table, plain } = index;
@@ -57,7 +57,7 @@ export class SearchOrder {
     );
   }
 
-  get goesBackward(): boolean {
+  get canPageBackward(): boolean {
     return this.isKeyset || this.terms.length > 0;
   }
 
@@ -75,9 +75,9 @@ export class SearchOrder {
    * Matches the rows after a position in reading order. Without keyset pagination, it also matches the rows tied with
    * it.
    */
-  past({ values, key }: SortPosition, forward: boolean): Test {
+  past({ values, key }: SortPosition, forward: boolean): QueryOrConstant {
     const [valueParts, keyParts] = [splitPosition(values).parts, splitPosition(key).parts];
-    const same: Test[] = [];
+    const same: QueryOrConstant[] = [];
     const branches = this.steps.map(({ column, descending }, at) => {
       const { name } = column;
       const value = valueOfSortPart((valueParts[at] ?? keyParts[column.slot]) as Position, column);

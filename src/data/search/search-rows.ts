@@ -3,14 +3,14 @@ import type { OrderedRows, ScanResult } from '../range/page.js';
 import type { Run } from '../range/run.js';
 import { UNREAD } from '../rows/batch-get.js';
 import type { Row } from '../rows/row.js';
-import { badCursor, type Cursor, KINDS, openToken, type Resume, sealToken } from '../tokens.js';
-import { type Hit, HitScan, type HitTerms } from './hit-scan.js';
+import { badCursor, type Cursor, decodeToken, encodeToken, type Resume, TOKEN_KINDS } from '../tokens.js';
+import { type Hit, HitScan, type HitScanOptions } from './hit-scan.js';
 import type { SearchOrder, SortPosition } from './search-order.js';
 import { isBudgetStop, type Searcher } from './searcher.js';
 
 export function decodeSearchCursor(text: string, argument: string, order: SearchOrder): Cursor {
-  const token = openToken(text);
-  if (token?.kind !== KINDS.cursor) throw badCursor(argument, 'is damaged or is not a cursor of a search');
+  const token = decodeToken(text);
+  if (token?.kind !== TOKEN_KINDS.cursor) throw badCursor(argument, 'is damaged or is not a cursor of a search');
   if (token.tag !== order.tag) throw badCursor(argument, 'belongs to another field, another order or other "text"');
   if (!order.parse(token.payload)) throw badCursor(argument, 'is damaged');
   return { below: token.payload, above: token.payload + AFTER, resume: undefined };
@@ -24,7 +24,7 @@ export class SearchRows implements OrderedRows {
     private readonly searcher: Searcher,
     /** Gives the table's row for each hit, or null if the row is gone, no longer matches or is not the caller's. */
     private readonly rowsOf: (hits: readonly Hit[]) => Promise<(Row | null | typeof UNREAD)[]>,
-    private readonly terms: Omit<HitTerms, 'forward' | 'near' | 'far'>,
+    private readonly terms: Omit<HitScanOptions, 'forward' | 'start' | 'end'>,
   ) {}
 
   startOf({ from = '', until = AFTER }: Partial<Run>, ascending: boolean): Position {
@@ -33,15 +33,15 @@ export class SearchRows implements OrderedRows {
 
   async read(bounds: Partial<Run>, forward: boolean, limit: number): Promise<ScanResult> {
     const { order } = this.terms;
-    const placeOf = (bound: Position | undefined): SortPosition | undefined =>
+    const sortPositionOf = (bound: Position | undefined): SortPosition | undefined =>
       bound === undefined ? undefined : order.parse(splitPosition(bound).parts.join(''));
-    const [near, far] = (forward ? [bounds.from, bounds.until] : [bounds.until, bounds.from]).map(placeOf);
-    const scan = new HitScan(this.searcher, { ...this.terms, forward, near, far });
+    const [start, end] = (forward ? [bounds.from, bounds.until] : [bounds.until, bounds.from]).map(sortPositionOf);
+    const scan = new HitScan(this.searcher, { ...this.terms, forward, start, end });
     const rows: Row[] = [];
     let last: Hit | undefined;
     const stop = (): ScanResult => ({
       rows,
-      stoppedAt: last ? order.positionOf(last.place) : this.startOf(bounds, forward),
+      stoppedAt: last ? order.positionOf(last.sortPosition) : this.startOf(bounds, forward),
     });
     try {
       while (rows.length < limit && !scan.isDone) {
@@ -62,7 +62,7 @@ export class SearchRows implements OrderedRows {
   }
 
   positionOf(row: Row): Position {
-    return this.terms.order.positionOf((this.hits.get(row) as Hit).place);
+    return this.terms.order.positionOf((this.hits.get(row) as Hit).sortPosition);
   }
 
   cursorOf(row: Row): string {
@@ -79,6 +79,6 @@ export class SearchRows implements OrderedRows {
   }
 
   private cursorAt(payload: Position): string {
-    return sealToken({ kind: KINDS.cursor, tag: this.terms.order.tag, payload });
+    return encodeToken({ kind: TOKEN_KINDS.cursor, tag: this.terms.order.tag, payload });
   }
 }

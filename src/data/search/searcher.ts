@@ -5,7 +5,7 @@ import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
 import type { Work } from '../spending/work.js';
 import { ShownCost } from '../spending/work.js';
-import { allOf, countQueries, fixedLimit, MATCH_ALL, scoredBy, type Test } from './queries.js';
+import { allOf, countQueries, fixedLimit, MATCH_ALL, type QueryOrConstant, scoredBy } from './queries.js';
 
 const NO_MATCHES: SearchPage<Buffer> = {
   hits: [],
@@ -28,13 +28,13 @@ export class Searcher {
   constructor(
     readonly work: Work,
     readonly index: SearchIndex,
-    private readonly test: Test,
+    private readonly test: QueryOrConstant,
     private readonly words: readonly Query[],
   ) {}
 
   /** Searches the matches that also pass `within`. Throws BUDGET_EXHAUSTED if the budget is spent. */
   async search(
-    within: Test,
+    within: QueryOrConstant,
     terms: Omit<SearchTerms, 'query' | 'columns'> & { limit: number; columns?: readonly string[] },
   ): Promise<SearchPage<Buffer>> {
     const { work, index, cost } = this;

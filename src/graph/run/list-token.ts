@@ -4,7 +4,7 @@ import type { Limits } from '../../config/settings.js';
 import { restrictTo } from '../../data/keys/known-values.js';
 import type { List } from '../../data/range/range-query.js';
 import { NANOSECONDS } from '../../data/rows/column-values.js';
-import { KINDS, openToken, partsIfValid, sealToken } from '../../data/tokens.js';
+import { decodeToken, encodeToken, partsIfValid, TOKEN_KINDS } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { checkFilterSize, countValues } from '../plan/size.js';
 import {
@@ -41,13 +41,13 @@ export function encodeList({ query, on }: List, given: ConnectionArguments, sche
     values: on.flatMap(({ parts }) => [...parts]).join(''),
   };
   const payload = Buffer.from(JSON.stringify(encoded)).toString('latin1');
-  return sealToken({ kind: KINDS.list, tag: query.source.tag, payload });
+  return encodeToken({ kind: TOKEN_KINDS.list, tag: query.source.tag, payload });
 }
 
 /** Undefined if the token is valid but belongs to another table. */
 export function decodeList(text: string, table: Table, { schema, catalog, limits }: ListContext): List | undefined {
-  const token = openToken(text);
-  if (token?.kind !== KINDS.list) throw damaged();
+  const token = decodeToken(text);
+  if (token?.kind !== TOKEN_KINDS.list) throw damaged();
   const source = table.sources.find(({ tag }) => tag === token.tag);
   if (!source) return undefined;
   const { args, slots, values } = parse(token.payload);

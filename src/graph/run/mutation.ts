@@ -1,7 +1,7 @@
 import { type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Mutation } from '../../catalog/model.js';
 import type { KnownRow } from '../../data/access/key-reader.js';
-import { KINDS, sealRowToken, sealToken } from '../../data/tokens.js';
+import { encodeRowToken, encodeToken, TOKEN_KINDS } from '../../data/tokens.js';
 import type { Viewer } from '../../data/viewer.js';
 import type { WriteRequest } from '../../data/write/row-change.js';
 import type { WriteOutcome } from '../../data/write/row-writer.js';
@@ -27,7 +27,7 @@ export class Payload {
   ) {}
 
   get id(): string {
-    return sealToken({ kind: KINDS.id, tag: this.nodes.table.tag, payload: this.written.position });
+    return encodeToken({ kind: TOKEN_KINDS.id, tag: this.nodes.table.tag, payload: this.written.position });
   }
 
   /** Null if the row is gone, or if the reading rules do not give it to the caller. */
@@ -46,7 +46,7 @@ export class Payload {
 
   async edge(execution: Execution, info: GraphQLResolveInfo): Promise<Pick<Edge, 'node' | 'cursor'> | null> {
     const node = await this.node(execution, info);
-    return node && { node, cursor: sealRowToken(KINDS.cursor, this.nodes.table.tag, node.$row) };
+    return node && { node, cursor: encodeRowToken(TOKEN_KINDS.cursor, this.nodes.table.tag, node.$row) };
   }
 }
 

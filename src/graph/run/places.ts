@@ -2,7 +2,7 @@ import type { GraphQLSchema } from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import type { KnownRow } from '../../data/access/key-reader.js';
 import { Memo } from '../../data/memo.js';
-import { encodeRowId, encodeSince, KINDS, openToken, sealToken } from '../../data/tokens.js';
+import { decodeToken, encodeRowId, encodeSince, encodeToken, TOKEN_KINDS } from '../../data/tokens.js';
 import { GatewayError } from '../../errors.js';
 import { type Position, splitPosition } from '../../protocol/key-order.js';
 import { type Connection, positionText } from './connection.js';
@@ -70,7 +70,7 @@ export class Placer {
   }
 
   private among(lists: readonly string[]): string[] {
-    const isOurs = (list: string): boolean => this.table.sources.some(({ tag }) => tag === openToken(list)?.tag);
+    const isOurs = (list: string): boolean => this.table.sources.some(({ tag }) => tag === decodeToken(list)?.tag);
     return [...new Set(lists)].filter(isOurs).slice(0, MAX_LISTS);
   }
 
@@ -90,7 +90,7 @@ export class Placer {
     const keys = await viewer.keys(work, { table, by: table.key, index, projection: range.locatingColumns });
     const edgeOf = (key: Position): object => ({
       __typename: source.names.edge,
-      cursor: sealToken({ kind: KINDS.cursor, tag: source.tag, payload: key }),
+      cursor: encodeToken({ kind: TOKEN_KINDS.cursor, tag: source.tag, payload: key }),
       position: index ? undefined : positionText(key),
     });
     return async (written) => {

@@ -4,7 +4,7 @@ import type { Limits } from '../../config/settings.js';
 import type { IndexQuery, SearchPage } from '../../data/access/search-reader.js';
 import { OPERATORS } from '../../data/rows/filter.js';
 import type { IndexCondition, SearchCondition, SearchFilter } from '../../data/search/conditions.js';
-import type { OrderTerm } from '../../data/search/search-order.js';
+import type { SortField } from '../../data/search/search-order.js';
 import { badInput } from '../../errors.js';
 import { type FieldPlan, subfieldsOf } from '../plan/plan.js';
 import { jsonBytes, nameBytesOf } from '../plan/selection.js';
@@ -75,7 +75,7 @@ export class SearchField extends PagedField {
 }
 
 function parseQuery({ text, filter, orderBy }: SearchArguments, index: SearchIndex, limits: Limits): IndexQuery {
-  const terms: OrderTerm[] = [];
+  const terms: SortField[] = [];
   for (const { field, order } of orderBy ?? []) {
     const column = index.table.columns.find((one) => one.field === field) as Column;
     if (terms.some((term) => term.column === column)) throw badInput(`"orderBy" names "${field}" twice.`);

@@ -4,7 +4,7 @@ import type { Source, Table } from '../../catalog/model.js';
 import { type Change, readWithCells, Subscriber } from '../../data/live/subscriber.js';
 import type { List } from '../../data/range/range-query.js';
 import type { Projection } from '../../data/rows/projection.js';
-import { decodeSince, encodeSince, KINDS, sealToken } from '../../data/tokens.js';
+import { decodeSince, encodeSince, encodeToken, TOKEN_KINDS } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { GIVES_ROWS } from '../plan/reads.js';
 import { type ConnectionArguments, parseRangeQuery } from '../run/arguments.js';
@@ -69,7 +69,7 @@ function defineChange(
       kind: t.expose('kind', { type: kind, nullable: false, description: 'The kind of event.' }),
       id: t.id({
         description: "The row's id, for UPSERT and REMOVE.",
-        resolve: ({ position }) => position && sealToken({ kind: KINDS.id, tag: table.tag, payload: position }),
+        resolve: ({ position }) => position && encodeToken({ kind: TOKEN_KINDS.id, tag: table.tag, payload: position }),
       }),
       position: t.string({
         description: POSITION_DESCRIPTION,
