@@ -1,16 +1,16 @@
 import type { Key } from './rows.js';
 import { encodeRowKey } from './rows.js';
 import { TablestoreError } from './transport/errors.js';
-import { timerMs } from './transport/exchange.js';
 import type { CallOptions, RowCallOptions } from './transport/options.js';
+import { withTimeout } from './transport/retry.js';
 import type { Transport } from './transport/transport.js';
 
 // Time for an answer that is already on its way when the deadline passes.
 const GRACE_MS = 250;
 
 /**
- * Starts a transaction, gives `work` the options for its calls, and commits. After any failure it aborts and throws
- * that failure. Rows can have changed only if that is a CommitTransaction's error with `mayHaveBeenApplied`.
+ * Starts a transaction, gives `work` the options for its calls, and commits. After any failure it aborts and rethrows.
+ * Rows can then have changed only if the error is from CommitTransaction and has `mayHaveBeenApplied`.
  */
 export async function inTransaction<Result>(
   transport: Transport,
@@ -40,19 +40,18 @@ export async function inTransaction<Result>(
   }
 }
 
-/** Undefined if the promise is still pending a moment after the deadline. The call behind it goes on, to free its lock. */
-async function untilDeadline<Result>(promise: Promise<Result>, deadline = Infinity): Promise<Result | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(resolve, timerMs(Math.max(0, deadline - Date.now()) + GRACE_MS), undefined);
-  });
-  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+/**
+ * Gives undefined if the promise is still pending just after the deadline. The call continues, so that its lock can be
+ * freed.
+ */
+function untilDeadline<Result>(promise: Promise<Result>, deadline = Infinity): Promise<Result | undefined> {
+  return withTimeout<Result | undefined>(promise, Math.max(0, deadline - Date.now()) + GRACE_MS, () => undefined);
 }
 
 /**
- * Locks one value of the table's first key column, waiting while another transaction has it, and gives the id.
- * The signal and the deadline end only that wait. A try that was sent has the client's `timeoutMs` to be answered,
- * because without the id in its answer nobody can free the lock for 60 seconds.
+ * Locks one partition key value and returns the transaction's id. It waits while another transaction holds the lock.
+ * The signal and the deadline end only that wait. An attempt that was sent gets the client's full `timeoutMs`, because
+ * without the id in the answer nobody can free the lock for 60 seconds.
  */
 export async function startLocalTransaction(
   transport: Transport,
@@ -63,7 +62,8 @@ export async function startLocalTransaction(
   const request = { tableName, key: encodeRowKey(partitionKey) };
   const options = transport.withDeadline(callOptions);
   for (let attempt = 1; ; attempt++) {
-    // Given the caller's own options, a call that comes too late sends nothing, and fails as any write does.
+    // With the caller's own options, a call that is cancelled or past its deadline sends nothing, and fails like any
+    // write.
     const isTooLate = options.signal?.aborted || Date.now() >= transport.deadlineOf(options);
     const tryOptions = isTooLate ? options : { meter: options.meter };
     try {
@@ -85,7 +85,7 @@ export async function commitTransaction(
   await transport.call('CommitTransaction', { transactionId }, options);
 }
 
-/** Drops the transaction's writes and frees its lock. One that has ended already is no error. */
+/** Discards the transaction's writes and frees its lock. It is not an error if the transaction has already ended. */
 export async function abortTransaction(
   transport: Transport,
   transactionId: string,

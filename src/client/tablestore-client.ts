@@ -262,7 +262,7 @@ export class TablestoreClient {
   }
 }
 
-/** The rows of one partition key value, locked. Calls are sent in turn, and reads see the writes before them. */
+/** A transaction on one partition key value. Calls are sent one at a time, and reads see the earlier writes. */
 export class Transaction {
   /** Rejects once a write has failed, so that nothing more is sent. */
   private earlierCalls: Promise<unknown> = Promise.resolve();
@@ -304,7 +304,9 @@ export class Transaction {
     return this.read(() => this.client.getRow(this.table, key, { ...this.options, ...options }));
   }
 
-  /** Only rows of the partition key value: `prefix`, `start` and `end` go on from it. */
+  /**
+   * Reads only rows with the transaction's partition key value. `prefix`, `start` and `end` give the later key columns.
+   */
   async *iterateRange(options: RangeOptions = {}): AsyncGenerator<Row, void> {
     const prefix = { ...this.partitionKey, ...options.prefix };
     const rows = this.client.iterateRange(this.table, { ...this.options, ...options, prefix });
@@ -328,7 +330,7 @@ export class Transaction {
 
   private precedeLaterCalls(call: Promise<unknown>): void {
     this.earlierCalls = call;
-    // `run` reports the failure, perhaps later than Node would take it for unhandled.
+    // `run` reports the failure, but may do so only after Node would have treated the rejection as unhandled.
     call.catch(() => undefined);
   }
 }

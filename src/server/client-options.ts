@@ -2,12 +2,12 @@ import type { Credentials, CredentialsProvider } from '../client/transport/crede
 import { type ClientOptions, optionsFromEnvironment, SettingsError } from '../client/transport/options.js';
 import type { CredentialsSettings, Settings } from '../config/settings.js';
 
-/** The instance that the environment names, with the config's `credentials` in place of an AccessKey if it has any. */
+/** Reads the client's options from the environment. The config's `credentials`, if set, replace the AccessKey. */
 export async function clientOptionsOf({ credentials }: Settings): Promise<ClientOptions> {
   return optionsFromEnvironment(process.env, credentials && (await cloudCredentials(credentials)));
 }
 
-// Only ever an explicit type: the library's default chain would probe a metadata address.
+// The credential type is always explicit, because the library's default chain would probe a metadata address.
 async function cloudCredentials(settings: CredentialsSettings): Promise<CredentialsProvider> {
   const { default: exported, Config } = await import('@alicloud/credentials');
   // The package is CommonJS with a default export, which Node and bundlers import in different shapes.
@@ -26,14 +26,18 @@ async function cloudCredentials(settings: CredentialsSettings): Promise<Credenti
   return async ({ refused }) => {
     // The library keeps credentials until they are about to expire, and only a new instance starts without any.
     const source = refused ? open() : credential;
-    const { accessKeyId = '', accessKeySecret = '', securityToken } = await source.getCredential().catch(withoutAnswer);
+    const {
+      accessKeyId = '',
+      accessKeySecret = '',
+      securityToken,
+    } = await source.getCredential().catch(rethrowRedacted);
     if (refused) credential = source;
     return { accessKeyId, accessKeySecret, sessionToken: securityToken };
   };
 }
 
-// The library's messages go on to quote the answer that it got, which can hold the secret.
-function withoutAnswer({ message, code }: NodeJS.ErrnoException): never {
+// The library's error messages quote the response that it received, which can contain the secret.
+function rethrowRedacted({ message, code }: NodeJS.ErrnoException): never {
   const serviceCode = /"Code":\s*"((?!Success)[\w.]{1,64})"/.exec(message)?.[1];
   const status = /httpStatus: (\d{3})/.exec(message)?.[1];
   const reason = /timeout/i.test(message) ? 'a timeout' : 'an answer that it cannot use';

@@ -56,14 +56,14 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-/** A gateway as the commands have it. */
+/** A gateway with the extra members that the CLI commands need. */
 export interface OpenGateway extends Gateway {
   readonly catalog: Catalog;
   /** A server cannot finish closing while a subscription is open. */
   endSubscriptions(): void;
 }
 
-/** What the commands know about their surroundings that a library cannot. */
+/** Options that only the CLI commands can set, because they know where the gateway runs. */
 export interface Hosting extends CatalogOptions {
   /** Gives callers on this machine GraphiQL and introspection, even with `auth`. */
   isDevelopment?: boolean;
@@ -77,7 +77,7 @@ const SERVICE_NOTICE =
   'Introspection is off, but under "federation" any caller can read the schema from "_service". ' +
   'Let only your federation gateway reach this address.';
 
-/** Describes the instance and builds its GraphQL API. Rejects with an error that names the cause and the way out. */
+/** Describes the instance and builds its GraphQL API. Rejects with an error that gives the cause and the remedy. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
   const { config } = options;
   return openGateway(options, typeof config === 'object' ? parseConfig(config) : await loadConfig(config), {});
@@ -121,7 +121,7 @@ export async function openGateway(
     const introspection = settings.introspection ?? settings.graphiql;
     if (settings.federation && !(introspection ?? auth === undefined)) logger.warn({}, SERVICE_NOTICE);
 
-    const isLocalOnly = auth === undefined;
+    const cors = new CorsPolicy(settings.cors, hosting.allowsLoopbackOrigins ?? false);
     const documents = new Documents(schema, limits);
     const subscriptions = new Subscriptions(settings, identify);
     metrics?.watchSubscriptions(subscriptions);
@@ -140,8 +140,8 @@ export async function openGateway(
     const router = new Router({
       graphqlPath,
       backend,
-      cors: new CorsPolicy(settings.cors, hosting.allowsLoopbackOrigins ?? false),
-      isLocalOnly,
+      cors,
+      isLocalOnly: auth === undefined,
       isDevelopment: hosting.isDevelopment ?? false,
       graphiql: settings.graphiql,
       introspection,
@@ -153,7 +153,7 @@ export async function openGateway(
     });
     const sockets =
       schema.getSubscriptionType() &&
-      new (await import('./live/web-sockets.js')).WebSockets({ router, endpoint, schema, limits, logger });
+      new (await import('./live/web-sockets.js')).WebSockets({ router, cors, endpoint, schema, limits, logger });
     const endSubscriptions = (): void => {
       sockets?.close();
       subscriptions.close();
@@ -184,7 +184,7 @@ export async function openGateway(
   }
 }
 
-// A request has time to try a silent call again, and again.
+// A call with no response is sent again early enough for several attempts to fit in the request's timeout.
 const TRIES_PER_TIMEOUT = 5;
 const MIN_SILENCE_MS = 1000;
 
@@ -203,7 +203,7 @@ function openTransport(client: ClientOptions, limits: Limits, countCall: CallObs
   });
 }
 
-// docs/security.md says what the older ones lack.
+// docs/security.md lists the protections that older versions of graphql lack.
 const MIN_MINOR = 16;
 
 /** Some package managers only warn of a peer dependency that is out of range. */

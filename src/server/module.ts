@@ -35,7 +35,7 @@ const EXPORTS: Record<keyof GatewayModule, string> = {
   functions: 'an object of functions',
 };
 
-/** The config's module joined with `options`. With `reloads`, a module that has changed is read anew. */
+/** Merges the config's module with `options`. With `reloads`, the module's file is read again on each call. */
 export async function loadModule(config: Config, options: ModuleOptions, reloads = false): Promise<GatewayModule> {
   const { module: path } = config.settings;
   const error = (problem: string): Error => config.errorAt(['module'], problem);
@@ -45,19 +45,19 @@ export async function loadModule(config: Config, options: ModuleOptions, reloads
     });
   const imported = options.module ?? (path && (await read(path)));
   if (!imported) return options;
-  // A path or a promise has no exports, so it would pass for a module with no `authorize`.
+  // A path or a promise has no exports, so it would be mistaken for a module without `authorize`.
   if (typeof imported !== 'object' || imported instanceof Promise)
     throw error('Give createGateway what "import * as" gives, not a path or a promise.');
   const { default: whole, ...named } = imported as Record<string, unknown>;
   const exported: Record<string, unknown> = { ...(whole as object), ...named };
-  // So would a default export that only makes the module, such as a function or a promise.
+  // A default export that is a function or a promise would be mistaken in the same way.
   if (whole !== undefined && !isPlainObject(whole) && !Object.keys(EXPORTS).some((name) => name in named))
     throw error('Its default export must be a plain object, such as { authorize, extend }.');
 
   for (const [name, value] of Object.entries(exported)) {
     const meant = closest(name, Object.keys(EXPORTS)) as keyof GatewayModule | undefined;
     if (meant === undefined) continue;
-    // Passing over a misspelt `authorize` would leave its tables open.
+    // Ignoring a misspelt `authorize` would leave its tables unprotected.
     if (!(meant in exported)) throw error(`It exports ${quote(name)}. Did you mean ${quote(meant)}?`);
     const kind = Array.isArray(value) ? 'a list' : typeof value === 'object' ? 'an object' : `a ${typeof value}`;
     if (name === meant && !EXPORTS[meant].startsWith(kind))
@@ -82,7 +82,7 @@ async function importModule(filename: string, reloads: boolean): Promise<object>
   const source = await readFile(filename, 'utf8');
   const { createJiti } = await import('jiti');
   const jiti = createJiti(filename, { moduleCache: !reloads, interopDefault: false });
-  // Node never loads an ES module twice, so one that must be read anew is compiled even if it is JavaScript.
+  // Node never loads an ES module twice, so a module that must be reloaded is transpiled even if it is JavaScript.
   const options = { filename, async: true, forceTranspile: reloads || undefined };
   return (await jiti.evalModule(source, options)) as object;
 }

@@ -1,5 +1,5 @@
 import { encodeMessage, type Operation, type RequestOf } from '../../protocol/messages.js';
-import type { Channel, Try } from './channel.js';
+import type { Channel, SentAttempt } from './channel.js';
 import type { Credentials } from './credentials.js';
 import { TablestoreError } from './errors.js';
 import { type ExchangeListener, timerMs } from './exchange.js';
@@ -8,13 +8,15 @@ import { capacityUnitsOf, failedEveryRow, openResponse, type Received, requestId
 import { isRepeatable } from './retry.js';
 
 /**
- * One call, from its first try to its answer or its deadline. A silent try may be lost or only slow, so it stays open:
- * a read is sent again beside it and takes the first answer, and a write just waits.
+ * One call, from its first attempt to its answer or its deadline. An attempt with no response may be lost or only slow,
+ * so it stays open. A read then sends another attempt and takes the first answer. A write only waits.
  */
 export class Call<O extends Operation> implements ExchangeListener {
-  private readonly open: Try[] = [];
+  private readonly open: SentAttempt[] = [];
   private table: string | undefined;
-  /** The next try: to be sent now, waiting for its turn or for credentials, or not planned. */
+  /**
+   * The state of the next attempt: due now, waiting for a backoff or for credentials, or undefined if none is planned.
+   */
   private next: 'due' | 'waiting' | undefined = 'due';
   private pause: AbortController | undefined;
   private fetched: Credentials | undefined;
@@ -22,11 +24,11 @@ export class Call<O extends Operation> implements ExchangeListener {
   /** Why the call has not succeeded so far. */
   private failure: TablestoreError | undefined;
   private silenceMs: number;
-  private heardAt = 0;
+  private lastActivityAt = 0;
   private timer: NodeJS.Timeout | undefined;
   private isLate = false;
   private resume: (() => void) | undefined;
-  /** Has `run` look again at the state of the call. */
+  /** Wakes `run`, so that it checks the state of the call again. */
   readonly onEnded = (): void => this.resume?.();
 
   constructor(
@@ -80,7 +82,7 @@ export class Call<O extends Operation> implements ExchangeListener {
   }
 
   onProgress(): void {
-    this.heardAt = Date.now();
+    this.lastActivityAt = Date.now();
   }
 
   private send(body: Buffer): void {
@@ -95,7 +97,7 @@ export class Call<O extends Operation> implements ExchangeListener {
     }
   }
 
-  private takeEnded(): Try | undefined {
+  private takeEnded(): SentAttempt | undefined {
     const at = this.open.findIndex(hasEnded);
     if (at < 0) return undefined;
     const ended = this.open[at];
@@ -103,8 +105,8 @@ export class Call<O extends Operation> implements ExchangeListener {
     return ended;
   }
 
-  /** The response of a try that succeeded. After one that failed, plans the next or throws. */
-  private receive({ exchange, number, credentials, signer, report }: Try): Received<O> | undefined {
+  /** Returns the response of a successful attempt. After a failed attempt, schedules the next attempt or throws. */
+  private receive({ exchange, number, credentials, signer, report }: SentAttempt): Received<O> | undefined {
     const answer = exchange.outcome as NonNullable<typeof exchange.outcome>;
     let response: Received<O>;
     try {
@@ -122,7 +124,8 @@ export class Call<O extends Operation> implements ExchangeListener {
     const { meter } = this.options;
     if (meter) meter.capacityUnits += capacityUnits;
     if (meter?.writeCapacityUnits !== undefined) meter.writeCapacityUnits += capacityUnitsOf(response, true);
-    // An answer that a later try did not beat shows a slow service, which more retries would only slow further.
+    // If the answer came after a retry was sent or planned, the service is slow. That earns no retry tokens, because
+    // more retries would slow it further.
     const wasSlow = number < this.attempt || (this.next !== undefined && this.failure === undefined);
     if (!wasSlow && !failedEveryRow(response)) this.channel.retries.succeeded(this.table, number);
     report?.({ requestId: response.requestId, capacityUnits, error: undefined });
@@ -137,7 +140,7 @@ export class Call<O extends Operation> implements ExchangeListener {
       if (renewed) this.sendWith(renewed);
       else throw error;
     } else if (error.transient && this.retries) this.retryAfter(error);
-    // The service would give the other open tries the same answer.
+    // The service would give the other open attempts the same answer.
     else if (error.status !== undefined) throw error;
   }
 
@@ -147,7 +150,7 @@ export class Call<O extends Operation> implements ExchangeListener {
     this.pause = new AbortController();
     const { signal } = this.pause;
     this.channel.retries.pauseAfter(error, this.attempt, { table: this.table, deadline: this.deadline, signal }).then(
-      (mayRetry) => signal.aborted || this.plan(mayRetry ? 'due' : undefined),
+      (mayRetry) => signal.aborted || this.setNext(mayRetry ? 'due' : undefined),
       // Only this call aborts the pause, when it has no more use for it.
       () => undefined,
     );
@@ -164,21 +167,21 @@ export class Call<O extends Operation> implements ExchangeListener {
       (credentials) => {
         this.failure = failure;
         this.fetched = credentials;
-        this.plan('due');
+        this.setNext('due');
       },
       (cause: unknown) => {
         this.failure = providerFailure(cause);
-        this.plan(undefined);
+        this.setNext(undefined);
       },
     );
   }
 
-  private plan(next: 'due' | undefined): void {
+  private setNext(next: 'due' | undefined): void {
     this.next = next;
     this.resume?.();
   }
 
-  /** One timer serves both the deadline and the silence. */
+  /** One timer checks both the deadline and how long the service has been silent. */
   private watch(ms: number): void {
     const leftMs = this.deadline - Date.now();
     this.timer = setTimeout(
@@ -195,7 +198,7 @@ export class Call<O extends Operation> implements ExchangeListener {
     const latest = this.open.at(-1);
     // Waiting for one of the client's own sockets says nothing about the service.
     const isListening = latest !== undefined && (latest.exchange.sent || !this.channel.hasQueue);
-    const quietMs = isListening && this.next === undefined ? Date.now() - this.heardAt : 0;
+    const quietMs = isListening && this.next === undefined ? Date.now() - this.lastActivityAt : 0;
     if (quietMs >= this.silenceMs) {
       this.silenceMs *= 2;
       this.retryAfter(this.timeout());
@@ -203,7 +206,10 @@ export class Call<O extends Operation> implements ExchangeListener {
     } else this.watch(this.silenceMs - quietMs);
   }
 
-  /** What an earlier answer said explains more than that the last try ran out of time, unless that try is a write. */
+  /**
+   * The error at the deadline. An earlier error from the service says more than a timeout does. But while a write is
+   * still open its outcome is unknown, so the timeout is reported.
+   */
   private lateFailure(): TablestoreError {
     const { failure } = this;
     const explains = this.open.length === 0 || (isRepeatable(this.operation) && failure?.status !== undefined);
@@ -224,7 +230,7 @@ export class Call<O extends Operation> implements ExchangeListener {
   }
 }
 
-const hasEnded = ({ exchange }: Try): boolean => exchange.outcome !== undefined;
+const hasEnded = ({ exchange }: SentAttempt): boolean => exchange.outcome !== undefined;
 
 function tableOf(request: object): string | undefined {
   const { tableName, tables } = request as { tableName?: string; tables?: readonly { tableName: string }[] };

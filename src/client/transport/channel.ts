@@ -8,8 +8,8 @@ import { RetryPolicy } from './retry.js';
 
 const DEFAULTS = { silenceMs: 10_000, connections: 256 };
 
-/** One signed request of a call, with what it takes to check and report its answer. */
-export interface Try {
+/** One attempt of a call: a signed request, with everything needed to check and report its answer. */
+export interface SentAttempt {
   number: number;
   exchange: Exchange;
   credentials: Credentials;
@@ -17,17 +17,18 @@ export interface Try {
   report: ReturnType<CallObserver>;
 }
 
-/** What the calls of one client share: sockets, credentials, the signing key and the ration of retries. */
+/** What the calls of one client share: sockets, credentials, the signing key and the retry budget. */
 export class Channel {
   readonly retries: RetryPolicy;
   readonly credentials: CredentialsCache;
   readonly silenceMs: number;
   readonly connections: number;
   private readonly pool: Pool;
-  // Silent tries keep their sockets and may hold them all, so the tries sent beside them have their own.
+  // Attempts that get no response can occupy every socket, so the attempts sent in parallel with them use a second
+  // pool.
   private readonly sparePool: Pool;
   /** The date of the latest answer that passed its checks, and `performance.now()` as it was read. */
-  private heard: { date: string | undefined; at: number } = { date: undefined, at: 0 };
+  private lastAnswer: { date: string | undefined; at: number } = { date: undefined, at: 0 };
   private clock = { ms: 0, iso: '' };
   private signing: { secret: string; signDate: string; signer: Signer } | undefined;
 
@@ -45,22 +46,28 @@ export class Channel {
     this.sparePool = new Pool(origin, settings);
   }
 
-  /** Whether tries are waiting because every socket is in use. */
+  /** Whether any attempt is waiting because every socket is in use. */
   get hasQueue(): boolean {
     return this.pool.stats.queued + this.sparePool.stats.queued > 0;
   }
 
   noteServiceDate(date: string | undefined): void {
-    this.heard.date = date;
-    this.heard.at = performance.now();
+    this.lastAnswer.date = date;
+    this.lastAnswer.at = performance.now();
   }
 
   serviceTime(): number {
-    const { date = '', at } = this.heard;
+    const { date = '', at } = this.lastAnswer;
     return Math.floor(Date.parse(date) + (performance.now() - at)) || Date.now();
   }
 
-  send(attempt: Attempt, body: Buffer, credentials: Credentials, listener: ExchangeListener, isSpare: boolean): Try {
+  send(
+    attempt: Attempt,
+    body: Buffer,
+    credentials: Credentials,
+    listener: ExchangeListener,
+    isSpare: boolean,
+  ): SentAttempt {
     const { operation, number } = attempt;
     const { headers, signer } = this.sign(operation, body, credentials);
     const report = this.options.observe?.(attempt);
@@ -104,7 +111,7 @@ export class Channel {
     return { headers, signer };
   }
 
-  // The calls of one request mostly start within a millisecond.
+  // The timestamp is cached, because most calls of one request start in the same millisecond.
   private isoNow(): string {
     const ms = Date.now();
     if (ms !== this.clock.ms) this.clock = { ms, iso: new Date(ms).toISOString() };

@@ -8,17 +8,17 @@ export interface Credentials {
 }
 
 /**
- * Asked again at half the time to `expiration`, at least once a minute, and when the service refuses the result.
- * `refused` is then true, and a provider that has a cache of its own must go past it.
+ * The provider is called again after half the time to `expiration`, at least once a minute, and when the service
+ * refuses the credentials. In the last case `refused` is true, and a provider must bypass any cache of its own.
  */
 export type CredentialsProvider = (reason: { refused: boolean }) => Credentials | Promise<Credentials>;
 
 const MAX_AGE_MS = 60_000;
 const MIN_AGE_MS = 1000;
 // A provider that never answers must not hold up every later call.
-const PROVIDER_PATIENCE_MS = 10_000;
+const PROVIDER_TIMEOUT_MS = 10_000;
 
-/** Keeps a provider's credentials fresh. Calls wait for it only when there are none that still work. */
+/** Keeps a provider's credentials fresh. A call waits for the provider only if there are no unexpired credentials. */
 export class CredentialsCache {
   private credentials: Credentials | undefined;
   private refreshAt = 0;
@@ -38,15 +38,15 @@ export class CredentialsCache {
     }
     if (now >= this.refreshAt) {
       this.refreshAt = now + MIN_AGE_MS;
-      // The old credentials still work. If the provider stays down, their expiry reports it.
+      // The old credentials still work. If the provider stays down, calls report its error once the credentials expire.
       this.refresh(this.source, now, false).catch(() => undefined);
     }
     return credentials;
   }
 
   /**
-   * Credentials to try in place of those that the service refused, unless the provider was asked within a second.
-   * Other calls keep the old ones meanwhile, since the refusal may concern one table only.
+   * Gets credentials to replace the refused ones. The provider is asked at most once a second. Meanwhile other calls
+   * keep the old credentials, because the refusal may concern only one table.
    */
   renew(refused: Credentials, now: number): Promise<Credentials> | undefined {
     if (typeof this.source !== 'function') return undefined;
@@ -58,7 +58,7 @@ export class CredentialsCache {
 
   private refresh(provider: CredentialsProvider, now: number, refused: boolean): Promise<Credentials> {
     // A routine refresh may bring the refused credentials again, so it cannot stand in for a renewal.
-    const canShare = now - this.askedAt < PROVIDER_PATIENCE_MS && (this.askedAsRefused || !refused);
+    const canShare = now - this.askedAt < PROVIDER_TIMEOUT_MS && (this.askedAsRefused || !refused);
     if (this.pending && canShare) return this.pending;
     const pending: Promise<Credentials> = Promise.resolve({ refused })
       .then(provider)

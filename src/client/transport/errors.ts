@@ -60,7 +60,7 @@ const UNKNOWN_OUTCOME_CODES = new Set([
   'InvalidResponse',
   'PartialAnswer',
 ]);
-// A wrong host name or certificate is still wrong on the next try.
+// A wrong host name or certificate is still wrong on the next attempt.
 const PERMANENT_NETWORK_ERROR =
   /^ENOTFOUND$|CERT|^ERR_SSL|^ERR_TLS|^UNABLE_TO_|^UND_ERR_(INVALID_ARG|CLOSED|DESTROYED)$/;
 
@@ -108,12 +108,12 @@ export class TablestoreError extends Error {
     return !(this.code.startsWith('OTS') && this.status !== undefined && this.status < 500);
   }
 
-  /** The call changed nothing and another try may succeed, so even a write can be sent again. */
+  /** The call changed nothing and another attempt may succeed, so even a write can be sent again. */
   get safeToRepeat(): boolean {
     return this.transient && !this.mayHaveBeenApplied;
   }
 
-  /** Another try may succeed. Unless `safeToRepeat`, a write may already have been applied. */
+  /** Another attempt may succeed. Unless `safeToRepeat`, a write may already have been applied. */
   get transient(): boolean {
     if (this.code === 'NetworkError') return !PERMANENT_NETWORK_ERROR.test(this.systemCode ?? '');
     if (this.throttled || TRY_AGAIN_CODES.has(this.code)) return true;

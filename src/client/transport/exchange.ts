@@ -6,11 +6,11 @@ import type { CallOptions } from './options.js';
 // A full BatchGetRow of large rows is the biggest answer that the service gives.
 const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
 // This is shorter than any silence after which a call is sent again.
-const STILL_HEARD_MS = 250;
+const PROGRESS_INTERVAL_MS = 250;
 // Node fires a longer timer at once.
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** A delay that any of Node's timers takes. */
+/** Clamps a delay to the range that Node's timers accept. */
 export const timerMs = (ms: number): number => Math.max(1, Math.min(MAX_TIMER_MS, Math.ceil(ms)));
 
 const REASONS_NOT_SENT: Readonly<Record<string, string>> = {
@@ -98,15 +98,15 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.fail('NetworkError', REASONS_NOT_SENT[code] ?? `The connection failed (${code}).`, cause);
   }
 
-  /** Asks before the answer is taken into memory. During a wait, the answer stays in the socket. */
+  /** Asks the `admit` option before reading the answer into memory. While it waits, the answer stays in the socket. */
   private admit(controller: Dispatcher.DispatchController, bytes: number): void {
     const waiting = this.listener.options.admit?.(bytes);
     if (!waiting) return;
     controller.pause();
     // The service has answered, so this wait must not count as its silence.
-    const heard = setInterval(() => this.listener.onProgress(), STILL_HEARD_MS);
+    const progress = setInterval(() => this.listener.onProgress(), PROGRESS_INTERVAL_MS);
     void waiting.then(() => {
-      clearInterval(heard);
+      clearInterval(progress);
       if (!controller.aborted) controller.resume();
     });
   }

@@ -11,13 +11,16 @@ export interface ClientOptions {
   region?: string;
   /** The time for one call with its retries. Default 30,000. */
   timeoutMs?: number;
-  /** The silence after which a read is sent again, beside the try that is still open. Default 10,000. */
+  /** If a read gets no response for this long, it is sent again while the first attempt stays open. Default 10,000. */
   silenceMs?: number;
-  /** Tries per call, the first included. Default: as many as fit before the deadline. */
+  /** Attempts per call, the first included. Default: as many as fit before the deadline. */
   maxAttempts?: number;
-  /** The most sockets for calls. Reads sent again after a silence can have as many more. Default 256. */
+  /**
+   * The maximum number of sockets. Reads that are sent again after `silenceMs` have a second pool of this size. Default
+   * 256.
+   */
   connections?: number;
-  /** Called as each try starts. The function it returns, if any, is called as that try ends. */
+  /** Called as each attempt starts. The function it returns, if any, is called as that attempt ends. */
   observe?: CallObserver;
 }
 
@@ -49,9 +52,9 @@ export interface CancelSignal {
 
 export interface Cost {
   capacityUnits: number;
-  /** In a `meter` that has it, the write units among them. */
+  /** The write units within `capacityUnits`. A `meter` counts them only if it starts with this property. */
   writeCapacityUnits?: number;
-  /** In a `meter`, every try that was sent. In the result of a read, only those that succeeded. */
+  /** A `meter` counts every attempt that was sent. The result of a read counts only the attempts that succeeded. */
   calls: number;
 }
 
@@ -60,9 +63,11 @@ export interface CallOptions {
   signal?: CancelSignal;
   /** When to give up, in epoch milliseconds. Default: the client's `timeoutMs` from now. */
   deadline?: number;
-  /** Gains a call as each try is written to a socket, and the capacity units of each answer as it is read. */
+  /** The client adds to this object: one call for each attempt that it sends, and the capacity units of each answer. */
   meter?: Cost;
-  /** Told the size of each answer, or of each part of it, which is not read on until the promise resolves. */
+  /**
+   * Called with the size of each answer, or of each chunk. If it returns a promise, reading pauses until that resolves.
+   */
   admit?: (bytes: number) => Promise<void> | undefined;
 }
 
@@ -72,7 +77,7 @@ export interface RowCallOptions extends CallOptions {
   transactionId?: string;
 }
 
-/** A setting is missing or malformed. The message names it and the way out. */
+/** A setting is missing or malformed. The message names the setting and says how to correct it. */
 export class SettingsError extends Error {
   override readonly name: string = 'SettingsError';
 }

@@ -45,22 +45,22 @@ export function openResponse<O extends Operation>(
   }
 }
 
-interface Metered {
+interface CapacityReport {
   consumed?: ConsumedCapacity;
   /** What a search took of its index's reserved rate. */
   reservedConsumed?: ConsumedCapacity;
   isOk?: boolean;
-  tables?: readonly { rows?: readonly Metered[] }[];
+  tables?: readonly { rows?: readonly CapacityReport[] }[];
 }
 
 /** Whether a response is that of a batch in which no row succeeded. */
 export function failedEveryRow(response: object): boolean {
-  return (response as Metered).tables?.every(({ rows = [] }) => rows.every((row) => !row.isOk)) ?? false;
+  return (response as CapacityReport).tables?.every(({ rows = [] }) => rows.every((row) => !row.isOk)) ?? false;
 }
 
-/** The units that a response, or a row of a batch response, reports: read and write, or with `onlyWrite` just those. */
+/** The capacity units that a response, or a row of a batch, reports. With `onlyWrite`, read units are left out. */
 export function capacityUnitsOf(response: object, onlyWrite = false): number {
-  const { consumed, reservedConsumed, tables } = response as Metered;
+  const { consumed, reservedConsumed, tables } = response as CapacityReport;
   let units = (onlyWrite ? 0 : (consumed?.capacityUnit.read ?? 0)) + (consumed?.capacityUnit.write ?? 0);
   if (reservedConsumed && !onlyWrite) units += reservedConsumed.capacityUnit.read ?? 0;
   if (tables) for (const { rows = [] } of tables) for (const row of rows) units += capacityUnitsOf(row, onlyWrite);

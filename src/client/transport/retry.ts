@@ -4,7 +4,7 @@ import type { TablestoreError } from './errors.js';
 import { timerMs } from './exchange.js';
 import type { CancelSignal } from './options.js';
 
-/** The reads, and the one change that does no harm if it is made twice. */
+/** The idempotent operations: all reads, and AbortTransaction. */
 const REPEATABLE: ReadonlySet<string> = new Set<Operation>([
   'GetRange',
   'GetRow',
@@ -29,7 +29,8 @@ const THROTTLED_PAUSE_MS = { first: 40, most: 1000 };
 const WRITE_ANSWER_MS = 100;
 const MAX_RETRY_TOKENS = 50;
 const TOKENS_PER_SUCCESS = 0.5;
-// More than the retry spent, so that the number of calls let out of a queue doubles with each round trip.
+// A successful retry earns more than it cost, so the number of calls released from a queue doubles with each round
+// trip.
 const TOKENS_PER_RECOVERY = 2;
 const PROBE_INTERVAL_MS = 250;
 // An endpoint that has never answered as Tablestore is more likely mistyped than down, and its user wants to know.
@@ -42,15 +43,15 @@ export interface RetryOptions {
 }
 
 interface Queue {
-  /** Each lets one call go, the one that has waited longest first. */
+  /** Each function releases one waiting call. The oldest comes first. */
   waiting: Set<() => void>;
   probes: NodeJS.Timeout;
 }
 
 /**
- * Decides whether and when a failed call is tried again. A retry spends a token, and only successes earn them.
- * Without one, a call joins its table's queue, from which a few a second are let go to probe the table.
- * So an outage sees hardly more calls than it would with no retries, yet calls that outlast it succeed.
+ * Decides whether and when a failed call is retried. A retry costs a token, and only successful calls earn tokens. When
+ * there is no token, a call waits in its table's queue, which releases a few calls a second to probe the table. So
+ * retries add little load during an outage, and calls whose deadline is later than the outage still succeed.
  */
 export class RetryPolicy {
   private tokens = MAX_RETRY_TOKENS;
@@ -63,10 +64,10 @@ export class RetryPolicy {
   succeeded(table: string | undefined, attempt: number): void {
     this.isEndpointProven = true;
     this.tokens = Math.min(MAX_RETRY_TOKENS, this.tokens + (attempt > 1 ? TOKENS_PER_RECOVERY : TOKENS_PER_SUCCESS));
-    while (this.tokens >= 1 && this.letOneGo(table)) this.tokens--;
+    while (this.tokens >= 1 && this.releaseOne(table)) this.tokens--;
   }
 
-  /** Waits until the next try may be sent. False if there should be none. */
+  /** Waits until the next attempt may be sent. False if there should be none. */
   async pauseAfter(error: TablestoreError, attempt: number, options: RetryOptions): Promise<boolean> {
     if (!(isRepeatable(error.operation) ? error.transient : error.safeToRepeat)) return false;
     const pauseMs = backoffMs(attempt, error.throttled);
@@ -74,34 +75,34 @@ export class RetryPolicy {
     const deadline = options.deadline - (isRepeatable(error.operation) ? 0 : WRITE_ANSWER_MS);
     if (Date.now() + pauseMs >= deadline) return false;
     // Neither the fixed rate of table operations nor another transaction's lock is a sign of an outage.
-    const isRationed = !error.tableOperationsThrottled && error.code !== 'OTSRowOperationConflict';
+    const costsToken = !error.tableOperationsThrottled && error.code !== 'OTSRowOperationConflict';
     this.isEndpointProven ||= error.requestId !== undefined && error.code.startsWith('OTS');
     const maxAttempts = this.maxAttempts ?? (this.isEndpointProven ? Infinity : ATTEMPTS_AT_UNPROVEN_ENDPOINT);
     if (!error.tableOperationsThrottled && attempt >= maxAttempts) return false;
 
     await unlessAborted(sleep(pauseMs), options.signal);
-    if (isRationed && !this.closed) {
+    if (costsToken && !this.closed) {
       if (this.tokens >= 1) this.tokens--;
-      else if (!(await this.queueUp(options))) return false;
+      else if (!(await this.waitInQueue(options))) return false;
     }
     return Date.now() < deadline;
   }
 
-  /** Lets every waiting call go, to find that the client is closed. */
+  /** Releases every waiting call. Each then fails, because the client is closed. */
   close(): void {
     this.closed = true;
-    for (const table of this.queues.keys()) while (this.letOneGo(table));
+    for (const table of this.queues.keys()) while (this.releaseOne(table));
   }
 
-  private queueUp({ table, deadline, signal }: RetryOptions): Promise<boolean> {
+  private waitInQueue({ table, deadline, signal }: RetryOptions): Promise<boolean> {
     if (signal?.aborted) throw signal.reason;
     const queue = this.queues.get(table) ?? {
       waiting: new Set(),
-      probes: setInterval(() => this.letOneGo(table), PROBE_INTERVAL_MS),
+      probes: setInterval(() => this.releaseOne(table), PROBE_INTERVAL_MS),
     };
     this.queues.set(table, queue);
     return new Promise((resolve, reject) => {
-      const leave = (hasTurn: boolean): void => {
+      const leave = (isReleased: boolean): void => {
         clearTimeout(timer);
         signal?.removeEventListener('abort', giveUp);
         if (queue.waiting.delete(go) && queue.waiting.size === 0) {
@@ -109,7 +110,7 @@ export class RetryPolicy {
           this.queues.delete(table);
         }
         if (signal?.aborted) reject(signal.reason);
-        else resolve(hasTurn);
+        else resolve(isReleased);
       };
       const go = (): void => leave(true);
       const giveUp = (): void => leave(false);
@@ -119,20 +120,27 @@ export class RetryPolicy {
     });
   }
 
-  private letOneGo(table: string | undefined): boolean {
+  private releaseOne(table: string | undefined): boolean {
     const go = this.queues.get(table)?.waiting.values().next().value;
     go?.();
     return go !== undefined;
   }
 }
 
-/** A pause that doubles with each try, up to a limit. */
+/** Exponential backoff: a pause that doubles with each attempt, up to a limit. */
 export const doublingMs = (attempt: number, { first, most }: typeof PAUSE_MS): number =>
   Math.min(most, first * 2 ** (attempt - 1));
 
-/** A random pause from half to all of a doubling one, so that calls which failed together do not return together. */
+/** Exponential backoff with jitter, so that calls which failed together are not retried together. */
 export function backoffMs(attempt: number, throttled = true): number {
   return doublingMs(attempt, throttled ? THROTTLED_PAUSE_MS : PAUSE_MS) * (0.5 + Math.random() / 2);
+}
+
+/** Settles as `work` does, or as `onTimeout` does if `work` is still pending after `ms`. */
+export function withTimeout<T>(work: T | Promise<T>, ms: number, onTimeout: () => T | Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise((resolve) => (timer = setTimeout(resolve, timerMs(ms)))).then(onTimeout);
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }
 
 /** Settles as `work` does, or rejects as soon as the signal aborts. */

@@ -9,7 +9,7 @@ export type { Received };
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
-/** Signed, checked and retried calls to one instance. Speaks in wire messages. */
+/** Makes signed, checked and retried calls to one instance. Requests and responses are protocol messages. */
 export class Transport {
   readonly origin: string;
   readonly instanceName: string;
@@ -30,7 +30,10 @@ export class Transport {
     return options.deadline ?? Date.now() + (this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   }
 
-  /** The service's clock in epoch milliseconds, behind by the travel time of its last answer. Before any, our own. */
+  /**
+   * The service's time in epoch milliseconds, late by the latency of its last answer. The local time until it has
+   * answered.
+   */
   serviceTime(): number {
     return this.channel.serviceTime();
   }

@@ -10,7 +10,7 @@ import { withoutPort } from './origins.js';
 import type { HttpRequest } from './request.js';
 
 const MAX_CALLERS = 50_000;
-// A longer name of a caller is replaced by its digest, so that the number of callers also bounds their bytes.
+// A longer key is replaced by its hash, so that MAX_CALLERS also limits the memory that the keys take.
 const MAX_KEY_LENGTH = 100;
 const WARNING_INTERVAL_MS = 60_000;
 
@@ -54,10 +54,10 @@ export class Accounts {
   }
 }
 
-/** The same text for all the requests of one caller. */
+/** Returns a key that is the same for all the requests of one caller. */
 export function callerKeyOf(request: HttpRequest, claims: Claims | undefined, trustedProxies: number): string {
   const subject = claims?.sub;
-  // Each proxy appends the address that it saw. Whatever stands further left, the client wrote itself.
+  // Each proxy appends the address that it saw. Entries further to the left come from the client, and can be forged.
   const forwarded =
     trustedProxies === 0 ? undefined : request.header('x-forwarded-for')?.split(',').at(-trustedProxies)?.trim();
   const key =
@@ -65,7 +65,7 @@ export function callerKeyOf(request: HttpRequest, claims: Claims | undefined, tr
   return key.length > MAX_KEY_LENGTH ? hash('sha256', key, 'base64') : key;
 }
 
-/** What one client holds: an IPv4 address, or a /64 of IPv6, inside which the client can pick any address. */
+/** Identifies a client's network: an IPv4 address, or an IPv6 /64, within which the client can pick any address. */
 function networkOf(given: string): string {
   if (!given.includes(':')) return given;
   // Some proxies add the client's port, which differs from one connection to the next.

@@ -12,7 +12,7 @@ import { PublishedKeys } from './published-keys.js';
 const MIN_SECRET_BYTES = 32;
 // The issuer's clock and ours may differ.
 const CLOCK_TOLERANCE_SECONDS = 30;
-// A client sends one token many times. The short stay bounds how long a withdrawn signing key goes on working.
+// A client sends the same token many times. The short cache time limits how long a revoked signing key still works.
 const VERIFIED = { tokens: 10_000, bytes: 8 * 1024 * 1024, ms: 60_000 };
 
 /** Checks bearer tokens: signature, algorithm, issuer, audience and expiry. */
@@ -42,10 +42,10 @@ export class TokenVerifier {
   /** `header` is the value of Authorization. Throws UNAUTHENTICATED for anything but a valid token. */
   verify(header: string): Claims | Promise<Claims> {
     const known = this.verified.get(header);
-    return known && Date.now() < known.until ? known.claims : this.verifyAnew(header);
+    return known && Date.now() < known.until ? known.claims : this.verifyUncached(header);
   }
 
-  private async verifyAnew(header: string): Promise<Claims> {
+  private async verifyUncached(header: string): Promise<Claims> {
     const [, token] = /^Bearer +(\S+)$/i.exec(header) ?? [];
     if (!token) throw unauthenticated('the Authorization header must be "Bearer <JWT>"');
     let claims: JWTPayload;
@@ -68,7 +68,7 @@ export class TokenVerifier {
       return (await jwtVerify(token, this.key, this.options)).payload;
     } catch (error) {
       if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
-      // While an issuer changes keys, a token with no "kid" could belong to any of them.
+      // While an issuer rotates its keys, a token without a "kid" could have been signed with any of the keys.
       for await (const key of error) {
         try {
           return (await jwtVerify(token, key, this.options)).payload;

@@ -1,3 +1,4 @@
+import { withTimeout } from '../../client/transport/retry.js';
 import { ConfigError } from '../../config/error.js';
 import type { Settings } from '../../config/settings.js';
 import type { Claims } from '../../data/authorize.js';
@@ -20,7 +21,7 @@ export interface CallerSources {
   readonly logger: Logger;
 }
 
-/** Undefined if the config knows no callers. */
+/** Returns undefined if the config has no way to authenticate callers. */
 export async function identifierOf(settings: Settings, sources: CallerSources): Promise<Identify | undefined> {
   const { auth } = settings;
   const { authenticate, devTokens } = sources;
@@ -32,8 +33,8 @@ export async function identifierOf(settings: Settings, sources: CallerSources): 
     );
   }
   const identify = authenticate
-    ? byCode(authenticate, settings.limits.timeoutMs, sources.logger)
-    : await byToken(settings, sources);
+    ? identifyByFunction(authenticate, settings.limits.timeoutMs, sources.logger)
+    : await identifyByToken(settings, sources);
   if (!identify) return undefined;
   const headers = authenticate ? 'authorization, cookie' : 'authorization';
   return (request) => {
@@ -42,11 +43,14 @@ export async function identifierOf(settings: Settings, sources: CallerSources): 
   };
 }
 
-async function byToken({ auth }: Settings, { devTokens, logger }: CallerSources): Promise<Identify | undefined> {
+async function identifyByToken(
+  { auth }: Settings,
+  { devTokens, logger }: CallerSources,
+): Promise<Identify | undefined> {
   if (typeof auth !== 'object') return undefined;
   const { TokenVerifier, unauthenticated } = await import('./auth.js');
   const { secretEnv } = auth.jwt;
-  // The tokens of `dev` need no issuer, and so no secret of one.
+  // The tokens that `dev` makes need no issuer, so `dev` also starts without the issuer's secret.
   const hasIssuer = !devTokens || secretEnv === undefined || !!process.env[secretEnv];
   const verifier = hasIssuer ? new TokenVerifier(auth.jwt, logger) : undefined;
   return (request) => {
@@ -56,25 +60,21 @@ async function byToken({ auth }: Settings, { devTokens, logger }: CallerSources)
   };
 }
 
-function byCode(authenticate: Authenticate, timeoutMs: number, logger: Logger): Identify {
+function identifyByFunction(authenticate: Authenticate, timeoutMs: number, logger: Logger): Identify {
+  const tooSlow = (): Promise<never> =>
+    Promise.reject(new Error('The function did not return within limits.timeoutMs.'));
   return async (request) => {
-    let timer: NodeJS.Timeout | undefined;
-    const tooSlow = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error('It gave no answer within limits.timeoutMs.')), timeoutMs);
-    });
     try {
-      const claims = await Promise.race([authenticate(request.toRequest()), tooSlow]);
-      // A query that found no session, or a refusal that was returned and not thrown, must not count as a caller.
+      const claims = await withTimeout(authenticate(request.toRequest()), timeoutMs, tooSlow);
+      // An empty list of database results, or an error that was returned instead of thrown, must not count as claims.
       const isNoClaims = Array.isArray(claims) || claims instanceof Error || claims instanceof Response;
       if (claims && (typeof claims !== 'object' || isNoClaims))
-        throw new Error('It must return an object of claims, or nothing.');
+        throw new Error('The function must return an object of claims, or nothing.');
       return claims || undefined;
     } catch (error) {
       logException(logger, error, 'The function "authenticate" failed');
       // A 401 here would make clients sign their users out over an outage.
       throw new GatewayError('UPSTREAM_UNAVAILABLE', 'The caller could not be identified. Try again shortly.');
-    } finally {
-      clearTimeout(timer);
     }
   };
 }

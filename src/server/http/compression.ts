@@ -3,7 +3,7 @@ import { constants, gzip, gzipSync } from 'node:zlib';
 import Negotiator from 'negotiator';
 import type { MaybePromise } from '../../data/maybe-promise.js';
 import type { Holder, Memory } from '../../data/spending/memory.js';
-import type { Reply } from './reply.js';
+import type { HttpAnswer, Reply } from './reply.js';
 import type { HttpRequest } from './request.js';
 
 const MIN_BYTES = 1024;
@@ -11,19 +11,35 @@ const MIN_BYTES = 1024;
 const MAX_INLINE_BYTES = 32 * 1024;
 // Higher levels take several times as long, and make JSON only a little smaller.
 const OPTIONS = { level: constants.Z_BEST_SPEED };
-// Each piece of output is a trip through the event loop, which is slow when the gateway is busy.
+// Each chunk of output needs a pass through the event loop, which is slow when the gateway is busy.
 const THREADED_OPTIONS = { ...OPTIONS, chunkSize: 128 * 1024 };
-// The answer, and at worst as much again for its compressed pieces and for their sum.
+// Memory holds the answer, the compressed chunks and their concatenation. At worst, all three have the same size.
 const MEMORY_PER_BYTE = 3;
 const ZLIB_STATE_BYTES = 256 * 1024 + THREADED_OPTIONS.chunkSize;
 
 const gzipInThread = promisify(gzip);
 
 /**
- * The reply under gzip, if its caller takes that and there is memory for the work.
- * `headerOf` gives the headers that the answer has so far, as from a plugin.
+ * Makes an answer ready to send. A Response of known length becomes a Reply without the Response's headers, and a
+ * Response that streams is left as it is. `headerOf` gives the headers that are already set, for example by a plugin.
  */
-export function compress(
+export function encodeAnswer(
+  request: HttpRequest,
+  answer: HttpAnswer,
+  headerOf: (name: string) => string | undefined,
+  memory: Memory,
+): MaybePromise<HttpAnswer> {
+  if (!('ok' in answer)) return compress(request, answer, headerOf, memory);
+  if (!answer.headers.has('content-length')) return answer;
+  // Yoga's Response returns a thenable that is not a real Promise.
+  return Promise.resolve(answer.arrayBuffer()).then((bytes) => {
+    const body = bytes.byteLength > 0 ? new Uint8Array(bytes) : '';
+    return compress(request, { status: answer.status, headers: {}, body }, headerOf, memory);
+  });
+}
+
+/** Compresses the reply with gzip, if the client accepts gzip and there is enough memory. */
+function compress(
   request: HttpRequest,
   reply: Reply,
   headerOf: (name: string) => string | undefined,
@@ -33,7 +49,7 @@ export function compress(
   if (body.length <= MIN_BYTES && Buffer.byteLength(body) <= MIN_BYTES) return reply;
   if (headerOf('content-encoding') || /\bno-transform\b/i.test(headerOf('cache-control') ?? '')) return reply;
   request.variesByEncoding = true;
-  if (!takesGzip(request.header('accept-encoding'))) return reply;
+  if (!acceptsGzip(request.header('accept-encoding'))) return reply;
 
   const replyOf = (packed: Buffer<ArrayBuffer>): Reply => ({
     status,
@@ -49,7 +65,7 @@ export function compress(
     .finally(() => memory.release(holder));
 }
 
-function takesGzip(accepted: string | undefined): boolean {
+function acceptsGzip(accepted: string | undefined): boolean {
   if (accepted === undefined) return false;
   return new Negotiator({ headers: { 'accept-encoding': accepted } }).encoding(['gzip', 'identity']) === 'gzip';
 }

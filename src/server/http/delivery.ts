@@ -5,10 +5,13 @@ import type { HttpRequest } from './request.js';
 const PIECE_BYTES = 256 * 1024;
 const CHECK_MS = 1000;
 const MAX_STALL_MS = 30_000;
-// While other work lacks memory, a client has this long for its whole answer, or for one event.
+// While memory is short, a client has this long to read its whole answer, or one event.
 const MAX_SHORTAGE_MS = 5000;
 
-/** An answer or an event on its way to a client. It counts as memory in use, and a client that does not take it is cut off. */
+/**
+ * An answer or an event that is being sent. Its bytes count as memory in use, and a client that stops reading is
+ * disconnected.
+ */
 export class Delivery implements Holder {
   heldBytes = 0;
   /** What is left to send of the current chunk. */
@@ -17,15 +20,18 @@ export class Delivery implements Holder {
   private checks = 0;
   private movedAtCheck = 0;
   private timer: NodeJS.Timeout | undefined;
+  private readonly chunks: AsyncIterator<Uint8Array> | undefined;
 
-  /** `chunks` are the parts of an answer that streams. */
+  /** `streaming` is an answer whose body arrives in chunks. */
   constructor(
     private readonly memory: Memory,
     private readonly cutOff: () => void,
-    private readonly chunks?: AsyncIterator<Uint8Array>,
-  ) {}
+    streaming?: Response,
+  ) {
+    this.chunks = (streaming?.body as AsyncIterable<Uint8Array> | null | undefined)?.[Symbol.asyncIterator]();
+  }
 
-  /** Takes a whole answer. False if there is no room for it, which is never said of a mutation's answer. */
+  /** Reserves memory for a complete answer. Returns false if there is none, but always accepts a mutation's answer. */
   start(request: HttpRequest, body: Uint8Array): boolean {
     this.rest = body;
     if (!request.mayHaveWritten) return this.memory.take(this, body.buffer.byteLength);
@@ -37,7 +43,7 @@ export class Delivery implements Holder {
     this.memory.add(this, bytes);
   }
 
-  /** To be called once the client has taken the piece before. Undefined at the end. */
+  /** Call this after the client has read the previous piece. Returns undefined at the end. */
   nextPiece(): MaybePromise<Uint8Array | undefined> {
     const { rest } = this;
     this.movedAtCheck = this.checks;
@@ -51,7 +57,7 @@ export class Delivery implements Holder {
     return piece;
   }
 
-  /** To be called whenever the gateway has to wait for the client. */
+  /** Starts checking for a stalled client. Call this whenever the gateway has to wait for the client. */
   watchClient(): void {
     this.timer ??= setInterval(() => this.check(), CHECK_MS).unref();
   }
@@ -77,7 +83,7 @@ export class Delivery implements Holder {
     this.memory.release(this);
   }
 
-  // Counting checks, and not time, leaves out the time in which the gateway itself was too busy to send.
+  // Counting checks instead of elapsed time excludes the time in which the gateway itself was too busy to send.
   private check(): void {
     const isStalled = (++this.checks - this.movedAtCheck) * CHECK_MS >= MAX_STALL_MS;
     if (!isStalled && !(this.checks * CHECK_MS >= MAX_SHORTAGE_MS && this.memory.isShort)) return;

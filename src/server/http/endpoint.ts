@@ -26,7 +26,7 @@ export class Endpoint {
     return this.loading;
   }
 
-  /** Yoga's class is quicker to make than Node's. Only Yoga and the application's code ask for a Request. */
+  /** Yoga's Request is faster to construct than Node's. Yoga is always loaded before any code needs a Request. */
   get Request(): typeof Request {
     return (this.loaded as YogaRoute).Request;
   }
@@ -35,15 +35,16 @@ export class Endpoint {
     const { documents, persistedQueries, plugins } = this.parts;
     const { request, size } = session;
     const mediaType = jsonMediaTypeFor(request.header('accept'));
-    // If anything is at fault here, Yoga reads the request again and words the refusal.
+    // If any of these steps fails, the request goes to Yoga, which parses it again and reports the error.
     const params =
       mediaType &&
       plugins.length === 0 &&
-      attempt(() => paramsOfJsonPost(request, body, persistedQueries.parameterNames));
-    const query = params && attempt(() => persistedQueries.queryOf(params));
+      orUndefined(() => paramsOfJsonPost(request, body, persistedQueries.parameterNames));
+    const query = params && orUndefined(() => persistedQueries.queryOf(params));
     const turn = typeof query === 'string' && size.work.pause(documents.stepsToRead(query));
     if (turn) await turn;
-    const operation = params && typeof query === 'string' && attempt(() => this.operationOf(query, params, session));
+    const operation =
+      params && typeof query === 'string' && orUndefined(() => this.operationOf(query, params, session));
     if (!operation || operation.kind === 'subscription') return (await this.yoga()).answer(session, body);
 
     const context = contextOf(session, params);
@@ -65,7 +66,7 @@ export class Endpoint {
   }
 }
 
-function attempt<Result>(read: () => Result): Result | undefined {
+function orUndefined<Result>(read: () => Result): Result | undefined {
   try {
     return read();
   } catch {

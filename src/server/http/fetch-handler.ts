@@ -1,7 +1,7 @@
 import type { Memory } from '../../data/spending/memory.js';
-import { compress } from './compression.js';
+import { encodeAnswer } from './compression.js';
 import { Delivery } from './delivery.js';
-import { type HttpAnswer, unavailableReply, wholeReply } from './reply.js';
+import { type HttpAnswer, unavailableReply } from './reply.js';
 import { HttpRequest } from './request.js';
 import type { Router } from './router.js';
 
@@ -36,25 +36,21 @@ class FetchRequest extends HttpRequest {
   }
 }
 
-// Below this, a stream would cost more than the answer does.
+// A smaller answer is not streamed, because the stream would cost more than the answer does.
 const MIN_STREAMED_LENGTH = 256 * 1024;
 
 async function toResponse(request: HttpRequest, given: HttpAnswer, memory: Memory): Promise<Response> {
   const headers = new Headers([...new Headers(given.headers)]);
-  const whole = 'ok' in given ? await wholeReply(given) : given;
-  const answer =
-    'ok' in whole ? whole : await compress(request, whole, (name) => headers.get(name) ?? undefined, memory);
+  const answer = await encodeAnswer(request, given, (name) => headers.get(name) ?? undefined, memory);
   const { status, body } = answer;
-  if (!('ok' in answer)) for (const [name, value] of Object.entries(answer.headers)) headers.set(name, value);
-  if (!('ok' in answer) && answer.body.length < MIN_STREAMED_LENGTH)
-    return new Response(body || null, { status, headers });
 
   // A stream shows when the server has taken each piece of the answer.
   let stream: ReadableStreamDefaultController<Uint8Array>;
   const cutOff = (): void => stream.error(new Error('The answer was not read in time.'));
-  const chunks = 'ok' in answer ? (body as AsyncIterable<Uint8Array> | null)?.[Symbol.asyncIterator]() : undefined;
-  const delivery = new Delivery(memory, cutOff, chunks);
+  const delivery = new Delivery(memory, cutOff, 'ok' in answer ? answer : undefined);
   if (!('ok' in answer)) {
+    for (const [name, value] of Object.entries(answer.headers)) headers.set(name, value);
+    if (answer.body.length < MIN_STREAMED_LENGTH) return new Response(body || null, { status, headers });
     const bytes = typeof answer.body === 'string' ? Buffer.from(answer.body) : answer.body;
     if (!delivery.start(request, bytes)) return toResponse(request, unavailableReply(request, memory.refuse()), memory);
     headers.set('content-length', String(bytes.length));
@@ -77,7 +73,7 @@ async function toResponse(request: HttpRequest, given: HttpAnswer, memory: Memor
 
 export function createFetchHandler(router: Router): FetchHandler {
   return async (input, init) => {
-    // Runtimes pass their own context as the second argument, which is no RequestInit.
+    // Some runtimes pass their own context as the second argument, which is not a RequestInit.
     const request = typeof input === 'string' || input instanceof URL ? new Request(input, init) : input;
     const http = new FetchRequest(request, new URL(request.url));
     if (request.signal.aborted) http.disconnect();

@@ -2,10 +2,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Memory } from '../../data/spending/memory.js';
 import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
-import { compress } from './compression.js';
+import { encodeAnswer } from './compression.js';
 import { Delivery } from './delivery.js';
-import { type Reply, textReply, unavailableReply, wholeReply } from './reply.js';
-import { HttpRequest, peerOf, type RequestSource } from './request.js';
+import { type Reply, textReply, unavailableReply } from './reply.js';
+import { clientAddressOf, HttpRequest, type RequestSource } from './request.js';
 import type { Router } from './router.js';
 
 export type NodeHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -22,7 +22,7 @@ class NodeRequest extends HttpRequest {
     private readonly source: RequestSource,
   ) {
     // Express takes the path that a handler is mounted on out of `url`.
-    super(req.method ?? 'GET', req.originalUrl ?? req.url ?? '/', peerOf(req.socket));
+    super(req.method ?? 'GET', req.originalUrl ?? req.url ?? '/', clientAddressOf(req.socket));
   }
 
   header(name: string): string | undefined {
@@ -32,7 +32,7 @@ class NodeRequest extends HttpRequest {
   readBody(accepts: (bytes: number) => boolean): Promise<string | undefined> {
     const { req } = this;
     return new Promise((resolve, reject) => {
-      // A framework's own body parser has been here first.
+      // A framework's body parser has already read the body.
       if (req.readableEnded) {
         const isText = typeof req.body === 'string' || Buffer.isBuffer(req.body);
         const body = isText ? String(req.body) : JSON.stringify(req.body ?? null);
@@ -71,13 +71,11 @@ export function createNodeHandler(router: Router, source: RequestSource, logger:
       const given = await router.route(http);
       if ('ok' in given) for (const [name, value] of given.headers) res.appendHeader(name, value);
       const headerOf = (name: string): string | undefined => res.getHeader(name)?.toString();
-      const whole = 'ok' in given ? await wholeReply(given) : given;
-      const encoding = 'ok' in whole ? whole : compress(http, whole, headerOf, router.memory);
+      const encoding = encodeAnswer(http, given, headerOf, router.memory);
       const answer = encoding instanceof Promise ? await encoding : encoding;
       const last = router.finalHeaders(http, headerOf);
       if ('ok' in answer) {
-        const chunks = (answer.body as AsyncIterable<Uint8Array> | null)?.[Symbol.asyncIterator]();
-        await writePieces(res.writeHead(answer.status, last), new Delivery(router.memory, cutOff(res), chunks));
+        await writePieces(res.writeHead(answer.status, last), new Delivery(router.memory, cutOff(res), answer));
         // A plugin can stream an answer of its own in place of a subscription that has begun.
         http.disconnect();
       } else if (!send(http, answer, last, router.memory)) {
@@ -93,14 +91,14 @@ export function createNodeHandler(router: Router, source: RequestSource, logger:
   };
 }
 
-// Buffer.from and res.end both go over a text twice, first to measure it. Room for the worst case saves that.
+// Buffer.from and res.end read a string twice, the first time to measure it. Allocating for the worst case avoids that.
 function encode(text: string): Buffer {
   if (text.length > MAX_UNMEASURED_CHARACTERS) return Buffer.from(text);
   const room = Buffer.allocUnsafe(MAX_BYTES_PER_CHARACTER * text.length);
   return room.subarray(0, room.write(text));
 }
 
-/** False if there is no room to hold the answer while its client takes it. Nothing is sent then. */
+/** Returns false, and sends nothing, if there is no memory to hold the answer while the client reads it. */
 function send(request: NodeRequest, reply: Reply, last: Record<string, string> | undefined, memory: Memory): boolean {
   const { res } = request;
   const body = typeof reply.body === 'string' ? encode(reply.body) : reply.body;
@@ -120,19 +118,19 @@ const cutOff = (res: ServerResponse) => (): void => void res.req.socket.destroy(
 
 // `pipeline` would do, but its listeners take 7 KB for as long as a subscription lasts.
 async function writePieces(res: ServerResponse, delivery: Delivery): Promise<void> {
-  let goOn: (() => void) | undefined;
+  let resume: (() => void) | undefined;
   const stop = (): void => {
     delivery.end();
-    goOn?.();
+    resume?.();
   };
   if (res.destroyed) return stop();
   // Middleware that compresses passes on the drain event, but not the callback of a write.
-  res.on('drain', () => goOn?.()).on('close', stop);
+  res.on('drain', () => resume?.()).on('close', stop);
   for (let piece = await delivery.nextPiece(); piece && !res.destroyed; piece = await delivery.nextPiece()) {
     if (res.write(piece)) continue;
     delivery.watchClient();
-    await new Promise<void>((resolve) => (goOn = resolve));
+    await new Promise<void>((resolve) => (resume = resolve));
   }
-  // A server that shuts down drops the connections whose response has ended, even with bytes unsent. So this comes last.
+  // A closing server drops each connection whose response has ended, even with bytes unsent. So the response ends last.
   res.end();
 }

@@ -14,7 +14,7 @@ import { acceptsResult } from './request.js';
 /** A session with the request that opened it. */
 export interface HttpSession extends Session {
   readonly request: HttpRequest;
-  /** For an operation of a batch: to be awaited before it executes. */
+  /** Set for an operation in a batch. The operation must await this before it executes. */
   readonly waitForTurn?: (kind: Operation['kind']) => MaybePromise<unknown>;
 }
 

@@ -16,8 +16,8 @@ export function isLoopback(host: string): boolean {
 }
 
 /**
- * Whether every name and address that the request shows is this machine's. A foreign Host header means that a web page
- * had its own name resolved to this machine, and a foreign forwarding header that a proxy here lets others in.
+ * Whether every host name and address in the request is a loopback one. Any other Host header suggests DNS rebinding by
+ * a web page. Any other forwarding header means that a local proxy lets outside callers in.
  */
 export function isLocalRequest(request: HttpRequest): boolean {
   if (!isLoopbackPeer(request.header('host') ?? '')) return false;
@@ -50,7 +50,7 @@ export class CorsPolicy {
     private readonly allowsLoopback: boolean,
   ) {}
 
-  /** Undefined if no answer depends on the origin. `vary` is the header that the answer has so far. */
+  /** Returns undefined if no origin is allowed. `vary` is the current value of the answer's Vary header. */
   headersFor(request: HttpRequest, vary: string): Record<string, string> | undefined {
     if (this.settings.origins.length === 0 && !this.allowsLoopback) return undefined;
     const origin = request.header('origin');
@@ -81,12 +81,12 @@ export class CorsPolicy {
     return (site === 'cross-site' || site === 'same-site') && !this.allows(request.header('origin'));
   }
 
-  /** Browsers open a WebSocket from any page, with its cookies, and ask nobody first. */
+  /** Browsers open a WebSocket from any page, with cookies and without a preflight request. */
   refusesSocket(request: HttpRequest): boolean {
     return isFromOtherOrigin(request) && !this.allows(request.header('origin'));
   }
 
-  /** Whether the page is let in by the list alone, which says nothing of its cookies. */
+  /** Whether the page's origin is in `cors.origins` while `cors.credentials` is off, so its cookies must be ignored. */
   refusesCookies(request: HttpRequest): boolean {
     const { credentials, origins } = this.settings;
     return !credentials && isFromOtherOrigin(request) && origins.includes(request.header('origin') as string);

@@ -15,7 +15,7 @@ const BYTES_PER_CHARACTER = 2;
 
 /** Finds the document that a request means: a trusted one by its id, an automatic persisted query by its hash, or its text. */
 export class PersistedQueries {
-  /** The parameters that it reads beside the standard ones. */
+  /** The request parameters that this class reads in addition to the standard ones. */
   readonly parameterNames: string[];
   private readonly byHash = new LRUCache<string, string>({
     max: CACHE.queries,
@@ -27,7 +27,7 @@ export class PersistedQueries {
     this.parameterNames = trusted ? ID_PARAMETERS : [];
   }
 
-  /** The text of the document to run, or throws the refusal. `search` holds the parameters of a GET. */
+  /** Returns the text of the document to run, or throws if the request is refused. `search` has a GET's parameters. */
   queryOf(params: GraphQLParams, search?: URLSearchParams): string | undefined {
     const { trusted } = this;
     const { query } = params;
@@ -63,7 +63,7 @@ const APOLLO_MANIFEST = z.object({
   operations: z.array(z.object({ id: z.string(), body: z.string() })),
 });
 
-/** Either format, as pairs of an id and a text. */
+/** Parses either manifest format into pairs of an id and a document. */
 const MANIFEST = z.union([
   APOLLO_MANIFEST.transform(({ operations }) => operations.map(({ id, body }) => [id, body] as const)),
   z.record(z.string(), z.string()).transform((byId) => Object.entries(byId)),

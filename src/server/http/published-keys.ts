@@ -5,14 +5,14 @@ import { GatewayError } from '../../errors.js';
 import type { Logger } from '../telemetry/logger.js';
 
 const FRESH_MS = 10 * 60_000;
-const KEPT_MS = 24 * 3_600_000;
-// Anyone can send a token with an unknown "kid", so those cause a fetch only this often.
+const MAX_STALE_MS = 24 * 3_600_000;
+// Anyone can send a token with an unknown "kid", so such tokens cause a fetch at most this often.
 const UNKNOWN_KEY_PAUSE_MS = 30_000;
 const FAILURE_PAUSE_MS = { first: 1000, most: 30_000 };
 // How long a token waits for fresh keys when the old ones can check it.
-const PATIENCE_MS = 1000;
+const MAX_WAIT_MS = 1000;
 
-/** The keys at a JWKS address. While it fails, the last good ones are used, and it is asked less and less often. */
+/** The keys at a JWKS URL. While fetching fails, the last good keys are used, and the retries back off. */
 export class PublishedKeys {
   private readonly keys: ReturnType<typeof createRemoteJWKSet>;
   private fetchedAt = -Infinity;
@@ -28,14 +28,16 @@ export class PublishedKeys {
     this.keys = createRemoteJWKSet(new URL(url), { cacheMaxAge: Infinity, cooldownDuration: Infinity });
   }
 
-  /** Throws UPSTREAM_UNAVAILABLE when it cannot tell, since a 401 would make clients sign their users out. */
+  /**
+   * Throws UPSTREAM_UNAVAILABLE if the keys cannot be fetched, because a 401 would make clients sign their users out.
+   */
   readonly keyFor: JWTVerifyGetKey = async (header, token) => {
-    if (this.ageMs >= KEPT_MS) await this.refresh()?.ended;
+    if (this.ageMs >= MAX_STALE_MS) await this.refresh()?.ended;
     else if (this.ageMs >= FRESH_MS) {
       const fetching = this.refresh();
       if (this.failures === 0) await fetching?.endedOrSlow;
     }
-    if (this.ageMs >= KEPT_MS) throw unavailable();
+    if (this.ageMs >= MAX_STALE_MS) throw unavailable();
     try {
       return await this.keys(header, token);
     } catch (error) {
@@ -50,11 +52,11 @@ export class PublishedKeys {
     return Date.now() - this.fetchedAt;
   }
 
-  /** The fetch that is under way. Undefined in the pause after a failure. */
+  /** Starts a fetch, or returns the one in progress. Returns undefined during the backoff after a failure. */
   private refresh(): PublishedKeys['fetching'] {
     if (!this.fetching && Date.now() >= this.retryAt) {
       const ended = this.fetch();
-      this.fetching = { ended, endedOrSlow: Promise.race([ended, sleep(PATIENCE_MS, undefined, { ref: false })]) };
+      this.fetching = { ended, endedOrSlow: Promise.race([ended, sleep(MAX_WAIT_MS, undefined, { ref: false })]) };
     }
     return this.fetching;
   }

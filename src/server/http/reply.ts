@@ -3,7 +3,7 @@ import type { GatewayError } from '../../errors.js';
 import type { HttpRequest } from './request.js';
 import { jsonMediaTypeFor } from './request.js';
 
-/** An answer that is whole in memory. A plugin's Response, which may stream, is passed on as it is. */
+/** An answer whose body is complete in memory. Yoga and plugins give a Response instead, which may stream. */
 export interface Reply {
   readonly status: number;
   readonly headers: Record<string, string>;
@@ -13,13 +13,6 @@ export interface Reply {
 export type HttpAnswer = Reply | Response;
 
 export const NO_COST = Object.freeze({ capacityUnits: 0, calls: 0 });
-
-/** A Response of known length as a Reply, without its headers. One that streams is left as it is. */
-export async function wholeReply(response: Response): Promise<HttpAnswer> {
-  if (!response.headers.has('content-length')) return response;
-  const body = new Uint8Array(await response.arrayBuffer());
-  return { status: response.status, headers: {}, body: body.length > 0 ? body : '' };
-}
 
 export function textReply(status: number, text: string): Reply {
   return { status, headers: { 'content-type': 'text/plain; charset=utf-8' }, body: `${text}\n` };
@@ -46,7 +39,7 @@ export function unavailableReply(request: HttpRequest, error: GatewayError): Rep
   return errorReply(request, 503, error, { 'retry-after': '1' });
 }
 
-/** A Cache-Control header that keeps an answer out of shared caches, with what else `given` says. */
+/** Makes a Cache-Control header that keeps an answer out of shared caches. Other directives in `given` are kept. */
 export function privateCacheControl(given: string | undefined): string {
   const others = given?.split(',').filter((directive) => !/^\s*(public|private|s-maxage)\b/i.test(directive)) ?? [];
   return ['private', ...others.map((directive) => directive.trim())].join(', ');
@@ -59,7 +52,10 @@ export interface HttpDetails {
   headers?: Record<string, string>;
 }
 
-/** An error that refuses a whole request, with its status for Yoga: by default a fault of the query, or lack of memory. */
+/**
+ * Makes an error that refuses a whole request, with its HTTP status for Yoga. The default is 503 if memory ran out, and
+ * otherwise 400.
+ */
 export function refusal(
   { message, extensions, nodes }: { message: string; extensions: object; nodes?: GraphQLError['nodes'] },
   http: HttpDetails = 'limit' in extensions && extensions.limit === 'memoryBytes'

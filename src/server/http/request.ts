@@ -3,19 +3,19 @@ import type { Socket } from 'node:net';
 import type { GraphQLParams } from 'graphql-yoga';
 import type { Holder } from '../../data/spending/memory.js';
 
-/** Node cannot name a peer that has hung up already, and that must not pass for a local pipe, which has no address. */
-export function peerOf(socket: Socket): string | undefined {
+/** The client's IP address. Node has none for a closed socket, which must not be mistaken for a local pipe. */
+export function clientAddressOf(socket: Socket): string | undefined {
   return socket.remoteAddress ?? (socket.destroyed || socket.localAddress ? 'unknown' : undefined);
 }
 
-/** Names the class of which a Request is made. */
+/** Provides the constructor for Fetch API requests. */
 export interface RequestSource {
   readonly Request: typeof Request;
 }
 
 /** One HTTP request, whether it came through Node or through Fetch. */
 export abstract class HttpRequest implements Holder {
-  /** Node's own request and response, where there are such, for resolvers and plugins. */
+  /** Node's own request and response, for resolvers and plugins. The Fetch handler has neither. */
   readonly req?: IncomingMessage;
   readonly res?: ServerResponse;
   /** The memory that its body takes while it arrives. */
@@ -27,9 +27,9 @@ export abstract class HttpRequest implements Holder {
   isSignedIn = false;
   /** True for a mutation. Its answer is never replaced by a refusal, which would invite the same writes again. */
   mayHaveWritten = false;
-  /** True if its answer is one that is compressed for callers who ask. */
+  /** True if the answer's encoding depends on the Accept-Encoding header. */
   variesByEncoding = false;
-  /** The headers that say who is calling, if a cache could keep its answer. */
+  /** The headers that identify the caller, to list in Vary. Set only if the answer could be cached. */
   variesByCaller: string | undefined = undefined;
 
   constructor(
@@ -46,7 +46,7 @@ export abstract class HttpRequest implements Holder {
     return false;
   }
 
-  /** Undefined as soon as `accepts`, which gets the number of bytes so far, is false. */
+  /** Calls `accepts` with the number of bytes read so far, and gives undefined as soon as `accepts` returns false. */
   abstract readBody(accepts: (bytes: number) => boolean): Promise<string | undefined>;
 
   /** The same request for Yoga and for the application's code, with the body that was read. */
@@ -72,7 +72,7 @@ export function jsonMediaTypeFor(accept: string | undefined): string | undefined
   return undefined;
 }
 
-/** Whether Yoga has a form for a single result that the client takes: JSON, events or parts. */
+/** Whether the client accepts a format in which Yoga can send one result: JSON, server-sent events or multipart. */
 export function acceptsResult(request: HttpRequest): boolean {
   const accept = request.header('accept');
   return jsonMediaTypeFor(accept) !== undefined || /text\/(event-stream|\*)|multipart\/(mixed|\*)/i.test(accept ?? '');
@@ -80,7 +80,7 @@ export function acceptsResult(request: HttpRequest): boolean {
 
 const isMap = (value: unknown): boolean => value == null || (typeof value === 'object' && !Array.isArray(value));
 
-/** No page of another origin can send one without a preflight, so only these may write. */
+/** A page of another origin cannot send a JSON POST without a preflight, so only such requests may write. */
 export function isJsonPost(request: HttpRequest): boolean {
   return (
     request.method === 'POST' &&

@@ -21,14 +21,14 @@ export const GRAPHQL_PATH = '/graphql';
 const SMALL_BODY_BYTES = 16 * 1024;
 // A body is in memory three times: as the socket's chunks, as one buffer, and as text.
 const MEMORY_PER_BODY_BYTE = 3;
-// Anyone can upload slowly, so uploads stop short of the share of memory at which large reads are turned away.
+// Anyone can upload slowly, so uploads may fill only a share of memory too small to get large reads refused.
 const UPLOAD_SHARE = 0.4;
 
 export interface RouterParts {
   readonly graphqlPath: string;
   readonly backend: Backend;
   readonly cors: CorsPolicy;
-  /** True while nobody has chosen who may read. */
+  /** True if the config has no `auth`. */
   readonly isLocalOnly: boolean;
   readonly isDevelopment: boolean;
   /** Undefined means on for callers on this machine, if `isLocalOnly` or `isDevelopment`. */
@@ -41,7 +41,7 @@ export interface RouterParts {
   readonly endpoint: Endpoint;
 }
 
-/** Everything that is decided before a request is read as GraphQL, cheapest refusal first. */
+/** Routes requests, and makes all the checks that come before GraphQL. The cheapest checks come first. */
 export class Router {
   private activeRequests = 0;
   private onIdle: (() => void) | undefined;
@@ -53,7 +53,7 @@ export class Router {
     this.memory = parts.backend.memory;
   }
 
-  /** The headers to set last. `headerOf` gives those that the answer has so far, as from a plugin. */
+  /** The headers to set last. `headerOf` gives the headers that are already set, for example by a plugin. */
   finalHeaders(
     request: HttpRequest,
     headerOf: (name: string) => string | undefined,
@@ -97,7 +97,7 @@ export class Router {
     });
   }
 
-  /** The same checks for a request to open a WebSocket. Undefined if it passes them. */
+  /** Makes the same checks on a request to open a WebSocket. Returns undefined if the request passes. */
   refusalOfSocket(request: HttpRequest): Reply | undefined {
     const { graphqlPath, cors, isLocalOnly } = this.parts;
     if (isLocalOnly && !this.isDeveloper(request)) return notLocal(request);
@@ -107,21 +107,17 @@ export class Router {
     return this.drained && shuttingDown(request);
   }
 
-  refusesCookies(request: HttpRequest): boolean {
-    return this.parts.cors.refusesCookies(request);
-  }
-
   async identify(request: HttpRequest): Promise<Claims | undefined> {
     return this.parts.identify?.(request);
   }
 
-  /** Who sent one subscription over a WebSocket. Its token is checked again, since it may have expired meanwhile. */
+  /** Opens the session of one subscription on a WebSocket. The token is checked again, because it may have expired. */
   async socketSession(request: HttpRequest): Promise<HttpSession> {
     const claims = await this.identify(request);
     return this.openSession(request, claims, this.parts.introspection ?? this.isDeveloper(request));
   }
 
-  /** Starts the work of one request, which whoever calls this must end. Throws if the caller's allowance is spent. */
+  /** Starts a request's work, which must be ended with `endWork`. Throws if the caller's allowance is spent. */
   private openSession(request: HttpRequest, claims: Claims | undefined, seesSchema: boolean): HttpSession {
     const { backend, accounts } = this.parts;
     const viewer = new Viewer(backend, { claims, request: () => request.toRequest() }, accounts.open(request, claims));
@@ -153,11 +149,12 @@ export class Router {
     try {
       if (identify) claims = await identify(request);
     } catch (error) {
-      return turnedAway(request, error);
+      return replyForError(request, error);
     }
     request.isSignedIn = claims !== undefined;
 
-    // Waiting for an upload or for signing keys takes no place among the active requests, or it could keep everyone out.
+    // A request that waits for its body or for signing keys is not counted as active, or slow ones could fill every
+    // slot.
     if (this.activeRequests >= limits.activeRequests) return this.overloaded(request);
     if (this.drained) return shuttingDown(request);
 
@@ -171,7 +168,7 @@ export class Router {
       if (request.isDisconnected) request.onDisconnect();
       return await endpoint.answer(session, body);
     } catch (error) {
-      return turnedAway(request, error);
+      return replyForError(request, error);
     } finally {
       session?.viewer.endWork(session.size.work);
       if (--this.activeRequests === 0) this.onIdle?.();
@@ -200,16 +197,12 @@ export class Router {
   }
 
   private overloaded(request: HttpRequest): Reply {
-    const error = limitExceeded(
-      'The number of requests in progress',
-      'activeRequests',
-      this.parts.backend.limits.activeRequests,
-    );
-    return unavailableReply(request, error);
+    const max = this.parts.backend.limits.activeRequests;
+    return unavailableReply(request, limitExceeded('The number of requests in progress', 'activeRequests', max));
   }
 }
 
-function turnedAway(request: HttpRequest, error: unknown): Reply {
+function replyForError(request: HttpRequest, error: unknown): Reply {
   if (!(error instanceof GatewayError)) throw error;
   const { code, retryAfter } = error.extensions;
   if (retryAfter) return errorReply(request, 429, error, { 'retry-after': String(retryAfter) });

@@ -54,7 +54,7 @@ export class Subscriptions {
     });
   }
 
-  /** Ends them all with an error that tells clients to resume elsewhere. */
+  /** Ends every subscription, with an error that tells its client to subscribe again. */
   close(): void {
     this.isClosed = true;
     const reason = shuttingDown();

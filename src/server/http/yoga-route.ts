@@ -41,7 +41,7 @@ export interface RouteParts {
   readonly logger: Logger;
 }
 
-/** Yoga, with its parsers, its ways to answer and the application's plugins, around the gateway's own execution. */
+/** Wraps the gateway's own execution in Yoga's request parsers, response formats and the application's plugins. */
 export class YogaRoute {
   private readonly yoga: YogaServerInstance<GatewayContext, object>;
 
@@ -139,7 +139,7 @@ export class YogaRoute {
   /** Puts the document cache and the gateway's execution in the place of Yoga's own parser, validator and executor. */
   private asPlugin(): Plugin {
     const { documents, persistedQueries } = this.parts;
-    const restate = <Thrown>(error: Thrown): Thrown | GraphQLError =>
+    const toRefusal = <Thrown>(error: Thrown): Thrown | GraphQLError =>
       error instanceof GatewayError ? refusal(error) : error;
     const execute = ({
       document,
@@ -166,15 +166,15 @@ export class YogaRoute {
           try {
             return documents.parse(typeof source === 'string' ? source : source.body);
           } catch (error) {
-            throw restate(error);
+            throw toRefusal(error);
           }
         }),
       onValidate: ({ setValidationFn, validateFn, context }) =>
         setValidationFn((schema, document, rules = []) => {
           const errors = documents.validate(document, sessionOf(context).seesSchema);
-          // Rules that plugins add can depend on the request, so their verdict is not kept.
+          // Rules that plugins add can depend on the request, so their result is not cached.
           const added = rules.filter((rule: never) => !specifiedRules.includes(rule));
-          return errors.length > 0 || added.length === 0 ? errors.map(restate) : validateFn(schema, document, added);
+          return errors.length > 0 || added.length === 0 ? errors.map(toRefusal) : validateFn(schema, document, added);
         }),
       onExecute: ({ setExecuteFn }) => setExecuteFn(execute),
       onSubscribe: ({ setSubscribeFn }) => setSubscribeFn(execute),
@@ -188,7 +188,7 @@ export class YogaRoute {
     return masked;
   }
 
-  /** Gives a cost also to answers that never reached execution, and counts errors. */
+  /** Counts errors in the metrics, and adds a cost of zero to an answer that never reached execution. */
   private report(result: ExecutionResult): void {
     if (!result.errors) return;
     result.extensions ??= { cost: NO_COST };

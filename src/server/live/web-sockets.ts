@@ -9,11 +9,12 @@ import { CodedError } from '../../graph/run/errors.js';
 import type { Subscribed } from '../../graph/run/subscribe.js';
 import type { Endpoint } from '../http/endpoint.js';
 import type { HttpSession } from '../http/operations.js';
+import type { CorsPolicy } from '../http/origins.js';
 import { type Reply, unavailableReply } from '../http/reply.js';
 import type { Router } from '../http/router.js';
 import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
-import { Peer, SocketRequest } from './peer.js';
+import { SocketClient, SocketRequest } from './socket-client.js';
 
 // Proxies drop a connection that is silent for long. A client that has not answered one ping by the next is dropped.
 const PING_MS = 12_000;
@@ -27,17 +28,18 @@ const ANY_SUBSCRIPTION = parse('subscription { __typename }');
 
 export interface SocketParts {
   readonly router: Router;
+  readonly cors: CorsPolicy;
   readonly endpoint: Endpoint;
   readonly schema: GraphQLSchema;
   readonly limits: Limits;
   readonly logger: Logger;
 }
 
-/** Subscriptions over `graphql-transport-ws`, under the router's own checks. */
+/** Serves subscriptions over `graphql-transport-ws`, with the same checks as HTTP requests. */
 export class WebSockets {
   private readonly sockets: WebSocketServer;
-  private readonly server: Server<Peer>;
-  private readonly peers = new Set<Peer>();
+  private readonly server: Server<SocketClient>;
+  private readonly clients = new Set<SocketClient>();
   private readonly pings: NodeJS.Timeout = setInterval(() => this.ping(), PING_MS).unref();
 
   constructor(private readonly parts: SocketParts) {
@@ -47,11 +49,11 @@ export class WebSockets {
       maxPayload: parts.limits.bodyBytes,
       handleProtocols,
     });
-    this.server = makeServer<Record<string, unknown>, Peer>({
+    this.server = makeServer<Record<string, unknown>, SocketClient>({
       connectionInitWaitTimeout: CONNECTION_INIT_MS,
       onConnect: ({ extra, connectionParams }) => this.accept(extra, connectionParams),
-      onSubscribe: ({ extra: peer }, _, payload) => peer.whilePreparing(() => this.prepare(peer, payload)),
-      onComplete: ({ extra: peer }, _, payload) => peer.end(payload),
+      onSubscribe: ({ extra: client }, _, payload) => client.whilePreparing(() => this.prepare(client, payload)),
+      onComplete: ({ extra: client }, _, payload) => client.end(payload),
       subscribe: ({ rootValue }) => rootValue as Subscribed,
       onNext: (_, __, ___, ____, result) => result.errors && { ...result, errors: result.errors.map(format) },
       onError: (_, __, ___, errors) => errors.map(format),
@@ -59,17 +61,17 @@ export class WebSockets {
   }
 
   upgrade(req: IncomingMessage, stream: Duplex, head: Buffer): void {
-    const { router, limits } = this.parts;
-    const request = this.requestOf(req);
+    const { router, cors, limits } = this.parts;
+    const request = new SocketRequest(req, this.parts.endpoint);
     // Browsers send cookies here whatever CORS would say.
-    if (router.refusesCookies(request)) delete req.headers.cookie;
+    if (cors.refusesCookies(request)) delete req.headers.cookie;
     const tooMany = (): Reply =>
       unavailableReply(request, limitExceeded('The number of WebSockets', 'subscriptions', limits.subscriptions));
     const refusal = router.refusalOfSocket(request) ?? (this.makeRoom() ? undefined : tooMany());
     if (refusal) refuse(stream, refusal);
     else
       this.sockets.handleUpgrade(req, stream, head, (socket) =>
-        this.serve(new Peer(socket, req, request, router.memory)),
+        this.serve(new SocketClient(socket, req, request, router.memory)),
       );
   }
 
@@ -77,30 +79,28 @@ export class WebSockets {
   close(): void {
     clearInterval(this.pings);
     this.sockets.close();
-    for (const { socket } of this.peers) {
+    for (const { socket } of this.clients) {
       socket.close(GOING_AWAY, 'The gateway is shutting down');
       setTimeout(() => socket.terminate(), CLOSE_GRACE_MS).unref();
     }
   }
 
-  private requestOf(req: IncomingMessage, connectionParams?: Readonly<Record<string, unknown>>): SocketRequest {
-    return new SocketRequest(req, this.parts.endpoint, connectionParams);
-  }
-
-  /** A socket needs no token, so those with no subscription must not be able to keep everyone else out. */
+  /**
+   * Closes an idle socket if the limit is reached. Sockets need no token, so idle ones must not keep other clients out.
+   */
   private makeRoom(): boolean {
-    if (this.peers.size < this.parts.limits.subscriptions) return true;
-    for (const peer of this.peers) {
-      if (!peer.isIdle) continue;
-      peer.socket.terminate();
-      return this.peers.delete(peer);
+    if (this.clients.size < this.parts.limits.subscriptions) return true;
+    for (const client of this.clients) {
+      if (!client.isIdle) continue;
+      client.socket.terminate();
+      return this.clients.delete(client);
     }
     return false;
   }
 
-  private serve(peer: Peer): void {
-    const { socket } = peer;
-    this.peers.add(peer);
+  private serve(client: SocketClient): void {
+    const { socket } = client;
+    this.clients.add(client);
     const fail = (error: unknown): void => {
       logException(this.parts.logger, error, 'A WebSocket failed');
       socket.close(CloseCode.InternalServerError, 'Unexpected error.');
@@ -108,52 +108,55 @@ export class WebSockets {
     const onClose = this.server.opened(
       {
         protocol: socket.protocol,
-        send: (data) => peer.send(data),
+        send: (data) => client.send(data),
         close: (code, reason) => socket.close(code, reason),
         onMessage: (receive) => socket.on('message', (data) => receive(String(data)).catch(fail)),
       },
-      peer,
+      client,
     );
-    // After a fault of the client's, such as a message that is too long, ws closes the socket with the right code.
+    // After a client error, such as a message that is too long, ws itself closes the socket with the right code.
     socket.on('error', () => undefined);
     socket.once('close', (code, reason) => {
-      this.peers.delete(peer);
+      this.clients.delete(client);
       onClose(code, String(reason)).catch(fail);
     });
   }
 
   private ping(): void {
-    for (const peer of this.peers) {
-      if (peer.isSilent) peer.socket.terminate();
-      else peer.socket.ping();
-      peer.isSilent = true;
+    for (const client of this.clients) {
+      if (client.awaitsPong) client.socket.terminate();
+      else client.socket.ping();
+      client.awaitsPong = true;
     }
   }
 
-  private async accept(peer: Peer, connectionParams: Readonly<Record<string, unknown>> | undefined): Promise<boolean> {
-    peer.request = this.requestOf(peer.req, connectionParams);
+  private async accept(
+    client: SocketClient,
+    connectionParams: Readonly<Record<string, unknown>> | undefined,
+  ): Promise<boolean> {
+    client.request = new SocketRequest(client.req, this.parts.endpoint, connectionParams);
     try {
-      await this.parts.router.identify(peer.request);
+      await this.parts.router.identify(client.request);
       return true;
     } catch (error) {
       if (!(error instanceof GatewayError)) throw error;
       if (error.extensions.code !== 'UNAUTHENTICATED')
-        peer.socket.close(TRY_AGAIN_LATER, 'The caller could not be identified');
+        client.socket.close(TRY_AGAIN_LATER, 'The caller could not be identified');
       return false;
     }
   }
 
   /** Starts a subscription, and gives its results to graphql-ws as the root value, or gives the errors that refuse it. */
-  private async prepare(peer: Peer, payload: object): Promise<ExecutionArgs | readonly GraphQLError[]> {
+  private async prepare(client: SocketClient, payload: object): Promise<ExecutionArgs | readonly GraphQLError[]> {
     const { router, endpoint, schema } = this.parts;
     let session: HttpSession | undefined;
     try {
-      session = await router.socketSession(peer.request);
-      peer.begin(payload, session.viewer);
+      session = await router.socketSession(client.request);
+      client.begin(payload, session.viewer);
       const results = await (await endpoint.yoga()).answerMessage(session, payload);
       if (Symbol.asyncIterator in results || !results.errors)
         return { schema, document: ANY_SUBSCRIPTION, rootValue: results };
-      peer.end(payload);
+      client.end(payload);
       return results.errors;
     } catch (error) {
       if (!(error instanceof GatewayError)) throw error;
@@ -164,7 +167,7 @@ export class WebSockets {
   }
 }
 
-/** Yoga's own extensions say how to answer over HTTP. */
+/** Removes Yoga's own extensions, which apply only to HTTP responses. */
 function format(error: GraphQLError): GraphQLFormattedError {
   const { http: _, unexpected: __, ...extensions } = error.extensions;
   return { ...error.toJSON(), extensions };

@@ -27,26 +27,26 @@ export async function createLogger(fd: 1 | 2, readable: boolean): Promise<Logger
 }
 
 const OWN_CODES = /^(NetworkError|Timeout|InvalidResponse|HttpError|CredentialsError)$/;
-// The service names a fault in plain words, and may then quote the request, with its token or a key. This takes the
-// words, up to the first quote, colon, bracket, full stop or word that is not made of letters.
+// Tablestore's messages start with plain words, and may then quote the request, including a token or a key. This
+// matches only the opening words, up to the first quote, colon, bracket, full stop or word with other characters.
 const OPENING_WORDS = /^(?:(?:x-ots-[a-z\d]+|MD5|[A-Za-z][A-Za-z_/]{0,23}(?:'t)?)(?:,? |(?=[.:;]|$))){1,30}/;
 
-/** Logs each kind of failed call once, among the causes of one request's errors. */
+/** Logs the failed calls behind one request's errors, once for each error code. */
 export function logFailures(logger: Logger, causes: readonly Error[]): void {
-  const byCode = new Map(
+  const identifyByFunction = new Map(
     causes
       .toReversed()
       .map(describeFailure)
       .map((fields) => [fields.code, fields]),
   );
-  for (const fields of byCode.values()) logger.error(fields, 'A Tablestore call failed');
+  for (const fields of identifyByFunction.values()) logger.error(fields, 'A Tablestore call failed');
 }
 
 export function logMasked(logger: Logger, error: (Error & { originalError?: Error }) | undefined): void {
   logException(logger, error?.originalError ?? error, 'An unexpected error was masked');
 }
 
-/** Logs only the stack. The properties of an HTTP client's error, for one, hold the headers that it sent. */
+/** Logs only the stack, because an error's properties can hold secrets, such as the headers of an HTTP request. */
 export function logException(logger: Logger, error: unknown, message: string): void {
   logger.error({ stack: typeof error === 'string' ? error : (error as Error | undefined)?.stack }, message);
 }

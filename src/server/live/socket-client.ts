@@ -4,30 +4,30 @@ import type { Memory } from '../../data/spending/memory.js';
 import type { Viewer } from '../../data/viewer.js';
 import { GatewayError } from '../../errors.js';
 import { Delivery } from '../http/delivery.js';
-import { HttpRequest, peerOf, type RequestSource } from '../http/request.js';
+import { clientAddressOf, HttpRequest, type RequestSource } from '../http/request.js';
 
-// Past either, a client's further messages are left unread, since each would add to what is held for it.
+// Above either limit, the gateway stops reading the client's messages, because each message would take more memory.
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
 const MAX_PREPARING = 16;
 
-/** One WebSocket, and what its client has under way. */
-export class Peer {
+/** One WebSocket connection and its subscriptions. */
+export class SocketClient {
   /** True from a ping until its pong. */
-  isSilent = false;
+  awaitsPong = false;
   private preparing = 0;
-  /** By the payload of their `subscribe` message, since a client can use an id again. */
+  /** Keyed by the payload of each `subscribe` message, because a client can reuse an id. */
   private readonly viewers = new Map<object, Viewer>();
 
-  /** @param request Gains the client's token once that has come. */
+  /** @param request Is replaced by a request with the client's token when `connection_init` arrives. */
   constructor(
     readonly socket: WebSocket,
     readonly req: IncomingMessage,
     public request: SocketRequest,
     private readonly memory: Memory,
   ) {
-    req.socket.on('drain', () => this.regulate());
-    socket.on('message', () => this.regulate()).on('ping', () => this.regulate());
-    socket.on('pong', () => (this.isSilent = false));
+    req.socket.on('drain', () => this.applyBackpressure());
+    socket.on('message', () => this.applyBackpressure()).on('ping', () => this.applyBackpressure());
+    socket.on('pong', () => (this.awaitsPong = false));
     socket.once('close', () => {
       for (const payload of this.viewers.keys()) this.end(payload);
     });
@@ -37,7 +37,7 @@ export class Peer {
     return this.viewers.size === 0 && this.preparing === 0;
   }
 
-  /** Resolves once the system has taken the data, so that a subscription has one event on its way at a time. */
+  /** Resolves when the operating system has accepted the data, so a subscription sends only one event at a time. */
   async send(data: string): Promise<void> {
     const { socket } = this;
     const sending = new Promise((resolve) => socket.send(data, resolve));
@@ -46,7 +46,7 @@ export class Peer {
     delivery?.watchClient();
     await sending;
     delivery?.end();
-    this.regulate();
+    this.applyBackpressure();
   }
 
   async whilePreparing<Result>(prepare: () => Promise<Result>): Promise<Result> {
@@ -55,7 +55,7 @@ export class Peer {
       return await prepare();
     } finally {
       this.preparing--;
-      this.regulate();
+      this.applyBackpressure();
     }
   }
 
@@ -70,7 +70,7 @@ export class Peer {
     this.viewers.delete(payload);
   }
 
-  private regulate(): void {
+  private applyBackpressure(): void {
     const { socket } = this;
     if (socket.bufferedAmount > MAX_UNSENT_BYTES || this.preparing >= MAX_PREPARING) socket.pause();
     else if (socket.isPaused) socket.resume();
@@ -92,7 +92,7 @@ export class SocketRequest extends HttpRequest {
     private readonly source: RequestSource,
     connectionParams?: Readonly<Record<string, unknown>>,
   ) {
-    super('GET', req.url ?? '/', peerOf(req.socket));
+    super('GET', req.url ?? '/', clientAddressOf(req.socket));
     const authorization = authorizationIn(connectionParams) ?? authorizationIn(connectionParams?.headers);
     const own = req.headers as Record<string, string>;
     this.headers = authorization === undefined ? own : { ...own, authorization };
