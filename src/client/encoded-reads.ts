@@ -10,8 +10,9 @@ import { PlainBufferReader } from '../protocol/plain-buffer-reader.js';
 import { ProtocolError } from '../protocol/values.js';
 import { errorOfBatchRow, type TablestoreError } from './transport/errors.js';
 import type { CallOptions, Cost } from './transport/options.js';
+import type { Received } from './transport/response.js';
 import { capacityUnitsOf, unlessEmpty } from './transport/response.js';
-import type { Received, Transport } from './transport/transport.js';
+import type { Transport } from './transport/transport.js';
 
 /** The fields that GetRow, BatchGetRow and GetRange share, which choose the cells to read. */
 export type CellSelection = Pick<

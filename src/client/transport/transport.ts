@@ -5,8 +5,6 @@ import type { TablestoreError } from './errors.js';
 import { type CallOptions, type ClientOptions, originOfEndpoint } from './options.js';
 import type { Received } from './response.js';
 
-export type { Received };
-
 const DEFAULT_TIMEOUT_MS = 30_000;
 
 /** Makes signed, checked and retried calls to one instance. Requests and responses are protocol messages. */

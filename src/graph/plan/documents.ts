@@ -27,9 +27,9 @@ const CACHE = { documents: 1000, bytes: 32 * 1024 * 1024 };
 const BYTES = { perCharacter: 2, perToken: 500, perError: 4000 };
 const MAX_VALIDATION_ERRORS = 20;
 const STEPS_PER_CHARACTER = 10;
-// Importing it by name would stop a graphql that is too old from loading, before start-up can say so.
+// A named import would fail to load on an old version of graphql, before start-up could report that it is too old.
 const { MaxFragmentReuseRule } = graphql;
-// That rule is a limit, so it runs apart and is reported as one.
+// MaxFragmentReuseRule is a limit, so it runs separately and its error is reported as LIMIT_EXCEEDED.
 const RULES = specifiedRules.filter((rule) => rule !== MaxFragmentReuseRule);
 
 interface Entry {
@@ -37,12 +37,12 @@ interface Entry {
   readonly document: DocumentNode;
   readonly plans: readonly Plan[];
   bytes: number;
-  /** What validation found, for callers who may see the schema (true) and those who may not. */
+  /** The validation errors, keyed by whether the caller may see the schema. */
   readonly errors: Memo<boolean>;
   readonly operations: Map<string | undefined, Operation>;
 }
 
-/** Parses, plans and validates each document once. Bounded in entries and in bytes. */
+/** Parses, plans and validates each document once. The cache has limits on its entries and its bytes. */
 export class Documents {
   private readonly bySource = new LRUCache<string, Entry>({ max: CACHE.documents, maxSize: CACHE.bytes });
   private readonly byDocument = new WeakMap<DocumentNode, Entry>();
@@ -70,7 +70,7 @@ export class Documents {
         return [tooLargeDocument(this.limits)];
       const rules = seesSchema ? RULES : [...RULES, NoSchemaIntrospectionCustomRule];
       const errors = validate(this.schema, entry.document, rules, { hideSuggestions: !seesSchema });
-      // An error with no place says that comparing overlapping fields took more work than graphql-js allows.
+      // An error without nodes means that comparing overlapping fields took more work than graphql-js allows.
       if (errors[0] && !errors[0].nodes) return [tooLargeDocument(this.limits)];
       if (errors.length === 0) return errors;
       const kept = explainLiterals(errors.slice(0, MAX_VALIDATION_ERRORS), this.schema, entry.document, seesSchema);
@@ -115,14 +115,14 @@ export class Documents {
     return entry;
   }
 
-  // The cache takes an entry's size only as the entry goes in.
+  // The cache reads an entry's size only on insertion, so the entry is inserted again.
   private grow(entry: Entry, bytes: number): void {
     entry.bytes += bytes;
     this.bySource.delete(entry.source);
     this.bySource.set(entry.source, entry, { size: entry.bytes });
   }
 
-  // A plugin can hand on a document of its own making, which has to meet the same limits.
+  // A plugin can substitute a document that it built itself. That document must meet the same limits.
   private entryOf(document: DocumentNode): Entry {
     let entry = this.byDocument.get(document);
     if (!entry) {

@@ -16,7 +16,7 @@ import type { PlannedSize } from './size.js';
 
 // Room for null, a flag or the name of an introspection type.
 const SMALL_VALUE_BYTES = 5;
-// Tools ask for somewhat more than the standard query does.
+// Tools ask for more than the standard introspection query does, so this multiple of its size is allowed.
 const STANDARD_QUERIES = 2;
 
 /** Throws LIMIT_EXCEEDED. However low `limits.values` is, the standard introspection query passes it. */
@@ -36,7 +36,7 @@ export function checkIntrospection(plan: Plan, variables: Variables, limits: Lim
 
 /** Visits each value that the plan's introspection fields would return, without building the answer. */
 function forEachValue(plan: Plan, variables: Variables, visit: (field: FieldPlan, value: unknown) => void): void {
-  // Introspection's resolvers read nothing else.
+  // The introspection resolvers read only `schema` from `info`.
   const info = { schema: plan.schema } as GraphQLResolveInfo;
   const resolve = (field: FieldPlan, parent: unknown, args: object): void => {
     const value = field.definition?.resolve?.(parent, args, undefined, info);

@@ -30,10 +30,10 @@ import {
   checkFilterSize,
   checkSize,
   countValues,
+  LocatedError,
   nothingPlanned,
-  PlacedError,
   type PlannedSize,
-  placedAt,
+  withLocation,
 } from './size.js';
 
 // Rough heap sizes, for the cache.
@@ -52,12 +52,12 @@ export class Operation {
   /** When the operation was last logged as costly. */
   loggedAt = -Infinity;
   private readonly variables: readonly { node: VariableNode; name: string; defaultValue: unknown; isFilter: boolean }[];
-  private readonly refusingNull: readonly string[];
+  private readonly nonNullVariables: readonly string[];
   private readonly introspects: boolean;
-  /** By the values of the conditions. */
+  /** One executable for each combination of the values of the @skip and @include conditions. */
   private readonly executables = new Memo<string>();
 
-  /** `onGrowth` is told of the memory that it takes up later. */
+  /** `onGrowth` is called with the bytes of each plan or compiled query that the operation caches later. */
   constructor(
     readonly plan: Plan,
     private readonly limits: Limits,
@@ -70,7 +70,7 @@ export class Operation {
       defaultValue: defaultValue && valueFromASTUntyped(defaultValue),
       isFilter: roleOf(typeFromAST(schema, type)) === 'filter',
     }));
-    this.refusingNull = variablesThatRefuseNull(schema, document, operation);
+    this.nonNullVariables = variablesThatRefuseNull(schema, document, operation);
     this.introspects = fields.some(hasIntrospection);
   }
 
@@ -83,10 +83,10 @@ export class Operation {
     const { plan, limits } = this;
     const { operation: kind } = plan.operation;
     if (!plan.schema.getRootType(kind)) throw badInput(`This API has no ${kind}s. Its config says what is served.`);
-    const name = this.refusingNull.find((candidate) => given[candidate] === null);
+    const name = this.nonNullVariables.find((candidate) => given[candidate] === null);
     if (name) {
       const error = badInput(`Variable "$${name}" cannot be null where it is used. Leave it out for its default.`);
-      throw new PlacedError(error, this.variables.find((one) => one.name === name)?.node as VariableNode);
+      throw new LocatedError(error, this.variables.find((one) => one.name === name)?.node as VariableNode);
     }
 
     const variables: Record<string, unknown> = Object.create(null);
@@ -98,7 +98,7 @@ export class Operation {
         variableValues += countValues(value, limits);
         if (isFilter) checkFilterSize(value, limits);
       } catch (error) {
-        throw placedAt(node, error);
+        throw withLocation(node, error);
       }
     }
     checkSize(plan, variables, limits, planned);
@@ -114,7 +114,8 @@ export class Operation {
     return { executable, variableValues };
   }
 
-  // graphql-jit orders fields as if none were skipped, so each choice of conditions gets a document without them.
+  // graphql-jit orders fields as if none were skipped. So each combination of conditions gets its own document, with
+  // the skipped fields removed.
   private planFor(variables: Variables): Plan {
     const { schema, document, operation, selections } = this.plan;
     const selected = applyConditions(document, variables);
@@ -133,10 +134,10 @@ function hasIntrospection(field: FieldPlan): boolean {
 }
 
 /**
- * Nullable variables that stand where null is not allowed. GraphQL permits that when they have a default, and then
- * leaves an explicit null to fail during execution, which the two executors do in different ways.
+ * Finds the nullable variables that are used where null is not allowed. GraphQL permits that if they have a default. An
+ * explicit null then fails during execution, and graphql-js and graphql-jit fail in different ways.
  */
-export function variablesThatRefuseNull(
+function variablesThatRefuseNull(
   schema: GraphQLSchema,
   document: DocumentNode,
   operation: OperationDefinitionNode,
@@ -154,7 +155,7 @@ export function variablesThatRefuseNull(
 const MAX_COMPILED = { fields: 1500, selections: 5000 };
 // Compiled queries make an error for every wrong value in the variables, where graphql-js stops at 50.
 const MAX_COMPILED_VARIABLE_VALUES = 5000;
-// Compiled code spells out each field's path and literal arguments.
+// Compiled code contains each field's path and literal arguments, so long ones count as extra fields.
 const CHARACTERS_PER_COMPILED_FIELD = 400;
 const STEPS_TO_COMPILE_SELECTION = 300;
 
@@ -186,14 +187,17 @@ export class Executable {
     return this.plan.selections * (this.runs === 1 ? STEPS_TO_COMPILE_SELECTION : 1);
   }
 
-  /** Undefined the first time: compiling costs more than several runs, and many documents never come again. */
+  /**
+   * Compiles on the second run, because compiling costs more than several runs and many documents are sent only once.
+   * Gives undefined if graphql-js should execute the operation.
+   */
   compiledForNextRun(variableValues: number): MaybePromise<CompiledQuery | undefined> {
     const compiling = ++this.runs === 2 ? this.compile() : undefined;
     return whenReady(compiling, () => (variableValues > MAX_COMPILED_VARIABLE_VALUES ? undefined : this.compiled));
   }
 
   private async compile(): Promise<void> {
-    // It takes longer to load than any other library, and a first answer does not need it.
+    // graphql-jit takes longer to load than any other library, and the first request does not need it.
     const { compileQuery, isCompiledQuery } = await import('graphql-jit');
     const { schema, document, operation, fields, selections } = this.plan;
     const size = selections > MAX_COMPILED.selections ? Number.POSITIVE_INFINITY : this.compiledSizeOf(fields, 0);
@@ -214,7 +218,8 @@ export class Executable {
         pathLength,
       );
       size += 1 + characters / CHARACTERS_PER_COMPILED_FIELD;
-      // An interface's fields are compiled for each of its types, and the last selection set stands for several.
+      // An interface's fields are compiled once for each of its types. The last selection set covers all remaining
+      // types.
       const type = getNamedType(field.definition?.type);
       const others = isAbstractType(type)
         ? this.plan.schema.getPossibleTypes(type).length - field.selectionSets.length

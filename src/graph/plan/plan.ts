@@ -24,17 +24,19 @@ import type { Limits } from '../../config/settings.js';
 import { type GatewayError, limitExceeded } from '../../errors.js';
 import { type FieldReads, readsOf, roleOf, type TypeRole } from './reads.js';
 
-/** One field of the answer, with its fragments written out. */
+/** One field of the answer, with its fragments expanded. */
 export interface FieldPlan {
   readonly responseKey: string;
-  /** The nodes that execution merges into it. */
+  /** The AST nodes that execution merges into this field. */
   readonly nodes: readonly [FieldNode, ...FieldNode[]];
   /** Undefined for `__typename`, and for a field that validation is going to refuse. */
   readonly definition: GraphQLField<unknown, unknown> | undefined;
   readonly reads: FieldReads | undefined;
   readonly returns: TypeRole | undefined;
   readonly arguments: readonly ArgumentPlan[];
-  /** None for a leaf. Under an interface, one for each type that a fragment names, and the last for all others. */
+  /**
+   * Empty for a leaf. An interface has one set for each type that a fragment names, and a last set for all other types.
+   */
   readonly selectionSets: readonly SelectionSetPlan[];
 }
 
@@ -52,7 +54,7 @@ export interface SelectionSetPlan {
 export interface PlannerOptions {
   readonly schema: GraphQLSchema;
   readonly fragments: Readonly<Record<string, FragmentDefinitionNode>>;
-  /** Called for every selection that is met, with its depth from 1. False leaves it out. */
+  /** Called for every selection. `depth` starts at 1. Returning false leaves the selection out. */
   includes(selection: SelectionNode, depth: number, inIntrospection: boolean): boolean;
 }
 
@@ -67,7 +69,7 @@ export function subfieldsOf({ selectionSets }: FieldPlan, typeName?: string): re
   return (selectionSets.find(({ type }) => type?.name === typeName) ?? selectionSets.at(-1))?.fields ?? [];
 }
 
-/** The one walk over selections. It also takes documents that are not yet validated. */
+/** Turns selections into FieldPlans. It also accepts documents that are not yet validated. */
 export class Planner {
   constructor(private readonly options: PlannerOptions) {}
 
@@ -105,7 +107,7 @@ export class Planner {
     };
   }
 
-  /** Types that no fragment names all select the same fields, so one stands for them all. */
+  /** All the types that no fragment names select the same fields, so only one of those types is planned. */
   private typesBelow(type: GraphQLNamedType | undefined, nodes: Parents): (GraphQLObjectType | undefined)[] {
     if (!isAbstractType(type)) return [isObjectType(type) ? type : undefined];
     const named = new Set<GraphQLNamedType | undefined>();
@@ -155,16 +157,19 @@ export function tooDeepDocument(limits: Limits): GatewayError {
   return limitExceeded('The nesting of the query', 'depth', limits.depth);
 }
 
-/** What one operation selects. It never changes, and limits and projections are folds over it. */
+/** The immutable tree of fields that one operation selects. Size checks and projections are computed from it. */
 export class Plan {
   readonly fields: readonly FieldPlan[];
-  /** The `if` of every @skip and @include. The plan takes their fields as selected. */
+  /** The `if` argument of every @skip and @include. The plan treats all their fields as selected. */
   readonly conditions: ReadonlySet<ValueNode>;
-  /** How many selections it has, with every fragment written out. */
+  /** The number of selections, with every fragment expanded. */
   readonly selections: number;
   private readonly byNode = new Map<FieldNode, FieldPlan[]>();
 
-  /** Throws LIMIT_EXCEEDED as soon as it is too deep or too large. `selectionsBefore` are the document's others. */
+  /**
+   * Throws LIMIT_EXCEEDED as soon as the operation is too deep or too large. `selectionsBefore` is the number of
+   * selections in the document's earlier operations.
+   */
   constructor(
     readonly schema: GraphQLSchema,
     readonly document: DocumentNode,
@@ -190,7 +195,10 @@ export class Plan {
     this.index(this.fields);
   }
 
-  /** The field that a resolver is called for. One node can stand in several, with different nodes beside it. */
+  /**
+   * Finds the plan of a resolver's field. A fragment's node can be in several fields, merged with different nodes in
+   * each.
+   */
   fieldOf(nodes: readonly FieldNode[]): FieldPlan | undefined {
     const candidates = this.byNode.get(nodes[0] as FieldNode);
     if (candidates?.length === 1) return candidates[0];
@@ -214,7 +222,7 @@ export type Variables = Readonly<Record<string, unknown>>;
 const isCondition = ({ name }: DirectiveNode): boolean => name.value === 'skip' || name.value === 'include';
 
 /** The `if` of each @skip and @include on a selection. */
-export function conditionsOn({ directives = [] }: SelectionNode): ValueNode[] {
+function conditionsOn({ directives = [] }: SelectionNode): ValueNode[] {
   return directives.filter(isCondition).flatMap((directive) => directive.arguments?.[0]?.value ?? []);
 }
 
@@ -225,7 +233,7 @@ export function isIncluded({ directives = [] }: SelectionNode, variables: Variab
   });
 }
 
-/** The document as these variables select it, with no @skip or @include left. */
+/** Removes the selections that these variables skip, and every @skip and @include directive. */
 export function applyConditions(document: DocumentNode, variables: Variables): DocumentNode {
   // Null removes a node, and undefined keeps it.
   const select = (selection: SelectionNode): null | undefined => (isIncluded(selection, variables) ? undefined : null);

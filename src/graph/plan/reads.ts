@@ -41,7 +41,7 @@ export function reads(what: FieldReads | FieldReads['kind']): { reads: FieldRead
   return { reads: typeof what === 'string' ? ({ kind: what } as FieldReads) : what };
 }
 
-/** The `extensions` of a built-in field that returns rows. The rows of any other field are checked. */
+/** The `extensions` of a built-in field that returns rows. Other fields are checked for returning real rows. */
 export const GIVES_ROWS = { givesRows: true } as const;
 
 /** The `extensions` of a type. */

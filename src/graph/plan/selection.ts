@@ -8,7 +8,7 @@ import { type FieldPlan, subfieldsOf } from './plan.js';
 
 /** What a field selects of each row. */
 export interface RowSelection {
-  /** Without `cells`, whose arguments can be variables. */
+  /** The columns to read. It leaves out `cells`, whose arguments can be variables. */
   readonly projection: Projection;
   readonly cells: readonly FieldPlan[];
   readonly output: RowOutput;
@@ -17,9 +17,9 @@ export interface RowSelection {
 /** What a field selects of a connection. */
 export interface PageSelection extends RowSelection {
   readonly wantsPage: boolean;
-  /** `totalCount`, `aggregate` and `groups`, which are about all the matches. */
+  /** `totalCount`, `aggregate` and `groups`, which cover all matching rows and not only the page. */
   readonly aggregates: readonly FieldPlan[];
-  /** The size of what stands once in the answer, but for the cursors of `pageInfo`. */
+  /** The size of the fields that appear once per page, not counting the cursors of `pageInfo`. */
   readonly fixedBytes: number;
   readonly pageCursors: number;
 }
@@ -28,7 +28,7 @@ export interface PageSelection extends RowSelection {
 const SMALL_VALUE_BYTES = 8;
 const TYPE_NAME_BYTES = 16;
 
-/** The folds of one plan's fields, each made when a resolver first needs it. */
+/** Caches what each field of a plan selects. An entry is computed when a resolver first needs it. */
 export class Selections {
   private readonly pages = new Memo<FieldPlan>();
   private readonly rows = new Memo<readonly FieldPlan[]>();
@@ -84,7 +84,7 @@ function selectRow(fields: readonly FieldPlan[]): RowSelection {
   return { projection: { columns, cells: [] }, cells, output };
 }
 
-/** JSON can spell one byte as six, such as \u0001. */
+/** JSON can escape one byte as six characters, such as \u0001. */
 export const MAX_JSON_GROWTH = 6;
 const BASE64_GROWTH = 4 / 3;
 const TOKEN_OVERHEAD_BYTES = 14;
@@ -103,7 +103,7 @@ export class RowOutput {
   cellLists = 0;
   /** The fields of every kind, the edge's included. */
   fields = 0;
-  /** Each as often as it appears. */
+  /** The JSON columns. A column is listed once for each time that it is selected. */
   readonly jsonColumns: Column[] = [];
   readonly copies = new Map<Column, number>();
   private mostCopies = 0;
@@ -120,7 +120,7 @@ export class RowOutput {
     return this.fixedBytes + MAX_JSON_GROWTH * row.size * (this.mostCopies + this.keyCopies);
   }
 
-  /** A cheap guess, which takes it that nothing needs an escape. */
+  /** A cheap estimate, which assumes that nothing needs escaping. */
   likelyBytes(row: Row): number {
     return this.fixedBytes + row.size * this.mostCopies;
   }

@@ -27,11 +27,11 @@ export function checkWriteCount(count: number, { writes }: Limits): void {
 interface Size {
   rows: number;
   values: number;
-  /** A connection, or `cells`, works through its arguments again for each row above it. */
+  /** The values in arguments, counted once per parent row, because a connection or `cells` processes them for each. */
   argumentValues: number;
 }
 
-/** The most that the operations of one request can ask for, by their plans. A batch adds up all its operations. */
+/** The largest answer that a request's plans allow. A batch adds up all its operations. */
 export interface PlannedSize extends Size {
   /** The values in arguments, counted once for each field that they are given to. */
   givenValues: number;
@@ -58,7 +58,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
   };
   let { givenValues, writes } = planned;
 
-  /** Checks a field's arguments. `length` is that of its page, or of its list of ids or rows. */
+  /** Checks a field's arguments. `length` is the size of its page, or of its list of ids or rows. */
   const measureArguments = (field: FieldPlan): { values: number; length: number } => {
     let values = 0;
     let length: number | undefined;
@@ -73,7 +73,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
         length ??= value;
         if (field.returns === 'connection' && value > limits.pageSize) {
           const advice = `Give "${name}" ${limits.pageSize} or less, and go on with "${name === 'first' ? 'after' : 'before'}".`;
-          throw new PlacedError(tooLargePage(value, limits.pageSize), node, advice);
+          throw new LocatedError(tooLargePage(value, limits.pageSize), node, advice);
         }
       }
     }
@@ -90,11 +90,11 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
     return { values: 0, length: length ?? 1 };
   };
 
-  const measurePlaced = (field: FieldPlan): ReturnType<typeof measureArguments> => {
+  const measureWithLocation = (field: FieldPlan): ReturnType<typeof measureArguments> => {
     try {
       return measureArguments(field);
     } catch (error) {
-      throw placedAt(field.nodes[0], error);
+      throw withLocation(field.nodes[0], error);
     }
   };
 
@@ -105,7 +105,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
         total.values++;
         continue;
       }
-      const { values: argumentValues, length } = measurePlaced(field);
+      const { values: argumentValues, length } = measureWithLocation(field);
       const most: Size = { rows: 0, values: 1, argumentValues: 0 };
       for (const { fields: subfields } of isIntrospection(field) ? [] : field.selectionSets) {
         const size = measure(subfields, length);
@@ -119,7 +119,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
       // A page is read whether or not its rows are selected.
       if (field.returns === 'connection') total.rows += Math.max(length, most.rows);
       else total.rows += times * (most.rows + (field.returns === 'row' ? 1 : 0));
-      // Until its row is read, a list of cells is taken to hold one. The list and the cell count as values too.
+      // Until the row is read, `cells` is assumed to return one cell. The list and the cell count as values too.
       total.values += times * most.values + (field.reads?.kind === 'cells' ? 2 : 0);
       total.argumentValues += times * most.argumentValues + argumentValues;
     }
@@ -138,7 +138,8 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
   Object.assign(planned, { rows, values, argumentValues, givenValues, writes });
 }
 
-// Coercing a huge input is slow and recurses, so these take values that are not yet coerced, of any shape.
+// Coercing a huge input is slow and recursive. So the functions below check values before coercion, whatever their
+// shape.
 
 // Long strings cost time in proportion to their length, as lists do.
 const CHARACTERS_PER_VALUE = 16;
@@ -178,8 +179,8 @@ export function checkFilterSize(filter: unknown, limits: Limits): void {
   visit(Array.isArray(filter) ? { or: filter } : filter, 0);
 }
 
-/** A refusal that one part of the document is to blame for. */
-export class PlacedError extends GatewayError {
+/** An error that points at the node of the document that caused it. */
+export class LocatedError extends GatewayError {
   constructor(
     { message, extensions }: GatewayError,
     readonly node: ASTNode,
@@ -189,7 +190,7 @@ export class PlacedError extends GatewayError {
   }
 }
 
-/** What was thrown, with a place if it is one of our errors and has none yet. */
-export function placedAt(node: ASTNode, error: unknown): unknown {
-  return error instanceof GatewayError && !(error instanceof PlacedError) ? new PlacedError(error, node) : error;
+/** Attaches `node` to a GatewayError that has no node yet. Returns any other error unchanged. */
+export function withLocation(node: ASTNode, error: unknown): unknown {
+  return error instanceof GatewayError && !(error instanceof LocatedError) ? new LocatedError(error, node) : error;
 }

@@ -22,10 +22,10 @@ import { outputScalarOf, presenterOf } from './presentation.js';
 
 // A count, a time or a type's name, in quotes.
 const SHORT_VALUE_BYTES = 32;
-// A figure is measured and presented before the executor gets it.
+// Each value is measured and converted before the executor gets it.
 const STEPS_PER_VALUE = 3;
 
-/** An aggregate or a group as the executor sees it. Under each statistic, its values go by their fields' names. */
+/** An aggregate or a group as the executor sees it. The values of each statistic are keyed by field name. */
 export type GroupNode = { key: unknown; count: number } & Record<Measure['statistic'], Record<string, unknown>>;
 
 interface GroupsArguments {
@@ -35,11 +35,11 @@ interface GroupsArguments {
 }
 
 interface SelectedSummary extends Summary {
-  /** How often the key and each measure stand in a group's answer, and the size of all the rest. */
+  /** How often the key and each measure appear in a group's answer, and the size of everything else. */
   readonly output: { keyCopies: number; copies: number[]; fixedBytes: number; values: number };
 }
 
-/** What a connection's `totalCount`, `aggregate` and `groups` ask, and how their answers are shown. */
+/** The request that a connection's `totalCount`, `aggregate` and `groups` make, and the values of those fields. */
 export class AggregateFields implements AggregateRequest {
   readonly countUpTo: number = 0;
   readonly summaries: Summary[] = [];
@@ -71,7 +71,7 @@ export class AggregateFields implements AggregateRequest {
     return Math.min(count, max);
   }
 
-  /** The value of `groups`, or of `aggregate` in a list of one. Its items can be promises, as those of a large page can. */
+  /** The value of `groups`, or a list with the one value of `aggregate`. As in a large page, items can be promises. */
   groupsOf(result: AggregateResult, info: GraphQLResolveInfo): GroupNode[] {
     const summary = this.byResponseKey.get(info.path.key) as SelectedSummary;
     const groups = result.summaries.get(summary) as readonly Group[] | GatewayError;

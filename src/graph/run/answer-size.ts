@@ -8,7 +8,7 @@ import type { PlannedSize } from '../plan/size.js';
 import { checkWriteCount, nothingPlanned } from '../plan/size.js';
 import { countJsonValues } from './presentation.js';
 
-// What a value takes in the executor's result, and in the text of the answer.
+// The bytes that one value takes in the executor's result and in the answer's text.
 const MEMORY_PER_VALUE = 64;
 
 /**
@@ -64,7 +64,7 @@ export class AnswerSize {
     throw work.refusal;
   }
 
-  /** Adds rows, and gives the steps that the executor will take for them. */
+  /** Adds rows, and returns the steps of work that the executor needs for them. */
   addRows(rows: readonly Row[], output: RowOutput): number {
     let [bound, likely, steps] = [0, 0, 0];
     let values = rows.length * (output.columnCopies + output.keyCopies);
@@ -82,7 +82,10 @@ export class AnswerSize {
     return steps;
   }
 
-  /** An executor never pauses by itself. So a value that takes it many steps comes as a promise, when its turn has come. */
+  /**
+   * An executor never yields to the event loop by itself. So if the scheduler asks for a pause, this wraps the value in
+   * a promise that resolves when the request may continue.
+   */
   pace<Value>(value: Value, steps: number): MaybePromise<Value> {
     const turn = this.work.pause(steps);
     if (!turn) return value;
@@ -92,7 +95,9 @@ export class AnswerSize {
     });
   }
 
-  /** A row's steps include its cells. Lists of cells wait again only if one row has too many for a turn. */
+  /**
+   * A row's steps already include its cells. So a list of cells pauses only if there are too many cells for one turn.
+   */
   paceCells<Cell>(cells: Cell[], values: number): MaybePromise<Cell[]> {
     this.cellValues += values;
     return this.cellValues > 2 * STEPS_PER_TURN ? this.pace(cells, values) : cells;

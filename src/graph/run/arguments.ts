@@ -62,7 +62,7 @@ function parseKey(input: Input | null | undefined, { key, keyFields }: Source): 
   if (input) for (const column of keyFields) addConditions(conditions, input, column, 'key');
   for (const { kind, column, operand } of keyFields === key ? [] : conditions) {
     const values = kind === 'in' ? operand : kind === 'eq' ? [operand] : [];
-    for (const value of values) requireFit(key, column, partOf(value as KeyValue));
+    for (const value of values) checkFitsDerivedKey(key, column, partOf(value as KeyValue));
   }
   return conditions;
 }
@@ -72,11 +72,12 @@ export function parseWholeKey(input: Input, { key, keyFields }: Table): Position
   const values = keyFields.map((column) => storedOperand(column, input[column.field]));
   if (values.includes(undefined)) return undefined;
   const parts = (values as KeyValue[]).map(partOf);
-  if (keyFields !== key) for (const [at, column] of keyFields.entries()) requireFit(key, column, parts[at] as Position);
+  if (keyFields !== key)
+    for (const [at, column] of keyFields.entries()) checkFitsDerivedKey(key, column, parts[at] as Position);
   return parts;
 }
 
-export function requireFit(key: readonly KeyColumn[], column: Column, part: Position): void {
+export function checkFitsDerivedKey(key: readonly KeyColumn[], column: Column, part: Position): void {
   if (fitsTemplates(key, column, part)) return;
   throw badInput(
     `This value of "${column.field}" cannot be part of a derived key. It contains the key's separator, or does not fit its padding.`,
@@ -103,7 +104,7 @@ export function addComparison(
     const given = comparison?.[kind];
     if (given === undefined) continue;
     if (given === null) {
-      if (kind === 'eq' || kind === 'in') throw unset(argument, column, `has a null "${kind}"`);
+      if (kind === 'eq' || kind === 'in') throw missingOperand(argument, column, `has a null "${kind}"`);
       isGiven ||= BOUNDS.has(kind);
       continue;
     }
@@ -111,10 +112,11 @@ export function addComparison(
     const ignoreCase = comparison?.ignoreCase === true && CASELESS_OPERATORS.includes(kind);
     conditions.push({ ...storedCondition(column, kind, given), ignoreCase });
   }
-  if (!isGiven) throw unset(argument, column, comparison?.neq === null ? 'has a null "neq"' : 'has no operand');
+  if (!isGiven)
+    throw missingOperand(argument, column, comparison?.neq === null ? 'has a null "neq"' : 'has no operand');
 }
 
-function unset(argument: string, column: Column, fault: string): Error {
+function missingOperand(argument: string, column: Column, fault: string): Error {
   return badInput(
     `"${column.field}" in "${argument}" ${fault}. Is a variable unset? Give a value, leave "${column.field}" out ` +
       'to read every row, or use "isNull" in "filter" for a missing column.',

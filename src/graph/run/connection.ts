@@ -21,7 +21,7 @@ import type { RowNode, RowNodes } from './row-node.js';
 // Two positions of an index key with every byte escaped, in base64.
 const MAX_CURSOR_BYTES = 48_000;
 
-/** Compared as plain strings, these are in key order. */
+/** Encodes a position as hex, so that comparing the strings gives key order. */
 export const positionText = (position: Position): string => Buffer.from(position, 'latin1').toString('hex');
 
 export class Edge {
@@ -40,14 +40,14 @@ export interface ReadCost extends Pick<ShownCost, 'capacityUnits' | 'calls'> {
   budgetExhausted: boolean;
 }
 
-/** The caller's part of a range or of a search. */
+/** Reads the rows of a range or a search that the caller may see. */
 type Reader = Pick<RangeReader, 'cost' | 'aggregate'>;
 
 /** The value of a connection field. Its page is empty if only counts and aggregates were selected. */
 export class Connection {
   /** For a live table: a moment before the page was read. */
   since: number | undefined = undefined;
-  /** For a page of a table or an index: which list it is of. */
+  /** For a page of a table or an index: the query and the arguments that the page was read with. */
   origin: (List & { readonly args: ConnectionArguments }) | undefined = undefined;
   knownList: string | undefined = undefined;
   /** True if the page is too large for one turn of the event loop, so that its rows reach the executor in turns. */
@@ -65,7 +65,9 @@ export class Connection {
     private readonly size: AnswerSize,
   ) {}
 
-  /** The scan starts with the page's relations, not before them, so that it cannot use up their budget. */
+  /**
+   * Runs the aggregate scan once. It starts together with the page's relations, so it cannot use up their budget first.
+   */
   answers(): Promise<AggregateResult> {
     this.scan ??= this.reader.aggregate(this.aggregates, this.selection.wantsPage ? this.pageInfo : undefined);
     return this.scan;
@@ -132,7 +134,7 @@ export abstract class PagedField {
     return new Connection(reader, page, this.selection, this.aggregates, this.nodes.factory(), this.execution.size);
   }
 
-  /** Counts the page towards the answer's size, and gives it to the executor when its turn has come. */
+  /** Adds the page to the answer's size. Returns a promise if the scheduler asks for a pause first. */
   protected addToAnswer(connection: Connection): MaybePromise<Connection> {
     const { size } = this.execution;
     const { output, fixedBytes, pageCursors } = this.selection;
@@ -147,7 +149,9 @@ export abstract class PagedField {
   }
 }
 
-/** A connection field over a range, with its arguments checked. A relation makes one, and reads it for each parent row. */
+/**
+ * A connection field over a range, with its arguments checked. A relation reuses one instance for all its parent rows.
+ */
 export class ConnectionField extends PagedField {
   private readonly query: RangeQuery;
   private related: Map<Position | undefined, Promise<Connection | null>> | undefined;
@@ -163,7 +167,10 @@ export class ConnectionField extends PagedField {
     if (args.timeRange) execution.hints?.checkTimeRange(args.timeRange, info);
   }
 
-  /** The rows whose `columns` have these values, or none if one is missing. Parents that agree share one read. */
+  /**
+   * Reads the rows whose `columns` have these values, or none if a value is missing. Parents with equal values share a
+   * read.
+   */
   readRelated(columns: readonly Column[], parts: readonly (Position | undefined)[]): Promise<Connection | null> {
     const prefix = parts.includes(undefined) ? undefined : parts.join('');
     this.related ??= new Map();
@@ -174,7 +181,10 @@ export class ConnectionField extends PagedField {
     return reading;
   }
 
-  /** `on` holds a relation's values. The result is null if they are another caller's. */
+  /**
+   * `on` holds the values that a relation joins on. The result is null if the caller may not read rows with those
+   * values.
+   */
   async read(on?: readonly Restriction[]): Promise<Connection | null> {
     const { execution } = this;
     const { backend } = execution.viewer;

@@ -1,17 +1,17 @@
 import { type ASTNode, type DocumentNode, GraphQLError, type SourceLocation } from 'graphql';
 import { badInput, GatewayError } from '../../errors.js';
 import { explainVariables } from '../plan/bad-values.js';
-import { PlacedError } from '../plan/size.js';
+import { LocatedError } from '../plan/size.js';
 
 // One failed batch can fail thousands of fields, and each error repeats its whole path.
 const MAX_ERRORS = 100;
 const MAX_ERROR_PATH_CHARACTERS = 1_000_000;
 
-/** One of our errors as a GraphQLError, which servers pass on to the caller. Its cause is for the log alone. */
+/** A GatewayError as a GraphQLError, which servers pass on to the caller. Its `cause` goes only to the log. */
 export class CodedError extends GraphQLError {
   constructor(
     error: GatewayError,
-    nodes: readonly ASTNode[] | ASTNode | undefined = error instanceof PlacedError ? error.node : undefined,
+    nodes: readonly ASTNode[] | ASTNode | undefined = error instanceof LocatedError ? error.node : undefined,
   ) {
     super(error.message, { nodes, extensions: error.extensions });
     this.cause = error.cause;
@@ -27,11 +27,11 @@ export function presentVariableErrors(...details: Parameters<typeof explainVaria
   return explainVariables(...details).map(({ message, nodes }) => new CodedError(badInput(message), nodes));
 }
 
-/** The errors of one execution that its caller gets. */
+/** Selects and formats the errors of one execution for the caller. Their number and size are capped. */
 export function presentErrors(
   errors: readonly GraphQLError[],
   document: DocumentNode,
-  hasWritten: boolean,
+  isMutation: boolean,
 ): GraphQLError[] {
   const presented: GraphQLError[] = [];
   const codes = new Set<unknown>();
@@ -41,11 +41,11 @@ export function presentErrors(
   for (const error of errors) {
     const { message, path, originalError } = error;
     const extensions = originalError instanceof CodedError ? originalError.extensions : error.extensions;
-    // Past the cap the first of each code still goes out, or a failed read would look like a missing row.
+    // Above the cap, the first error of each code is still sent. Otherwise a failed read would look like a missing row.
     const code = originalError instanceof CodedError ? extensions.code : undefined;
     const isPastCap = presented.length >= MAX_ERRORS || pathCharacters > MAX_ERROR_PATH_CHARACTERS;
-    // Only its own error says what became of a write.
-    const isOfWrite = hasWritten && (path?.length === 1 || (path?.length === 2 && typeof path[1] === 'number'));
+    // The error of a write is always sent, because nothing else tells the caller the write's outcome.
+    const isOfWrite = isMutation && (path?.length === 1 || (path?.length === 2 && typeof path[1] === 'number'));
     if (codes.has(code) && isPastCap && !isOfWrite) continue;
     codes.add(code);
     pathCharacters += path?.join('').length ?? 0;

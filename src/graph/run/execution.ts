@@ -24,7 +24,7 @@ export const EXECUTION: unique symbol = Symbol('tablestore-graphql execution');
 export interface Session {
   readonly viewer: Viewer;
   readonly size: AnswerSize;
-  /** Whether introspection is on. If not, error messages name nothing of the schema. */
+  /** Whether introspection is on. If it is off, error messages reveal no names from the schema. */
   readonly seesSchema: boolean;
   /** False for a request that a page of another origin could have sent. */
   readonly mayWrite: boolean;
@@ -54,7 +54,7 @@ export class Execution {
     readonly viewer: Viewer,
     readonly size: AnswerSize,
     readonly executable?: Executable,
-    /** Hints name columns, so only a caller who may see the schema has them. */
+    /** Hints name columns, so only a caller who may see the schema gets them. */
     readonly hints?: Hints,
   ) {
     this.work = size.work;
@@ -65,7 +65,7 @@ export class Execution {
     return this.viewer.backend.limits;
   }
 
-  /** Runs `make` once for a field of the operation, however many rows above it there are. */
+  /** Runs `make` once for a field of the operation, however many parent rows the field has. */
   once<T>(info: GraphQLResolveInfo, make: () => T): T {
     return this.fields.get(info.fieldNodes, make);
   }
@@ -74,7 +74,7 @@ export class Execution {
     return this.fields.get(key, make);
   }
 
-  /** The operation's own fields. None are known when another server executes the schema. */
+  /** The operation's root fields. Empty when another server executes the schema. */
   get rootFields(): readonly FieldPlan[] {
     return this.executable?.plan.fields ?? [];
   }
@@ -125,13 +125,15 @@ type Resolve<Parent, Args, Result> = (
 
 /** Gives the resolvers of one schema their Execution. */
 export class Executions {
-  /** Under another server, keyed by the one object that an executor makes anew for each execution. */
-  private readonly elsewhere = new WeakMap<object, Execution>();
+  /**
+   * The executions that another server runs. The key is `variableValues`, which an executor creates for each execution.
+   */
+  private readonly external = new WeakMap<object, Execution>();
 
   constructor(private readonly backend: Backend) {}
 
   of(context: GatewayContext | undefined, info: GraphQLResolveInfo | undefined): Execution {
-    return context?.[EXECUTION] ?? (info && this.elsewhere.get(info.variableValues)) ?? this.start(context, info);
+    return context?.[EXECUTION] ?? (info && this.external.get(info.variableValues)) ?? this.start(context, info);
   }
 
   /** Runs `resolve`, and gives its errors in a form that any GraphQL server passes on. */
@@ -155,7 +157,7 @@ export class Executions {
       this.within(context, info, (execution) => resolve(execution, parent, args, info));
   }
 
-  /** Starts work outside an execution of our own: in the source of a subscription, or under another server. */
+  /** Starts an Execution where the gateway has none: in a subscription's event source, or under another server. */
   private start(context: GatewayContext | undefined, info: GraphQLResolveInfo | undefined): Execution {
     const { backend } = this;
     const subscriber = context?.[SESSION]?.viewer;
@@ -163,10 +165,10 @@ export class Executions {
     const viewer = subscriber ?? new Viewer(backend, caller, backend.newAccount());
     subscriber?.refresh();
     const work = viewer.startWork({ isSubscriber: subscriber !== undefined });
-    // Nothing says when this work has finished, so it holds memory only while it reads.
+    // Nothing signals the end of this work, so it is ended at once and holds memory only while it reads.
     viewer.endWork(work);
     const execution = new Execution(viewer, new AnswerSize(work));
-    if (info) this.elsewhere.set(info.variableValues, execution);
+    if (info) this.external.set(info.variableValues, execution);
     return execution;
   }
 }

@@ -10,10 +10,12 @@ interface Hint {
   readonly locations: readonly SourceLocation[];
 }
 
-/** Arguments that are valid but can give nothing, so are likely slips. They go out as `extensions.hints`. */
+/**
+ * Warnings about arguments that are valid but match nothing, and so are probably mistakes. Sent as `extensions.hints`.
+ */
 export class Hints {
   readonly all: Hint[] = [];
-  /** The arguments that have one, since a field can be resolved again for each row above it. */
+  /** The arguments that already have a hint. A field can be resolved again for each parent row. */
   private readonly hinted: unknown[] = [];
 
   checkTimeRange(input: Input, info: GraphQLResolveInfo): void {
@@ -43,10 +45,10 @@ export class Hints {
     }
   }
 
-  private add({ fieldNodes: [field], fieldName }: GraphQLResolveInfo, argument: string, word: () => string): void {
+  private add({ fieldNodes: [field], fieldName }: GraphQLResolveInfo, argument: string, describe: () => string): void {
     const loc = field?.arguments?.find(({ name }) => name.value === argument)?.value.loc;
     if (!loc || this.hinted.includes(loc) || this.all.length >= MAX_HINTS) return;
-    const message = `"${argument}" of "${fieldName}" ${word()}`;
+    const message = `"${argument}" of "${fieldName}" ${describe()}`;
     this.hinted.push(loc);
     this.all.push({ message, locations: [getLocation(loc.source, loc.start)] });
   }

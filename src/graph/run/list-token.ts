@@ -14,7 +14,7 @@ import {
   listArgumentTypes,
   parseRangeQuery,
 } from './arguments.js';
-import { FineTime } from './operands.js';
+import { NanosecondTime } from './operands.js';
 import { isoTime } from './presentation.js';
 
 // A `list` token holds, as JSON, only what a caller could have sent as arguments. It is checked as arguments are, and
@@ -87,7 +87,7 @@ function toVariable(value: unknown, type: GraphQLInputType): unknown {
     return Object.fromEntries(fields.map(({ name, type }) => [name, toVariable((value as Input)[name], type)]));
   }
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
-  if (value instanceof FineTime) return isoTime(value.nanoseconds);
+  if (value instanceof NanosecondTime) return isoTime(value.nanoseconds);
   if (typeof value !== 'bigint') return value;
   // A time early in 1970 is written in ISO 8601, because the DateTime scalar refuses such a small number.
   return named.name === 'DateTime' && value > 0n && value <= 1e10 ? isoTime(value * NANOSECONDS.ms) : `${value}`;

@@ -12,7 +12,7 @@ import { CodedError } from './errors.js';
 import type { Execution } from './execution.js';
 import { RowField } from './row-field.js';
 import type { RowNode, RowNodes } from './row-node.js';
-import { type MutationTerms, parseWrite, type WriteArguments } from './write-arguments.js';
+import { type ParsedMutationConfig, parseWrite, type WriteArguments } from './write-arguments.js';
 
 const NOTHING_WRITTEN = 'Nothing was written, because of ';
 
@@ -30,7 +30,7 @@ export class Payload {
     return encodeToken({ kind: TOKEN_KINDS.id, tag: this.nodes.table.tag, payload: this.written.position });
   }
 
-  /** Null if the row is gone, or if the reading rules do not give it to the caller. */
+  /** Null if the row was deleted, or if the access rules do not let the caller read it. */
   async node(execution: Execution, info: GraphQLResolveInfo): Promise<RowNode | null> {
     const { nodes, written } = this;
     if (this.isDeleted) return null;
@@ -50,20 +50,20 @@ export class Payload {
   }
 }
 
-/** Under `many`, a row that fails is an Error in its own place in the list. */
+/** With `many`, each row that fails is an Error at that row's index in the list. */
 type MutationValue = Payload | (Payload | Error)[];
 
 /** Runs one of the catalog's mutations from its GraphQL arguments, in three steps: prepare, send and answer. */
 export class MutationField {
-  /** Set once the schema is built, since its scalars read them. */
-  terms!: MutationTerms;
+  /** Set after the schema is built, because parsing the config's values needs the schema's scalars. */
+  config!: ParsedMutationConfig;
 
   constructor(
     readonly mutation: Mutation,
     private readonly nodes: RowNodes,
   ) {}
 
-  /** Throws BAD_USER_INPUT for all that is wrong with the arguments. Whether the caller may write is left to `run`. */
+  /** Throws BAD_USER_INPUT if the arguments are invalid. Only `run` checks whether the caller may write. */
   readonly check = (args: MutationArguments, viewer: Viewer): void => {
     const requests = this.parse(args, viewer);
     try {
@@ -107,13 +107,15 @@ export class MutationField {
   }
 
   private parse(args: MutationArguments, { backend: { limits } }: Viewer): WriteRequest[] {
-    const { mutation, terms } = this;
-    if (!mutation.many) return [parseWrite(args, mutation, terms, limits)];
-    return (args.rows ?? []).map((row, at) => blaming(`rows[${at}]`, () => parseWrite(row, mutation, terms, limits)));
+    const { mutation, config } = this;
+    if (!mutation.many) return [parseWrite(args, mutation, config, limits)];
+    return (args.rows ?? []).map((row, at) =>
+      namingWrite(`rows[${at}]`, () => parseWrite(row, mutation, config, limits)),
+    );
   }
 
   private withSetValues(requests: readonly WriteRequest[], { caller }: Viewer): readonly WriteRequest[] {
-    const { set } = this.terms;
+    const { set } = this.config;
     if (set.size === 0) return requests;
     const now = Date.now();
     return requests.map((request) => {
@@ -127,7 +129,8 @@ export class MutationField {
 const codeOf = (error: unknown): ErrorCode | undefined =>
   error instanceof GatewayError ? error.extensions.code : undefined;
 
-function blaming<Result>(place: string, check: () => Result): Result {
+/** Runs `check`, and starts the message of any GatewayError by naming the write that caused it. */
+function namingWrite<Result>(writeName: string, check: () => Result): Result {
   try {
     return check();
   } catch (error) {
@@ -135,13 +138,13 @@ function blaming<Result>(place: string, check: () => Result): Result {
     const { message, extensions } = error;
     throw new GatewayError(
       extensions.code,
-      `${NOTHING_WRITTEN}${place}: ${message.replace(NOTHING_WRITTEN, '')}`,
+      `${NOTHING_WRITTEN}${writeName}: ${message.replace(NOTHING_WRITTEN, '')}`,
       extensions,
     );
   }
 }
 
-/** A fault in the arguments of any of the operation's writes stops all of them. */
+/** Checks the arguments of every write in the operation, so that one invalid write stops them all. */
 function checkOtherWrites(execution: Execution, { variableValues }: GraphQLResolveInfo): void {
   const fields = execution.rootFields;
   if (fields.length < 2) return;
@@ -149,7 +152,7 @@ function checkOtherWrites(execution: Execution, { variableValues }: GraphQLResol
     for (const { reads, definition, nodes, responseKey } of fields) {
       if (reads?.kind !== 'write') continue;
       const args = getArgumentValues(definition as GraphQLField<unknown, unknown>, nodes[0], variableValues);
-      blaming(`"${responseKey}"`, () => reads.check(args, execution.viewer));
+      namingWrite(`"${responseKey}"`, () => reads.check(args, execution.viewer));
     }
     return true;
   });

@@ -9,7 +9,7 @@ import { type KeyValue, parseInt64, type Value } from '../../protocol/values.js'
 /**
  * A DateTime input that is more precise than a millisecond. It converts to milliseconds, like other DateTime inputs.
  */
-export class FineTime {
+export class NanosecondTime {
   constructor(readonly nanoseconds: bigint) {}
 
   [Symbol.toPrimitive](): bigint {
@@ -20,7 +20,7 @@ export class FineTime {
 const REVERSED: Record<Comparator, Comparator> = { eq: 'eq', neq: 'neq', gt: 'lt', gte: 'lte', lt: 'gt', lte: 'gte' };
 
 const nanosecondsIn = (time: unknown): bigint =>
-  time instanceof FineTime ? time.nanoseconds : (time as bigint) * NANOSECONDS.ms;
+  time instanceof NanosecondTime ? time.nanoseconds : (time as bigint) * NANOSECONDS.ms;
 
 /** Converts a coerced argument to the column's type and unit. `isExact` is false if a time had to be rounded down. */
 function shownOperand(column: Column, input: unknown): { value: Value; isExact: boolean } {

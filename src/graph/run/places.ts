@@ -12,10 +12,13 @@ import type { Payload } from './mutation.js';
 
 // The values of the `places` fields. frontend/places.ts reads them, and says what each part means.
 
-/** How many lists of its table one operation can have rows placed in. */
+/** The maximum number of lists, per table, in which one operation locates its written rows. */
 const MAX_LISTS = 100;
 
-/** Null for a list that no write of a row can be placed in: a view of the past, or a relation that lacks a value. */
+/**
+ * The connection's `list` token. Null if written rows cannot be located in the list, which is so for a read with a time
+ * range and for a relation whose parent lacks a value.
+ */
 export function listOf(connection: Connection, schema: GraphQLSchema): string | null {
   const { origin } = connection;
   if (!origin || origin.query.time || origin.on.some(({ parts }) => parts.size === 0)) return null;
@@ -38,16 +41,16 @@ export function placesOfPage(connection: Connection, schema: GraphQLSchema): obj
   };
 }
 
-/** Counts a value whose size the plan cannot know. */
-export function metered<T>({ size }: Execution, value: T): T {
+/** Adds a value to the answer's size, for values whose size the plan cannot know. */
+export function countedInAnswer<T>({ size }: Execution, value: T): T {
   size.add(1, JSON.stringify(value).length);
   return value;
 }
 
 type Locate = (written: KnownRow) => Promise<object | null>;
 
-/** Says where rows of one table belong in the lists that a caller has open. One serves a whole execution. */
-export class Placer {
+/** Finds where written rows belong in the lists that a caller has open. An execution has one instance per table. */
+export class RowLocator {
   private readonly locators = new Map<string, Promise<Locate | undefined>>();
   private readonly known = new Memo<Payload>();
 
@@ -57,21 +60,25 @@ export class Placer {
     private readonly schema: GraphQLSchema,
   ) {}
 
-  /** A list that cannot be answered for is left out, so that it never makes an error of a write that was applied. */
+  /**
+   * If locating the row in a list fails, that list is left out, so that a write that was applied never shows an error.
+   */
   async placesOf(payload: Payload, lists: readonly string[]): Promise<object> {
     const byList = this.known.get(payload, () => new Memo<string>());
     const place = async (list: string): Promise<[string, object | null][]> => {
       const locate = await this.locatorOf(list);
       return locate ? [[list, payload.isDeleted ? null : await locate(payload.written)]] : [];
     };
-    const ours = this.execution.onceFor(lists, () => new Memo<Table>()).get(this.table, () => this.among(lists));
-    const entries = await Promise.all(ours.map((list) => byList.get(list, () => place(list).catch(leaveOut))));
+    const ownLists = this.execution
+      .onceFor(lists, () => new Memo<Table>())
+      .get(this.table, () => this.listsOfTable(lists));
+    const entries = await Promise.all(ownLists.map((list) => byList.get(list, () => place(list).catch(leaveOut))));
     return { id: payload.id, type: this.table.names.row, lists: Object.fromEntries(entries.flat()) };
   }
 
-  private among(lists: readonly string[]): string[] {
-    const isOurs = (list: string): boolean => this.table.sources.some(({ tag }) => tag === decodeToken(list)?.tag);
-    return [...new Set(lists)].filter(isOurs).slice(0, MAX_LISTS);
+  private listsOfTable(lists: readonly string[]): string[] {
+    const isOfTable = (list: string): boolean => this.table.sources.some(({ tag }) => tag === decodeToken(list)?.tag);
+    return [...new Set(lists)].filter(isOfTable).slice(0, MAX_LISTS);
   }
 
   private locatorOf(list: string): Promise<Locate | undefined> | undefined {

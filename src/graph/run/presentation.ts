@@ -76,7 +76,7 @@ export function writtenScalarOf(column: Column, table: Table): ScalarName {
 }
 
 /** Whether a JSON value nests deeper than `levels`. The check itself never recurses deeper than `levels`. */
-export function nestsDeeperThan(value: unknown, levels: number): boolean {
+function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
 }

@@ -45,7 +45,7 @@ export class RowField {
     return whenReady(keys, (ready) => new RowField(ready, size, selection.output, nodes.factory()));
   }
 
-  /** For a key that the caller gave. It has no `parts` if no row can have it. */
+  /** Finds the row for a key that the caller gave. `parts` is undefined if no row can have that key. */
   findByKey(parts: readonly Position[] | undefined): MaybePromise<RowNode | null> {
     if (!parts) return null;
     if (!this.keys.allows(parts)) throw forbidden('That key names a row that you may not read.');
@@ -53,11 +53,11 @@ export class RowField {
   }
 
   /** Null if there is no such row, or none that the caller may read. */
-  find(parts: readonly Position[], atHand?: KnownRow): MaybePromise<RowNode | null> {
+  find(parts: readonly Position[], written?: KnownRow): MaybePromise<RowNode | null> {
     const { size, output } = this;
     const position = parts.join('');
-    // One field can write a row twice, so a row that is at hand replaces an earlier read.
-    const reading = (!atHand && this.reads.get(position)) || this.keys.read(parts, atHand);
+    // One field can write a row twice, so a row that was just written replaces an earlier read.
+    const reading = (!written && this.reads.get(position)) || this.keys.read(parts, written);
     this.reads.set(position, reading);
     return whenReady(reading, (row) => row && size.pace(this.toNode(row), size.addRows([row], output)));
   }
@@ -87,7 +87,7 @@ export function resolveNodes(
   return resolveEach(ids, finderById(execution, nodesOf, info));
 }
 
-/** Finds the rows of one field by their ids. Given a table, it finds none of another. */
+/** Makes a function that finds one field's rows by id. With `only`, an id of any other table gives null. */
 export function finderById(
   execution: Execution,
   nodesOf: (table: Table) => RowNodes,
@@ -106,7 +106,7 @@ export function finderById(
   };
 }
 
-/** An item that fails is an Error in its own place, so that the others still resolve. */
+/** An item that fails becomes an Error at its index, so that the other items still resolve. */
 export function resolveEach<Item>(
   items: readonly Item[],
   find: (item: Item) => MaybePromise<RowNode | null>,

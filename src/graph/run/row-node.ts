@@ -33,7 +33,7 @@ export class RowNodes {
     }
   }
 
-  /** The nodes from one factory report each column's wrong type once between them. */
+  /** All the nodes from one factory together report a column's type mismatch only once. */
   factory(): (row: Row) => RowNode {
     const reported: Column[] = [];
     return (row) => new this.Subclass(row, reported);

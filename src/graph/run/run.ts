@@ -67,7 +67,7 @@ export async function execute(
   logIfCostly(operation, work.records.splice(0), viewer.backend);
   const { capacityUnits, writeCapacityUnits, calls } = viewer.takeCost();
   const extensions = { cost: isMutation ? { capacityUnits, writeCapacityUnits, calls } : { capacityUnits, calls } };
-  // After a write, the caller must still learn what became of it. The fields that passed a limit have their own errors.
+  // After a write, the caller must still learn its outcome. The fields that exceeded a limit have their own errors.
   const hasWritten = starts && isMutation && work.hasWritten;
   if (work.refusal && !hasWritten) return { errors: [new CodedError(work.refusal)], extensions };
   result.extensions = extensions;
@@ -80,7 +80,9 @@ export async function execute(
   return result;
 }
 
-/** Passes on the failed calls behind our own errors, which the caller never sees. */
+/**
+ * Tells the observer about the failed Tablestore calls that caused these errors. The caller never sees those causes.
+ */
 export function reportFailures({ observer }: Backend, errors: readonly GraphQLError[]): void {
   const causes = new Set(errors.map(({ originalError }) => originalError instanceof CodedError && originalError.cause));
   observer.onFailures?.([...causes].filter((cause) => cause instanceof Error));

@@ -27,7 +27,7 @@ export interface SearchArguments extends ConnectionArguments {
 export class SearchField extends PagedField {
   private readonly query: IndexQuery;
   private readonly offset: number;
-  /** Each `highlights` that is selected, and all that is selected below them. */
+  /** Every selected `highlights` field, and all their subfields. */
   private readonly highlightFields: readonly FieldPlan[];
 
   constructor(
@@ -57,7 +57,7 @@ export class SearchField extends PagedField {
     return this.addToAnswer(this.connect(reader, page));
   }
 
-  /** What edges show beside their rows' own columns. */
+  /** Adds the size of cursors and highlights to the answer's size. */
   private countHits(page: SearchPage): void {
     const { highlightFields: fields, selection, execution } = this;
     const nameBytes = fields.reduce((sum, field) => sum + nameBytesOf(field), 0);

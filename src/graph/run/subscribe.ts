@@ -12,14 +12,15 @@ import { EXECUTION, Execution } from './execution.js';
 import type { OperationRequest } from './run.js';
 import { execute, prepare, reportFailures } from './run.js';
 
-/** The reason for which a subscription ends when it has not failed. */
+/** The cancellation reason of a subscription that ends normally. */
 class Completed extends Error {}
 
 const DONE: IteratorResult<ExecutionResult> = { done: true, value: undefined };
-// What an event takes beside its values. One write can wake thousands of subscribers, so even a small event takes turns.
+// The fixed cost of an event. One write can wake thousands of subscribers, so even small events go through the
+// scheduler.
 const STEPS_PER_EVENT = 200;
-// An event that finds no memory is tried for about 45 seconds. Clients that do not read are cut off well before that.
-const MAX_TRIES = 60;
+// While memory is short, an event is retried for about 45 seconds. Stalled clients are disconnected well before that.
+const MAX_ATTEMPTS = 60;
 
 /** The results of a subscription, or the one result that refuses it. */
 export type Subscribed = ExecutionResult | AsyncIterableIterator<ExecutionResult>;
@@ -30,7 +31,7 @@ export async function subscribe(request: OperationRequest): Promise<Subscribed> 
   let opened: ExecutionResult | Results | undefined;
   try {
     const prepared = prepare(request);
-    // A source of the application's may never open, and must not hold up a shutdown.
+    // An application's event source may never open, and that must not delay a shutdown.
     const cancelled = new Promise<ExecutionResult>((resolve) => viewer.onCancel(() => resolve(lastResult(viewer))));
     opened = 'executable' in prepared ? await Promise.race([open(request, prepared), cancelled]) : prepared;
     return opened;
@@ -56,7 +57,7 @@ async function open(request: OperationRequest, prepared: Prepared): Promise<Exec
     if (Symbol.asyncIterator in source) return new Results(source[Symbol.asyncIterator](), request, prepared);
     const { errors = [] } = source;
     reportFailures(viewer.backend, errors);
-    // Errors with no path are faults of the variables.
+    // Errors without a path are about the variables.
     return {
       errors: errors.some(({ path }) => path) ? errors : presentVariableErrors(errors, plan, variables, seesSchema),
     };
@@ -69,7 +70,10 @@ function lastResult({ cancellation }: Viewer): ExecutionResult {
   return { errors: [locatedError(toCodedError(cancellation), undefined)] };
 }
 
-/** Executes each event when it is asked for. A generator would not do, since it cannot be ended while it waits. */
+/**
+ * Executes each event when the client asks for it. This is not a generator, because a waiting generator cannot be
+ * ended.
+ */
 class Results implements AsyncIterableIterator<ExecutionResult> {
   private readonly viewer: Viewer;
   private isDone = false;
@@ -86,7 +90,7 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     this.viewer.onCancel(() => {
       this.interrupt?.(undefined);
       this.endWork();
-      // The subscription is over, whatever its source makes of that.
+      // The subscription is over, so an error from closing its source is ignored.
       (async () => source.return?.())().catch(() => undefined);
     });
   }
@@ -105,7 +109,7 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
       this.executeNext().then(resolve, (error) =>
         viewer.cancel(error instanceof Error ? error : new Error(String(error))),
       );
-    }).then((result) => this.stepOf(result));
+    }).then((result) => this.toIteratorResult(result));
   }
 
   async return(): Promise<IteratorResult<ExecutionResult>> {
@@ -114,15 +118,15 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     return DONE;
   }
 
-  private stepOf(result: ExecutionResult | undefined): IteratorResult<ExecutionResult> {
+  private toIteratorResult(result: ExecutionResult | undefined): IteratorResult<ExecutionResult> {
     const { viewer } = this;
     this.interrupt = undefined;
     if (result && !viewer.cancellation) return { done: false, value: result };
     if (this.isDone || viewer.cancellation instanceof Completed) return DONE;
     this.isDone = true;
     const { cause } = viewer.cancellation ?? {};
-    const isOurs = viewer.cancellation instanceof CodedError || viewer.cancellation instanceof GatewayError;
-    if (isOurs && cause instanceof Error) viewer.backend.observer.onFailures?.([cause]);
+    const isGatewayError = viewer.cancellation instanceof CodedError || viewer.cancellation instanceof GatewayError;
+    if (isGatewayError && cause instanceof Error) viewer.backend.observer.onFailures?.([cause]);
     return { done: false, value: lastResult(viewer) };
   }
 
@@ -132,7 +136,7 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     return this.executeEvent(event.value);
   }
 
-  private async executeEvent(event: unknown, tries = 1): Promise<ExecutionResult> {
+  private async executeEvent(event: unknown, attempt = 1): Promise<ExecutionResult> {
     const { viewer, request } = this;
     const { context } = request;
     const turn = viewer.backend.scheduler.request(viewer.account, STEPS_PER_EVENT);
@@ -145,15 +149,15 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     const result = await execute(request, this.prepared, new AnswerSize(work), event);
     const newerEvent = context[EXECUTION]?.newerEvent;
     context[EXECUTION] = undefined;
-    const waitsForMemory = isMemoryRefusal(work.refusal) && tries < MAX_TRIES;
+    const waitsForMemory = isMemoryRefusal(work.refusal) && attempt < MAX_ATTEMPTS;
     if (!newerEvent && !waitsForMemory) {
-      // To go on after an event that was refused as a whole would hide a change.
+      // If a whole event is refused, the subscription ends. Continuing would hide a change from the client.
       if (result.data === undefined) throw result.errors?.[0];
       return result;
     }
     this.endWork();
-    if (waitsForMemory) await sleep(backoffMs(tries), undefined, { ref: false });
-    return this.executeEvent(newerEvent ?? event, tries + 1);
+    if (waitsForMemory) await sleep(backoffMs(attempt), undefined, { ref: false });
+    return this.executeEvent(newerEvent ?? event, attempt + 1);
   }
 
   private endWork(): void {

@@ -10,7 +10,7 @@ import { checkValueSize } from '../../data/write/row-change.js';
 import { badInput } from '../../errors.js';
 import { partOf } from '../../protocol/key-order.js';
 import type { KeyValue, Value } from '../../protocol/values.js';
-import { type Input, parseFilter, requireFit } from './arguments.js';
+import { checkFitsDerivedKey, type Input, parseFilter } from './arguments.js';
 import { storedInput } from './operands.js';
 import { writtenScalarOf } from './presentation.js';
 
@@ -21,7 +21,7 @@ export type WriteArguments = Readonly<Partial<Record<'key' | 'input' | 'incremen
 export type Setter = (claims: Claims | undefined, now: number) => Value | null;
 
 /** The values and filters of a mutation's config, after parsing. */
-export interface MutationTerms {
+export interface ParsedMutationConfig {
   readonly set: ReadonlyMap<Column, Setter>;
   readonly increments: ReadonlyMap<Column, bigint>;
   readonly checks: readonly { readonly filter: Filter; readonly message: string }[];
@@ -32,7 +32,7 @@ export interface MutationTerms {
 export function parseWrite(
   args: WriteArguments,
   mutation: Mutation,
-  terms: MutationTerms,
+  config: ParsedMutationConfig,
   limits: Limits,
 ): WriteRequest {
   const { kind, table } = mutation;
@@ -45,22 +45,22 @@ export function parseWrite(
   };
   take(kind === 'create' ? args.input : args.key, mutation.key);
   take(args.input, mutation.input);
-  const overruled = table.keyFields.find((column) => terms.set.has(column) && args.key?.[column.field] != null);
+  const overruled = table.keyFields.find((column) => config.set.has(column) && args.key?.[column.field] != null);
   if (overruled) throw badInput(`"${mutation.name}" sets "${overruled.field}" itself. Leave it out of "key".`);
 
-  const increments = new Map(terms.increments);
+  const increments = new Map(config.increments);
   for (const column of mutation.increments) {
     const amount = args.increment?.[column.field as string] as bigint | number | null | undefined;
     if (amount == null) continue;
     if (values.has(column)) throw badInput(`"${column.field}" is in both "input" and "increment". Give it once.`);
     increments.set(column, BigInt(amount));
   }
-  if (kind === 'update') checkUpdate(mutation, [...values.keys(), ...terms.set.keys(), ...increments.keys()]);
-  if (terms.checks.length > 0) checkInput(mutation, values, terms);
+  if (kind === 'update') checkUpdate(mutation, [...values.keys(), ...config.set.keys(), ...increments.keys()]);
+  if (config.checks.length > 0) checkInput(mutation, values, config);
 
   const callersIf = parseFilter(args.if, table, limits);
   if (callersIf) exactConditionOf(callersIf, rowOfValues(table, values));
-  return { values, increments, if: terms.if, callersIf };
+  return { values, increments, if: config.if, callersIf };
 }
 
 /**
@@ -72,7 +72,7 @@ export function parseValue(table: Table, column: Column, given: unknown): Value 
   checkValueSize(table, column, value);
   const derived = table.columns.filter(({ template }) => template) as KeyColumn[];
   const canBeSource = column.type === 'STRING' || column.type === 'INTEGER';
-  if (derived.length > 0 && canBeSource) requireFit(derived, column, partOf(value as KeyValue));
+  if (derived.length > 0 && canBeSource) checkFitsDerivedKey(derived, column, partOf(value as KeyValue));
   return value;
 }
 
@@ -89,7 +89,7 @@ function checkUpdate({ table }: Mutation, written: readonly Column[]): void {
     );
 }
 
-function checkInput({ table }: Mutation, values: WriteRequest['values'], { checks }: MutationTerms): void {
+function checkInput({ table }: Mutation, values: WriteRequest['values'], { checks }: ParsedMutationConfig): void {
   const row = rowOfValues(table, values);
   const given = new Set(table.columns.filter((column) => row.value(column) !== undefined));
   const failed = checks.find(({ filter }) => !compileFilter(filter, given)(row));

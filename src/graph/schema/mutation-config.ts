@@ -14,7 +14,7 @@ import { parseInt64, typeOfValue, type Value } from '../../protocol/values.js';
 import { addComparison, type Input, parseFilterTree } from '../run/arguments.js';
 import { storedInput } from '../run/operands.js';
 import { inputScalarOf, type ScalarName, writtenScalarOf } from '../run/presentation.js';
-import { type MutationTerms, parseValue, type Setter } from '../run/write-arguments.js';
+import { type ParsedMutationConfig, parseValue, type Setter } from '../run/write-arguments.js';
 
 const COMBINATORS = ['and', 'or', 'not'];
 const EXPECTED_FILTER = 'Expected a filter, such as { status: { eq: paid } }.';
@@ -22,13 +22,13 @@ const ESCAPE = 'For text that begins with "$", write "$$".';
 const isVariable = (given: unknown): given is string => typeof given === 'string' && /^\$[A-Za-z]/.test(given);
 
 /** Parses the values and filters of a mutation's config as a query's are parsed. An error stops start-up. */
-export class TermsReader {
+export class MutationConfigParser {
   constructor(
     private readonly schema: GraphQLSchema,
     private readonly mutation: Mutation,
   ) {}
 
-  read(): MutationTerms {
+  parse(): ParsedMutationConfig {
     const { table, given, key, input, errorAt } = this.mutation;
     const condition = given.if && this.filter(given.if, table.columns, 'if');
     const emptyRow = Row.ofValues(table, () => undefined);

@@ -22,7 +22,7 @@ const SUMMARIES: Record<Mutation['kind'], (table: string) => string> = {
 const needsKeyField = ({ key, rules }: Mutation, column: Column): boolean =>
   key.some((field) => field === column) && !rules.some(({ claim }) => claim?.column === column);
 
-/** Adds a mutation's field to Mutation. The caller must set the result's `terms` once the schema is built. */
+/** Adds a mutation's field to Mutation. The caller must set the result's `config` once the schema is built. */
 export function defineMutation(types: TypeRegistry, mutation: Mutation): MutationField {
   const { builder, executions } = types;
   const { name, kind, table, many, atomic, upsert, names } = mutation;

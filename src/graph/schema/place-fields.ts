@@ -4,7 +4,7 @@ import type { Table } from '../../catalog/model.js';
 import type { Connection } from '../run/connection.js';
 import type { Execution } from '../run/execution.js';
 import type { Payload } from '../run/mutation.js';
-import { listOf, metered, Placer, placesOfPage } from '../run/places.js';
+import { countedInAnswer, listOf, placesOfPage, RowLocator } from '../run/places.js';
 import type { SchemaTypes } from './builder.js';
 import type { TypeRegistry } from './type-registry.js';
 
@@ -17,14 +17,14 @@ export function placeFields(t: ObjectFieldBuilder<SchemaTypes, Connection>, { ex
     list: t.string({
       description: 'Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`.',
       resolve: executions.resolver((execution, page: Connection, _, { schema }) =>
-        metered(execution, listOf(page, schema)),
+        countedInAnswer(execution, listOf(page, schema)),
       ),
     }),
     places: t.field({
       type: 'JSON',
       description: `Select it to have written rows inserted into the cached page. ${FOR_CLIENT_HELPERS}`,
       resolve: executions.resolver((execution, page: Connection, _, { schema }) =>
-        metered(execution, placesOfPage(page, schema)),
+        countedInAnswer(execution, placesOfPage(page, schema)),
       ),
     }),
   };
@@ -36,6 +36,6 @@ export async function placesOfRow(
   { payload, lists }: { payload: Payload; lists: readonly string[] },
   { schema }: GraphQLResolveInfo,
 ): Promise<object> {
-  const placer = execution.onceFor(table, () => new Placer(execution, table, schema));
-  return metered(execution, await placer.placesOf(payload, lists));
+  const locator = execution.onceFor(table, () => new RowLocator(execution, table, schema));
+  return countedInAnswer(execution, await locator.placesOf(payload, lists));
 }

@@ -1,7 +1,7 @@
 import { GraphQLError, Kind, type ValueNode, valueFromASTUntyped, visit } from 'graphql';
 import { NANOSECONDS } from '../../data/rows/column-values.js';
 import { fromBase64, parseInt64, type Value } from '../../protocol/values.js';
-import { FineTime } from '../run/operands.js';
+import { NanosecondTime } from '../run/operands.js';
 import type { Builder } from './builder.js';
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(?:Z|([+-]\d\d):?(\d\d)?)$/i;
@@ -23,9 +23,9 @@ function parseBigInt(input: unknown, literal?: ValueNode): bigint {
 
 /** Refuses numbers from `least` up to 10^10, because they are usually seconds or a year, and rarely a time in 1970. */
 const timeParser =
-  (least: number): Parser<bigint | FineTime> =>
+  (least: number): Parser<bigint | NanosecondTime> =>
   (input, literal) => {
-    if (typeof input === 'bigint' || input instanceof FineTime) return input;
+    if (typeof input === 'bigint' || input instanceof NanosecondTime) return input;
     const milliseconds = parseInt64(input instanceof Date ? input.getTime() : input);
     if (milliseconds === undefined) return parseIsoTime(input, literal);
     if (milliseconds < least || milliseconds > 1e10 || input instanceof Date) return milliseconds;
@@ -45,13 +45,13 @@ function adviceOnTime(input: unknown): string {
   return day && !exists ? `The calendar has no ${day}. ${form}` : form;
 }
 
-function parseIsoTime(input: unknown, literal?: ValueNode): bigint | FineTime {
+function parseIsoTime(input: unknown, literal?: ValueNode): bigint | NanosecondTime {
   const [, day, minute, second = '', hours = '+00', minutes = '00'] =
     ISO_TIME.exec(typeof input === 'string' ? input : '') ?? [];
   const time = Date.parse(`${day}T${minute}${second}${hours}:${minutes}`);
   if (Number.isNaN(time) || !isDay(`${day}`)) throw refuse(adviceOnTime(input), literal);
   const finer = BigInt(second.slice(':00.000'.length, ':00.000000000'.length).padEnd(6, '0'));
-  return finer === 0n ? BigInt(time) : new FineTime(BigInt(time) * NANOSECONDS.ms + finer);
+  return finer === 0n ? BigInt(time) : new NanosecondTime(BigInt(time) * NANOSECONDS.ms + finer);
 }
 
 function parseBase64(input: unknown, literal?: ValueNode): Uint8Array {

@@ -14,7 +14,7 @@ import { connectionOf } from './connection-types.js';
 import { checkOwnRows, type ExtendTools, extendToolsOf } from './extension.js';
 import { defineSubgraph } from './federation.js';
 import { keyInputs } from './filter-types.js';
-import { TermsReader } from './mutation-terms.js';
+import { MutationConfigParser } from './mutation-config.js';
 import { defineMutation } from './mutation-types.js';
 import { implementRowType } from './row-type.js';
 import { defineSearches } from './search-types.js';
@@ -66,7 +66,7 @@ export function buildSchema(
   const schema = withoutEmptyRoots(types.builder.toSchema({ sortSchema: false }));
   types.schema = schema;
   // The config's values are parsed by the schema's scalars, which exist only now.
-  for (const field of mutations) field.terms = new TermsReader(schema, field.mutation).read();
+  for (const field of mutations) field.config = new MutationConfigParser(schema, field.mutation).parse();
   if (extend) checkOwnRows(schema);
   return schema;
 }

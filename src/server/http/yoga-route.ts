@@ -21,7 +21,7 @@ import type { OperationRequest } from '../../graph/run/run.js';
 import type { Subscribed } from '../../graph/run/subscribe.js';
 import { subscribe } from '../../graph/run/subscribe.js';
 import type { Logger } from '../telemetry/logger.js';
-import { logMasked } from '../telemetry/logger.js';
+import { logException } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { batchPlugin } from './batch.js';
 import type { HttpSession } from './operations.js';
@@ -184,7 +184,12 @@ export class YogaRoute {
   /** Replaces and logs an unexpected error. No stack trace goes to a client, even under NODE_ENV=development. */
   private mask(error: unknown): GraphQLError {
     const masked = maskError(error, 'Unexpected error.', false) as GraphQLError;
-    if (masked !== error) logMasked(this.parts.logger, error as GraphQLError);
+    if (masked !== error)
+      logException(
+        this.parts.logger,
+        (error as GraphQLError | undefined)?.originalError ?? error,
+        'An unexpected error was masked',
+      );
     return masked;
   }
 

@@ -42,10 +42,6 @@ export function logFailures(logger: Logger, causes: readonly Error[]): void {
   for (const fields of identifyByFunction.values()) logger.error(fields, 'A Tablestore call failed');
 }
 
-export function logMasked(logger: Logger, error: (Error & { originalError?: Error }) | undefined): void {
-  logException(logger, error?.originalError ?? error, 'An unexpected error was masked');
-}
-
 /** Logs only the stack, because an error's properties can hold secrets, such as the headers of an HTTP request. */
 export function logException(logger: Logger, error: unknown, message: string): void {
   logger.error({ stack: typeof error === 'string' ? error : (error as Error | undefined)?.stack }, message);
