@@ -14,7 +14,7 @@ export type ErrorCode =
   | 'UPSTREAM_UNAVAILABLE'
   | 'UPSTREAM_ERROR';
 
-/** An error whose message and extensions are fit for the caller to see. Its cause is for the log alone. */
+/** An error whose message and extensions are safe to show to the caller. Its cause goes only to the log. */
 export class GatewayError extends Error {
   override readonly name: string = 'GatewayError';
   readonly extensions: { readonly code: ErrorCode; readonly [detail: string]: unknown };
@@ -35,6 +35,7 @@ export function limitExceeded(what: string, setting: string, max: number, detail
   return new GatewayError('LIMIT_EXCEEDED', message, { limit: setting, max, ...details });
 }
 
+/** `what` completes the sentence "The request's read budget ran out before …". */
 export function budgetExhausted(what: string): GatewayError {
   return new GatewayError(
     'BUDGET_EXHAUSTED',

@@ -3,8 +3,7 @@ import { streamTime } from '../client/shard-reader.js';
 import type { Transport } from '../client/transport/transport.js';
 import type { Limits } from '../config/settings.js';
 import type { ErrorCode } from '../errors.js';
-import type { Authorize } from './authorize.js';
-import { type Authorizer, authorizersOf } from './authorize.js';
+import { type Authorize, type Authorizer, authorizersOf } from './authorize.js';
 import { Memo } from './memo.js';
 import { IndexReadiness } from './range/index-readiness.js';
 import { ScanPlans } from './range/scan-plan.js';
@@ -14,12 +13,12 @@ import { Memory } from './spending/memory.js';
 import { Scheduler } from './spending/scheduler.js';
 import type { CallRecord, Resources } from './spending/work.js';
 
-/** Hears of what the gateway does, for its metrics and its log. */
+/** Receives the gateway's events, for metrics and logging. */
 export interface Observer {
   onCall?(record: CallRecord): void;
   /** Called for each row that a mutation wrote, or failed to write. */
   onWrite?(mutation: Mutation, outcome: 'ok' | ErrorCode): void;
-  /** Gets the failed calls behind an answer's errors, which the caller never sees. */
+  /** Receives the underlying causes of a response's errors. The caller never sees these causes. */
   onFailures?(causes: readonly Error[]): void;
   /** Called for an operation that spent a large part of its budget. */
   onCostlyOperation?(details: object): void;
@@ -31,7 +30,7 @@ export interface BackendOptions {
   readonly observer?: Observer;
 }
 
-/** What all the callers of one gateway share. */
+/** The state that all callers of one gateway share. */
 export class Backend implements Resources {
   readonly authorizers: ReadonlyMap<Table, Authorizer>;
   readonly rolesClaim: string;
@@ -57,7 +56,10 @@ export class Backend implements Resources {
     this.sharedAccount = this.newAccount();
   }
 
-  /** A moment just past, by the service's clock. Whatever a read misses from now on is in the stream at this time or later. */
+  /**
+   * A time just before now, by Tablestore's clock. Any change that a later read does not see is in the stream at this
+   * time or after it.
+   */
   streamTime(): number {
     return streamTime(this.transport);
   }

@@ -1,6 +1,6 @@
 export type MaybePromise<T> = T | Promise<T>;
 
-/** Like `then`, but a value that is at hand costs no promise and no turn of the event loop. */
+/** Like `then`, but a plain value is used at once, which saves a promise and an asynchronous step. */
 export function whenReady<T, R>(value: MaybePromise<T>, use: (value: T) => MaybePromise<R>): MaybePromise<R> {
   return value instanceof Promise ? value.then(use) : use(value);
 }

@@ -2,7 +2,7 @@ class Failure {
   constructor(readonly error: unknown) {}
 }
 
-/** Runs `make` once for each key, and repeats its result or its error. */
+/** Runs `make` once for each key. Later calls return the same result, or throw the same error. */
 export class Memo<Key = object> {
   private readonly outcomes = new Map<Key, unknown>();
 

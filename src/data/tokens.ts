@@ -12,10 +12,10 @@ import {
 } from '../protocol/key-order.js';
 import { ProtocolError } from '../protocol/values.js';
 import type { Restriction } from './keys/known-values.js';
-import type { Row } from './rows/row.js';
-import { type TimeRange, timeRangeOf } from './rows/row.js';
+import { type Row, type TimeRange, timeRangeOf } from './rows/row.js';
 
-// Cursors and ids are base64url of: a kind (version in the high four bits), an owner's tag, a payload, a checksum.
+// A token is an opaque string for callers, such as a cursor or an id. It is the base64url of four fields: a kind, a
+// tag, a payload and a checksum. The kind's high four bits hold the version of the format.
 export const TOKEN_KINDS = {
   cursor: 0x10,
   resumingCursor: 0x11,
@@ -31,8 +31,9 @@ const FNV = { offset: 0x811c9dc5, prime: 0x01000193 };
 
 export interface Token {
   readonly kind: number;
+  /** Identifies what the token belongs to, such as a table, an index or a sort order. */
   readonly tag: number;
-  /** One byte per character. */
+  /** A binary string, with one byte in each character. */
   readonly payload: string;
 }
 
@@ -41,15 +42,15 @@ const scratch = Buffer.alloc(HEADER_BYTES + MAX_POSITION_BYTES + CHECKSUM_BYTES)
 export function encodeToken({ kind, tag, payload }: Token): string {
   const length = HEADER_BYTES + payload.length + CHECKSUM_BYTES;
   const target = length <= scratch.length ? scratch : Buffer.alloc(length);
-  return finish(target, kind, tag, HEADER_BYTES + target.write(payload, HEADER_BYTES, 'latin1'));
+  return finishToken(target, kind, tag, HEADER_BYTES + target.write(payload, HEADER_BYTES, 'latin1'));
 }
 
-/** The same as `encodeToken` with the row's position as payload, but straight from the row's bytes. */
+/** Like `encodeToken` with the row's position as the payload, but faster, because it copies from the row's bytes. */
 export function encodeRowToken(kind: number, tag: number, row: Row): string {
-  return finish(scratch, kind, tag, writeRowPosition(row.bytes, row.start, scratch, HEADER_BYTES));
+  return finishToken(scratch, kind, tag, writeRowPosition(row.bytes, row.start, scratch, HEADER_BYTES));
 }
 
-/** Undefined if the text is damaged or no token at all. */
+/** Undefined if the text is damaged or is not a token. */
 export function decodeToken(text: string): Token | undefined {
   const bytes = Buffer.from(text, 'base64url');
   const end = bytes.length - CHECKSUM_BYTES;
@@ -59,7 +60,10 @@ export function decodeToken(text: string): Token | undefined {
   return { kind: bytes[0] as number, tag: bytes.readInt32BE(1), payload: bytes.toString('latin1', HEADER_BYTES, end) };
 }
 
-/** The parts of a position that a caller sent, or undefined unless it is sound and fits `key`, if there is one. */
+/**
+ * Splits a position that a caller sent into its parts. Undefined if the position is malformed or does not match the
+ * types of `key`. With `isRow`, it must be the position of a row, and not merely a bound.
+ */
 export function partsIfValid(
   position: Position,
   key: readonly KeyColumn[] | undefined,
@@ -76,7 +80,7 @@ export function partsIfValid(
   }
 }
 
-function finish(target: Buffer, kind: number, tag: number, end: number): string {
+function finishToken(target: Buffer, kind: number, tag: number, end: number): string {
   target[0] = kind;
   for (let index = 0; index < 4; index++) target[1 + index] = tag >> (24 - 8 * index);
   const sum = checksum(target, end);
@@ -84,7 +88,8 @@ function finish(target: Buffer, kind: number, tag: number, end: number): string 
   return target.toString('base64url', 0, end + CHECKSUM_BYTES);
 }
 
-// FNV-1a. It catches damage, not forgery: a forged token reads nothing that its query could not.
+// The checksum is FNV-1a, which detects damage but not forgery. That is enough, because a forged token cannot read
+// anything that its query could not read anyway.
 function checksum(bytes: Buffer, end: number): number {
   let sum = FNV.offset | 0;
   for (let at = 0; at < end; at++) sum = Math.imul(sum ^ (bytes[at] as number), FNV.prime);
@@ -94,13 +99,19 @@ function checksum(bytes: Buffer, end: number): number {
 const FINGERPRINT_BYTES = 8;
 const LENGTH_BYTES = 3;
 
-/** Where the next page may start reading, if its query has the same fingerprint. */
+/**
+ * Lets the next page skip rows that were already scanned and rejected. It applies only to a query with the same
+ * fingerprint.
+ */
 export interface Resume {
   readonly position: Position;
   readonly fingerprint: string;
 }
 
-/** The stretch of the key space that a cursor excludes: one row, or none for a page that had no edges. */
+/**
+ * A decoded cursor. It excludes the positions from `below` up to `above`. That range holds one row, or no row if the
+ * cursor's page had no edges.
+ */
 export interface Cursor {
   readonly below: Position;
   readonly above: Position;
@@ -111,7 +122,7 @@ export function fingerprintOf(description: string): string {
   return hash('md5', description, 'binary').slice(0, FINGERPRINT_BYTES);
 }
 
-/** `position` is a row's, or for a page with no edges the place where its reading began. */
+/** `position` is the position of a row. For a page with no edges, it is the position at which the read began. */
 export function encodeResumingCursor(source: Source, position: Position, isRow: boolean, resume: Resume): string {
   const length = String.fromCharCode(position.length >> 16, (position.length >> 8) & 0xff, position.length & 0xff);
   return encodeToken({
@@ -128,7 +139,10 @@ export function badCursor(argument: string, fault: string): GatewayError {
   );
 }
 
-/** `fixed` holds the columns that the query pins down. A cursor that disagrees with a single value there is refused. */
+/**
+ * `fixed` holds the values that the query requires. If a column is fixed to a single value, a cursor with another value
+ * is refused.
+ */
 export function decodeCursor(text: string, argument: string, source: Source, fixed: readonly Restriction[]): Cursor {
   const refuse = (fault: string): GatewayError => badCursor(argument, fault);
   const token = decodeToken(text);
@@ -170,7 +184,9 @@ export interface RowAddress {
   readonly time: TimeRange | undefined;
 }
 
-/** The same for a row however it was reached, and different under each time range. */
+/**
+ * A row has the same id whether it was read from its table or from an index. Each time range gives it a different id.
+ */
 export function encodeRowId(row: Row): string {
   const { table, key, time } = row.view;
   const { tag } = table;
@@ -181,7 +197,7 @@ export function encodeRowId(row: Row): string {
   return encodeToken({ kind: TOKEN_KINDS.timedId, tag, payload: times.toString('latin1') + row.tablePosition });
 }
 
-/** Undefined if the id is sound but its table is not served. */
+/** Undefined if the id is valid but its table is not served. */
 export function decodeRowId(id: string, tables: readonly Table[]): RowAddress | undefined {
   const token = decodeToken(id);
   const timeBytes = token?.kind === TOKEN_KINDS.timedId ? TIME_BYTES : 0;
@@ -198,7 +214,7 @@ export function decodeRowId(id: string, tables: readonly Table[]): RowAddress | 
   throw badInput('That is not the id of a row. Pass the "id" field of a row exactly as it was returned.');
 }
 
-/** Only a time by the service's clock, so it serves on any replica and for any table. */
+/** The token holds only a time by Tablestore's clock, so it is valid on every gateway replica and for every table. */
 export const encodeSince = (time: number): string =>
   encodeToken({ kind: TOKEN_KINDS.since, tag: 0, payload: `${Math.floor(time)}` });
 

@@ -1,7 +1,6 @@
 import type { Index, Mutation, Table } from '../catalog/model.js';
 import { type KeyLookup, KeyReader } from './access/key-reader.js';
-import type { Caller } from './access/permissions.js';
-import { Permissions } from './access/permissions.js';
+import { type Caller, Permissions } from './access/permissions.js';
 import { openRange } from './access/range-access.js';
 import type { RangeReader } from './access/range-reader.js';
 import { openSearch } from './access/search-access.js';
@@ -15,20 +14,19 @@ import { type MaybePromise, whenReady } from './maybe-promise.js';
 import type { RangeQuery } from './range/range-query.js';
 import type { TimeRange } from './rows/row.js';
 import type { Account } from './spending/account.js';
-import type { Owner, WorkOptions } from './spending/work.js';
-import { ShownCost, Work } from './spending/work.js';
+import { type Owner, ShownCost, Work, type WorkOptions } from './spending/work.js';
 import { changesOf, findMissingKey, type WriteRequest } from './write/row-change.js';
 import { RowWriter } from './write/row-writer.js';
 
 export const MAX_VERDICT_AGE_MS = 5000;
 
-/** One caller, and the only way to a row: every read and write starts here, with what the access rules give the caller. */
+/** Represents one caller. Every read and write starts here, so that the access rules are always applied. */
 export class Viewer implements Owner {
   /** What the caller's work has cost since `takeCost` was last called. */
   cost: ShownCost = new ShownCost();
   cancellation: Error | undefined = undefined;
   private permissions: Permissions;
-  private readonly underWay: Work[] = [];
+  private readonly activeWork: Work[] = [];
   private refreshedAt = 0;
   private cancelListeners: (() => void)[] | undefined = undefined;
 
@@ -43,12 +41,12 @@ export class Viewer implements Owner {
   /** Each piece of work has a budget of its own, and must be ended with `endWork`. */
   startWork(options?: WorkOptions): Work {
     const work = new Work(this.backend, this, options);
-    this.underWay.push(work);
+    this.activeWork.push(work);
     return work;
   }
 
   endWork(work: Work): void {
-    this.underWay.splice(this.underWay.indexOf(work), 1);
+    this.activeWork.splice(this.activeWork.indexOf(work), 1);
     work.end();
   }
 
@@ -63,7 +61,7 @@ export class Viewer implements Owner {
   cancel(reason: Error): void {
     if (this.cancellation) return;
     this.cancellation = reason;
-    for (const work of this.underWay) work.stopCalls();
+    for (const work of this.activeWork) work.stopCalls();
     for (const listener of this.cancelListeners ?? []) listener();
   }
 
@@ -77,7 +75,10 @@ export class Viewer implements Owner {
     if (this.cancellation) throw this.cancellation;
   }
 
-  /** For a viewer that outlives a request: forgets the verdicts of `via` and `authorize` once they may be this old. */
+  /**
+   * Forgets the cached results of `via` and `authorize` if they may be `maxAgeMs` old. A viewer that outlives one
+   * request needs this.
+   */
   refresh(maxAgeMs: number = MAX_VERDICT_AGE_MS): void {
     if (Math.abs(Date.now() - this.refreshedAt) < maxAgeMs) return;
     this.refreshedAt = Date.now();
@@ -89,25 +90,28 @@ export class Viewer implements Owner {
     this.refresh(0);
   }
 
-  /** The caller's part of a range. `on` holds a relation's values, and the result is null if they are another caller's. */
+  /**
+   * Opens the rows of a range that the caller may read. `on` holds the values that a relation joins on. The result is
+   * null if the caller's claims rule those values out.
+   */
   range(work: Work, query: RangeQuery, on: readonly Restriction[] = []): MaybePromise<RangeReader | null> {
     const { source, time } = query;
     const access = this.accessTo(work, source.table, source.kind === 'table' ? undefined : source, time);
     return whenReady(access, (ready) => openRange(work, query, on, ready));
   }
 
-  /** The caller's matches in a search index, to page or to aggregate. */
+  /** Opens the matches of a search that the caller may read, for paging or aggregation. */
   async search(work: Work, query: IndexQuery): Promise<SearchReader> {
     return openSearch(work, query, await this.accessTo(work, query.index.table, query.index));
   }
 
-  /** The caller's rows of a table, to read by key. */
+  /** Opens a reader that fetches the caller's rows of a table by key. */
   keys(work: Work, lookup: KeyLookup): MaybePromise<KeyReader> {
     const access = this.accessTo(work, lookup.table, lookup.index, lookup.time);
     return whenReady(access, (ready) => new KeyReader(work, lookup, ready));
   }
 
-  /** The caller's way to run a mutation. Throws if none of the mutation's rules applies to the caller. */
+  /** Opens a writer for a mutation. Throws if none of the mutation's rules applies to the caller. */
   async writer(work: Work, mutation: Mutation): Promise<RowWriter> {
     const { permissions } = this;
     const { table, kind, rules, name, upsert } = mutation;
@@ -116,11 +120,14 @@ export class Viewer implements Owner {
     return new RowWriter(work, mutation, permissions, grants);
   }
 
-  /** Throws if the requests could name no rows for this caller. It reads nothing, and does not ask `authorize`. */
+  /**
+   * Validates writes before any of them runs, and throws if a key is incomplete, invalid or repeated. It reads nothing,
+   * and does not call `authorize`.
+   */
   checkWrites(mutation: Mutation, requests: readonly WriteRequest[]): void {
     const grants = this.permissions.grantsOf(mutation.rules);
     if (grants.length === 0) return;
-    // A verdict of `authorize` can narrow a claim to one value, which then fills in a key that looks incomplete now.
+    // `authorize` can narrow a claim to one value. That value would complete a key that looks incomplete now.
     const isNarrowed = this.backend.authorizers.has(mutation.table);
     const complete = isNarrowed ? requests.filter(({ values }) => !findMissingKey(mutation, values)) : requests;
     changesOf(mutation, complete, grants);

@@ -234,7 +234,7 @@ describe('authorize', () => {
   it('goes by names in Tablestore, and does not start with any other', async () => {
     const config = { tables: { orders: { name: 'purchases' } } };
     await expect(shop.open(config, { authorize: { purchases: () => false } })).rejects.toThrow(
-      'authorize: "purchases" is no served table. Choose from "orders".',
+      'authorize: "purchases" is not a served table. Choose from "orders".',
     );
     await expectRefusal(
       await shop.open(config, { authorize: { orders: () => false } }),

@@ -99,8 +99,8 @@ describe('arguments', () => {
     [update('input: { data: { id: 9007199254740993 } }'), /beyond 2\^53.* as a string/],
     [update('input: { at: "1970-01-20T00:00:00Z" }'), /"at" is outside the range that its column can hold/],
     [update('input: { hits: 1 }, increment: { hits: 1 }'), /both "input" and "increment"/],
-    [update('input: { hits: 1 }, if: { text: { contains: "a" } }'), /no "contains"/],
-    [update('input: { hits: 1 }, if: { text: { eq: "a", ignoreCase: true } }'), /no "ignoreCase"/],
+    [update('input: { hits: 1 }, if: { text: { contains: "a" } }'), /does not support "contains"/],
+    [update('input: { hits: 1 }, if: { text: { eq: "a", ignoreCase: true } }'), /does not support "ignoreCase"/],
     [update('input: { hits: 1 }, if: { text: { eq: null } }'), /text/],
     [
       update(`input: { hits: 1 }, if: { big: { in: [${Array.from({ length: 16 }, (_, at) => at + 1)}] } }`),

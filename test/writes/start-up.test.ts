@@ -72,8 +72,11 @@ const CASES = [
   ['delete: docs; access: public; !if: { hits: { eqq: 1 } }', /Unknown operator.*"eq"/],
   ['delete: docs; access: public; !if: { hits: { eq: null } }', /BigInt/],
   ['delete: docs; access: public; !if: { owner: { eq: $claims.sub } }', /only constants/],
-  ['delete: docs; access: public; !if: { owner: { contains: a } }', /no "contains". Use fewer or simpler/],
-  ['delete: docs; access: public; !if: { owner: { eq: a, ignoreCase: true } }', /no "ignoreCase"/],
+  [
+    'delete: docs; access: public; !if: { owner: { contains: a } }',
+    /does not support "contains". Use fewer or simpler/,
+  ],
+  ['delete: docs; access: public; !if: { owner: { eq: a, ignoreCase: true } }', /does not support "ignoreCase"/],
   [
     'delete: docs; access: public; !if: { hits: { in: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] } }',
     /32 nodes/,

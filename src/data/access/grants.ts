@@ -6,7 +6,10 @@ import type { Claims } from '../authorize.js';
 import type { KnownValues, Restriction } from '../keys/known-values.js';
 import { shownValue } from '../rows/column-values.js';
 
-/** A name is tried whole, as `https://example.com/roles` must be, and then as a dotted path. */
+/**
+ * Looks up a claim. The name is first tried as a whole, as `https://example.com/roles` needs, and then as a dotted
+ * path.
+ */
 export function claimOf(claims: unknown, name: string): unknown {
   if (typeof claims !== 'object' || claims === null || Array.isArray(claims)) return undefined;
   const own = (key: string): unknown => (Object.hasOwn(claims, key) ? (claims as Claims)[key] : undefined);
@@ -23,7 +26,10 @@ export function hasRole(claims: Claims | undefined, rolesClaim: string, role: st
   return typeof roles === 'string' ? roles.split(' ').includes(role) : Array.isArray(roles) && roles.includes(role);
 }
 
-/** A rule with one caller's claims filled in. It gives the rows that meet every restriction and pass `via`. */
+/**
+ * A grant is an access rule with one caller's claims filled in. It allows the rows that meet every restriction and pass
+ * `via`. A caller may use a row if any of their grants allows it.
+ */
 export interface Grant {
   readonly restrictions: readonly Restriction[];
   readonly via: Via | undefined;
@@ -31,7 +37,7 @@ export interface Grant {
 
 export const EVERY_ROW: Grant = { restrictions: [], via: undefined };
 
-export const givesEveryRow = ({ restrictions, via }: Grant): boolean => restrictions.length === 0 && !via;
+export const allowsEveryRow = ({ restrictions, via }: Grant): boolean => restrictions.length === 0 && !via;
 
 export function columnsOfGrant({ restrictions, via }: Grant): Column[] {
   return [...restrictions.map(({ column }) => column), ...(via?.relation.ours ?? [])];
@@ -39,7 +45,10 @@ export function columnsOfGrant({ restrictions, via }: Grant): Column[] {
 
 const rulesBehind = ({ where, relation }: Via): readonly Rule[] => where ?? relation.table.rules;
 
-/** Rules whose role or claim the caller lacks are dropped. `claims` is undefined for one with no token. */
+/**
+ * Turns rules into grants, and drops each rule whose role or claim the caller lacks. `claims` is undefined if there is
+ * no token.
+ */
 export function grantsOf(rules: readonly Rule[], claims: Claims | undefined, rolesClaim: string): Grant[] {
   const grants: Grant[] = [];
   for (const { signedIn, role, claim, via } of rules) {
@@ -52,10 +61,12 @@ export function grantsOf(rules: readonly Rule[], claims: Claims | undefined, rol
   return grants;
 }
 
-/** The error for a caller to whom the rules of `what` give nothing. */
+/** The error for a caller to whom none of the rules applies. `what` names the type or mutation that was refused. */
 export function refusal(what: string, rules: readonly Rule[], claims: Claims | undefined): GatewayError {
   if (!claims) return new GatewayError('UNAUTHENTICATED', `${what} needs a token. Send "Authorization: Bearer <JWT>".`);
-  return forbidden(rules.length > 0 ? `${what} needs ${describeRules(rules)}.` : `${what} is open to nobody.`);
+  return forbidden(
+    rules.length > 0 ? `${what} needs ${describeRules(rules)}.` : `${what} has no access rule that allows anyone.`,
+  );
 }
 
 function describeRules(rules: readonly Rule[]): string {
@@ -82,24 +93,27 @@ export function restrictionOf(column: Column, values: readonly unknown[]): Restr
   return { column, parts };
 }
 
-// "007" and "7" are different claims, so only one of them may name the rows of 7.
+// "007" and "7" are different claims, so only the canonical form may match the rows whose value is 7.
 function exactInteger(column: Column, value: unknown): bigint | undefined {
   const integer = parseInt64(value);
   return integer !== undefined && `${integer}` === String(value) ? parseInt64(shownValue(column, integer)) : undefined;
 }
 
-// A lone surrogate would be stored as U+FFFD, and so name someone else's rows.
+// A lone surrogate would be stored as U+FFFD, and could then match another user's rows.
 function exactText(column: Column, value: unknown): string | undefined {
   const isText = typeof value === 'string' && value !== '' && value.isWellFormed();
   return isText && column.type === 'STRING' ? value : undefined;
 }
 
-/** Whether a row's values meet the restrictions. An unknown value does not. */
+/** Whether a row's values meet all the restrictions. An unknown value fails its restriction. */
 export function meets(known: KnownValues, restrictions: readonly Restriction[]): boolean {
   return restrictions.every(({ column, parts }) => parts.has(known(column) as Position));
 }
 
-/** Whether the claims alone refuse every row with these values, whatever else it holds. */
+/**
+ * Whether a known value breaks a restriction of the grant, so that the grant refuses the row whatever its other values
+ * are.
+ */
 export function refuses({ restrictions }: Grant, known: KnownValues): boolean {
   return restrictions.some(({ column, parts }) => {
     const part = known(column);

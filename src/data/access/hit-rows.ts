@@ -5,21 +5,20 @@ import { KEY_ONLY, type Projection, planFetch, withColumns } from '../rows/proje
 import type { Row, View } from '../rows/row.js';
 import type { Hit } from '../search/hit-scan.js';
 import type { Searcher } from '../search/searcher.js';
-import { givesEveryRow } from './grants.js';
-import type { TableAccess } from './table-access.js';
-import { ruleColumnsOf } from './table-access.js';
+import { allowsEveryRow } from './grants.js';
+import { ruleColumnsOf, type TableAccess } from './table-access.js';
 
-/** Null for a row that is gone, no longer matches or is not the caller's. */
+/** Null if the row is gone, no longer matches, or may not be read by the caller. */
 type Outcome = Row | null | typeof UNREAD;
 
 /** Turns hits into the table's rows, as the caller may see them. */
 export class HitRows {
   /** The attributes to ask the index for. Undefined if every row has to come from the table. */
-  readonly heldAttributes: readonly Column[] | undefined;
-  /** What to decode the index's rows with. */
+  readonly indexAttributes: readonly Column[] | undefined;
+  /** The view with which to decode the index's rows. */
   readonly view: View;
   private readonly ruleAttributes: readonly Column[];
-  private readonly isOpen: boolean;
+  private readonly needsNoCheck: boolean;
 
   /** `required` are conditions that every match meets. */
   constructor(
@@ -30,38 +29,42 @@ export class HitRows {
   ) {
     const { table, plain } = searcher.index;
     const { grants } = access;
-    this.isOpen = grants.some(givesEveryRow);
+    this.needsNoCheck = grants.some(allowsEveryRow);
     this.ruleAttributes = ruleColumnsOf(grants).filter((column) => !table.inKey.has(column));
     const stored = [...projection.columns].map((column) => column.origin ?? column);
     const attributes = stored.filter(({ slot }) => slot >= table.key.length);
-    // The index lags, so only the table can say who may see a row or a column now.
+    // The index lags behind the table, so only the table's row shows who may read a row or a column now.
     const needsTable =
       this.ruleAttributes.length > 0 ||
       [...projection.columns].some((column) => access.isRestricted(column)) ||
       projection.cells.length > 0 ||
       attributes.some((column) => !plain.has(column));
-    this.heldAttributes = needsTable ? undefined : attributes;
+    this.indexAttributes = needsTable ? undefined : attributes;
     this.view = planFetch(table, table.key, needsTable ? KEY_ONLY : projection).view;
   }
 
   async of(hits: readonly Hit[]): Promise<Outcome[]> {
-    const { heldAttributes } = this;
-    const held = hits.map(({ row }) => row);
-    // The index drops a cell of the wrong type, which the table can still show.
-    const isWhole = (row: Row): boolean => heldAttributes?.every(({ slot }) => row.values[slot] !== undefined) ?? false;
-    const lacking = held.filter((row) => !isWhole(row));
-    if (lacking.length === 0 && this.isOpen) return held;
-    const completed = (await this.readTable(lacking)).reverse();
-    return Promise.all(held.map((row) => (isWhole(row) ? this.check(row, KEY_ONLY) : (completed.pop() as Outcome))));
+    const { indexAttributes } = this;
+    const indexRows = hits.map(({ row }) => row);
+    // The index omits a cell of the wrong type. A row that lacks a value is therefore read from the table, which may
+    // have it.
+    const isComplete = (row: Row): boolean =>
+      indexAttributes?.every(({ slot }) => row.values[slot] !== undefined) ?? false;
+    const incomplete = indexRows.filter((row) => !isComplete(row));
+    if (incomplete.length === 0 && this.needsNoCheck) return indexRows;
+    const completed = (await this.readTable(incomplete)).reverse();
+    return Promise.all(
+      indexRows.map((row) => (isComplete(row) ? this.check(row, KEY_ONLY) : (completed.pop() as Outcome))),
+    );
   }
 
-  private async readTable(held: readonly Row[]): Promise<Outcome[]> {
+  private async readTable(indexRows: readonly Row[]): Promise<Outcome[]> {
     const { work, index, cost } = this.searcher;
     const filtered = this.required.map(({ column }) => column);
     const wanted = withColumns(this.projection, filtered);
     const projection = withColumns(this.access.projectionFor(wanted), this.ruleAttributes);
     const fetch = planFetch(index.table, index.table.key, projection);
-    const positions = held.map((row) => row.position);
+    const positions = indexRows.map((row) => row.position);
     const outcomes = await getRows(work, { fetch, positions, usesReserve: true, cost });
     const stillMatches = compileFilter({ kind: 'and', terms: this.required });
     return Promise.all(

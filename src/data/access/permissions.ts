@@ -21,7 +21,7 @@ export interface Caller {
   readonly request?: () => Request | undefined;
 }
 
-/** Whether a rule's relation leads from these values to a row that passes the rules behind `via`. */
+/** Whether the relation of `via` leads from these values to a row that passes the rules of `via`. */
 export type FollowVia = (
   permissions: Permissions,
   work: Work,
@@ -35,7 +35,7 @@ interface Attempt {
   readonly index?: Index;
 }
 
-/** What the rules give one caller. It remembers each verdict of `via` and `authorize` for as long as it lives. */
+/** Evaluates the access rules for one caller. It caches the results of `via`, and of `authorize` for reads. */
 export class Permissions {
   private readonly reading = new Memo<Table | Index>();
   private knownVerdicts: Memo<Via> | undefined;
@@ -51,14 +51,17 @@ export class Permissions {
     return grantsOf(rules, this.caller.claims, this.backend.rolesClaim);
   }
 
-  /** The rows that the caller may read. Throws if no rule applies to the caller. */
+  /** The caller's grants for reading a table or index. Throws if no rule applies to the caller. */
   toRead(work: Work, table: Table, index?: Index): MaybePromise<readonly Grant[]> {
     return this.reading.get(index ?? table, () =>
       this.toPerform(work, { table, action: 'read', index }, table.rules, table.names.row),
     );
   }
 
-  /** What `rules` give the caller, narrowed by `authorize`. `subject` is what a refusal says cannot be used. */
+  /**
+   * The caller's grants under `rules`, narrowed by `authorize`. If there are none, it throws an error that names
+   * `subject`.
+   */
   toPerform(work: Work, attempt: Attempt, rules: readonly Rule[], subject: string): MaybePromise<readonly Grant[]> {
     const grants = this.grantsOf(rules);
     if (grants.length === 0) throw refusal(subject, rules, this.caller.claims);
@@ -72,7 +75,7 @@ export class Permissions {
     if (!authorizer) return grants;
     const verdict = authorizer({ claims, action: attempt.action, index: attempt.index?.name, request: request?.() });
     if (typeof verdict === 'boolean') return applyVerdict(grants, verdict, attempt);
-    const tooSlow = (): Error => new GatewayError('UPSTREAM_UNAVAILABLE', 'Access could not be decided in time.');
+    const tooSlow = (): Error => new GatewayError('UPSTREAM_UNAVAILABLE', 'The access check did not finish in time.');
     return work.within(Promise.resolve(verdict), tooSlow).then((decided) => applyVerdict(grants, decided, attempt));
   }
 
@@ -81,7 +84,7 @@ export class Permissions {
     this.knownVerdicts = undefined;
   }
 
-  /** Whether some grant gives the row that has these values. */
+  /** Whether any of the grants allows the row that has these values. */
   passes(work: Work, grants: readonly Grant[], known: KnownValues): MaybePromise<boolean> {
     const met = grants.filter(({ restrictions }) => meets(known, restrictions));
     if (met.length === 0 || met.some(({ via }) => !via)) return met.length > 0;
@@ -103,24 +106,27 @@ function applyVerdict(grants: readonly Grant[], verdict: Verdict, { table, actio
   const refused = (): Error => forbidden(`You may not ${action} ${table.names.row}.`);
   if (!verdict || !Array.isArray(verdict.values)) throw refused();
   const column = verdict.column === undefined ? table.keyFields[0] : table.columnsByName.get(verdict.column);
-  if (!column) throw new Error(`authorize named "${verdict.column}", which is no served column of "${table.name}".`);
+  if (!column) throw new Error(`authorize named "${verdict.column}", which is not a served column of "${table.name}".`);
   const restriction = restrictionOf(column, verdict.values);
   if (!restriction) throw refused();
   return grants.map(({ restrictions, via }) => ({ restrictions: [...restrictions, restriction], via }));
 }
 
-/** The values that a relation's rows have in its columns `theirs`, for a row that has the known values. */
+/** Converts a row's values in the relation's columns `ours` to the values that related rows have in `theirs`. */
 export function relatedParts({ ours, theirs }: Relation, known: KnownValues): (Position | undefined)[] {
   return ours.map((column, at) => convertPart(known(column), column, theirs[at] as Column));
 }
 
-/** The values of a row that rules test. They are today's, since an old version must not give a former owner the row. */
+/**
+ * The values of a row that the rules test. They are always the current values, because an old version must not give a
+ * former owner access.
+ */
 export function ruleValuesOf(work: Work, row: Row, columns: readonly Column[]): MaybePromise<KnownValues> {
   const { table, time } = row.view;
   return time ? ruleValuesAt(work, table, row.tablePosition, columns) : valuesIn(table, row.tablePosition, row);
 }
 
-/** As `ruleValuesOf`, for a row that is not at hand. The row is read unless its key holds all the columns. */
+/** Like `ruleValuesOf`, for a row that has not been read. The row is read only if its key lacks one of the columns. */
 export function ruleValuesAt(
   work: Work,
   table: Table,
@@ -132,7 +138,7 @@ export function ruleValuesAt(
   return reading.then((row) => valuesIn(table, position, row));
 }
 
-/** If a column is both in the key and an attribute, the value in the key counts. */
+/** If a column is both in the key and an attribute, the value in the key is used. */
 function valuesIn(table: Table, position: Position, row: Row | null): KnownValues {
   const inKey = valuesInKey(table, position);
   return (column) => (table.inKey.has(column) ? inKey(column) : row?.partOf(column));

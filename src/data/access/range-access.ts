@@ -7,67 +7,76 @@ import { combinations, isRestrictedBy, knownValues, type Restriction, restrictTo
 import { type MaybePromise, whenReady } from '../maybe-promise.js';
 import type { RangeQuery } from '../range/range-query.js';
 import { uniteRuns } from '../range/run.js';
-import { type Condition, conditionsOf } from '../rows/filter.js';
+import type { Condition } from '../rows/filter.js';
+import { columnsOfFilter } from '../rows/filter.js';
 import type { Work } from '../spending/work.js';
-import { columnsOfGrant, type Grant, givesEveryRow, refuses } from './grants.js';
+import { allowsEveryRow, columnsOfGrant, type Grant, refuses } from './grants.js';
 import { RangeReader } from './range-reader.js';
-import type { RestrictedColumns, TableAccess } from './table-access.js';
-import { refusalOfColumns, ruleColumnsOf } from './table-access.js';
+import { type RestrictedColumns, ruleColumnsOf, type TableAccess, unreadableColumnError } from './table-access.js';
 
-/** Values of key fields under which the caller may read every row. */
+/** A set of rows that the caller may read in full, described by the values of their key fields. */
 type Partition = readonly Restriction[];
 
 const pinnedBy = ({ source, named }: RangeQuery, fixed: Partition): Set<Column> =>
   pinnedColumns(source.key, isRestrictedBy([...named, ...fixed]));
 
-/** What a read says of the rows that it can give. */
+/** What the arguments of a read show about its rows, before any row is read. */
 interface Scope {
-  /** The values that the caller names. */
+  /** The values that the caller gave with `eq` or `in`. */
   readonly named: Partition;
-  /** The columns that can have no other values than these and the named ones. */
+  /** The columns whose values are certain to be among those in `fixed` and `named`. */
   pinnedBy(fixed: Partition): ReadonlySet<Column>;
 }
 
 const scopeOf = (query: RangeQuery): Scope => ({ named: query.named, pinnedBy: (fixed) => pinnedBy(query, fixed) });
 
-/** Whether the fixed part of the key decides the grant, so that its rows are whole runs. `on` holds a relation's values. */
-export function fits(grant: Grant, query: RangeQuery, on: Partition): boolean {
-  if (givesEveryRow(grant)) return true;
+/**
+ * Whether the key range alone can enforce the grant, so that no row needs a check. `on` holds the values that a
+ * relation joins on.
+ */
+export function canEnforce(grant: Grant, query: RangeQuery, on: Partition): boolean {
+  if (allowsEveryRow(grant)) return true;
   const pinned = pinnedBy(query, [...on, ...grant.restrictions]);
-  return columnsOfGrant(grant).every((column) => pinned.has(column)) && hasFittingClaims(grant, query, on);
+  return columnsOfGrant(grant).every((column) => pinned.has(column)) && claimsFitKey(grant, query, on);
 }
 
-/** A claim on a column that `on` gives is only compared with it, so a long list is not walked for each parent row. */
-function hasFittingClaims({ restrictions }: Grant, { source: { key, keyFields } }: RangeQuery, on: Partition): boolean {
+/**
+ * Whether the grant's claim values are valid in the key's templates. A column that `on` fixes is skipped: the claim is
+ * only compared with that value, and a long list must not be checked again for each parent row.
+ */
+function claimsFitKey({ restrictions }: Grant, { source: { key, keyFields } }: RangeQuery, on: Partition): boolean {
   const canBeInKey = ({ column, parts }: Restriction): boolean =>
     isRestrictedBy(on)(column) || [...parts].every((part) => fitsTemplates(key, column, part));
   return keyFields === key || restrictions.every(canBeInKey);
 }
 
-/** The caller's part of a range: the runs of the grants that fit it. Null if `on` names another's rows. */
+/**
+ * Opens a reader for the runs that the caller's grants allow in a range. Null if the claims rule out the values in
+ * `on`.
+ */
 export function openRange(
   work: Work,
   query: RangeQuery,
   on: Partition,
   access: TableAccess,
 ): MaybePromise<RangeReader | null> {
-  const grants = access.grants.filter((grant) => fits(grant, query, on));
+  const grants = access.grants.filter((grant) => canEnforce(grant, query, on));
   if (grants.length === 0) throw noRuleFits(access.grants, query, on);
-  if (refusesSome(grants, on)) return null;
+  if (refusesAnyValue(grants, on)) return null;
   const partitions = grants.map(({ restrictions }) => [...on, ...restrictions]);
-  // This also checks the number of runs, before anything is listed or read for them.
+  // This also enforces the limit on the number of runs, before `via` expands any list or reads any row.
   const runs = partitions.map((fixed) => query.runsWithin(fixed));
-  if (refusesSome(grants, query.named)) throw forbidden('"key" names rows that you may not read.');
+  if (refusesAnyValue(grants, query.named)) throw forbidden('"key" names rows that you may not read.');
   const fixed = partitions.length === 1 ? (partitions[0] as Partition) : on;
 
   const hasVia = grants.some(({ via }) => via);
-  const allowed = hasVia ? keepAllowed(work, query, on, access.withGrants(grants)) : partitions;
+  const allowed = hasVia ? allowedPartitions(work, query.named, on, access.withGrants(grants)) : partitions;
   return whenReady(allowed, (allowed) =>
     whenReady(
       access.restricted.length > 0 ? unreadableColumns(work, scopeOf(query), allowed, access) : [],
       (unreadable: readonly Column[]) => {
-        const narrowed = query.narrowed(unenforced(query, allowed, on), unreadable);
-        const refusal = unreadable.length > 0 && refusalOfColumns(testedColumns(narrowed), unreadable);
+        const narrowed = query.narrowed(residualConditions(query, allowed, on), unreadable);
+        const refusal = unreadable.length > 0 && unreadableColumnError(testedColumns(narrowed), unreadable);
         if (refusal) throw refusal;
         const lists = hasVia ? allowed.map((partition) => query.runsWithin(partition)) : runs;
         const united = lists.length === 1 ? lists[0] : uniteRuns(lists.flat());
@@ -78,8 +87,8 @@ export function openRange(
   );
 }
 
-/** Whether the claims alone refuse some combination of these values. */
-function refusesSome(grants: readonly Grant[], named: Partition): boolean {
+/** Whether the caller's claims rule out at least one combination of the named values. */
+function refusesAnyValue(grants: readonly Grant[], named: Partition): boolean {
   const tested = grants.flatMap(({ restrictions }) => restrictions.map(({ column }) => column));
   const columns = [...new Set(tested)].filter(isRestrictedBy(named));
   if (columns.length === 0) return false;
@@ -89,23 +98,20 @@ function refusesSome(grants: readonly Grant[], named: Partition): boolean {
   return false;
 }
 
-/** The partitions of the grants, less the values that `via` refuses. */
-export async function keepAllowed(
+/** The partitions that the grants allow, without the values that `via` refuses. */
+export async function allowedPartitions(
   work: Work,
-  query: Pick<Scope, 'named'>,
+  named: Partition,
   on: Partition,
   access: TableAccess,
 ): Promise<Partition[]> {
   const checks = access.grants.flatMap((grant) => {
     const fixed = [...on, ...grant.restrictions];
+    const viaOnly = { ...grant, restrictions: [] };
     const columns = [...new Set(grant.via?.relation.ours)];
-    return [...combinations(columns, [...query.named, ...fixed])].map(async (parts) => {
-      const passes = await access.permissions.passes(
-        work,
-        [{ ...grant, restrictions: [] }],
-        knownValues(columns, parts),
-      );
-      // The single values come first, so that a long list is never copied for each of them.
+    return [...combinations(columns, [...named, ...fixed])].map(async (parts) => {
+      const passes = await access.permissions.passes(work, [viaOnly], knownValues(columns, parts));
+      // The single values come first, so that a claim's long list is not copied for each of them.
       return passes ? [[...restrictTo(columns, parts), ...fixed]] : [];
     });
   });
@@ -119,7 +125,7 @@ export async function unreadableColumns(
   partitions: readonly Partition[],
   access: TableAccess,
 ): Promise<Column[]> {
-  const holdsThroughout = async ({ grants }: RestrictedColumns): Promise<boolean> => {
+  const isReadableInAllRows = async ({ grants }: RestrictedColumns): Promise<boolean> => {
     const verdicts = partitions.flatMap((fixed) => {
       const pinned = query.pinnedBy(fixed);
       const columns = [...new Set(ruleColumnsOf(grants))].filter((column) => pinned.has(column));
@@ -128,17 +134,19 @@ export async function unreadableColumns(
     });
     return grants.length > 0 && !(await Promise.all(verdicts)).includes(false);
   };
-  const verdicts = await Promise.all(access.restricted.map(holdsThroughout));
+  const verdicts = await Promise.all(access.restricted.map(isReadableInAllRows));
   return access.restricted.flatMap(({ columns }, at) => (verdicts[at] ? [] : columns));
 }
 
 function testedColumns({ filter, source }: RangeQuery): Column[] {
-  const filtered = filter ? conditionsOf(filter).map(({ column }) => column) : [];
-  return source.kind === 'table' ? filtered : [...filtered, ...source.key];
+  return [...columnsOfFilter(filter), ...(source.kind === 'table' ? [] : source.key)];
 }
 
-/** A hash or a bucket is shared, so the values that `key` and `on` give its source must be tested on each row. */
-function unenforced(query: RangeQuery, partitions: readonly Partition[], on: Partition): Condition[] {
+/**
+ * The conditions that the runs cannot enforce. Different values can share a hash or a bucket, so each row must be
+ * tested for the source values that `key` and `on` require.
+ */
+function residualConditions(query: RangeQuery, partitions: readonly Partition[], on: Partition): Condition[] {
   if (query.source.keyFields === query.source.key) return [];
   const pinned = partitions.map((fixed) => pinnedBy(query, fixed));
   return [...query.named, ...on]
@@ -146,26 +154,27 @@ function unenforced(query: RangeQuery, partitions: readonly Partition[], on: Par
     .map(({ column, parts }) => ({ kind: 'in', column, operand: [...parts].map(valueOfPart) }) as Condition);
 }
 
+/** The error for a range on which no grant can be enforced, with advice on what to ask for instead. */
 function noRuleFits(grants: readonly Grant[], query: RangeQuery, on: Partition): Error {
   const { keyFields, names } = query.source;
-  const ways = grants.flatMap((grant) => {
+  const alternatives = grants.flatMap((grant) => {
     const isGiven = isRestrictedBy([...query.named, ...on, ...grant.restrictions]);
     const needed = keyFields.slice(
       0,
       Math.max(...columnsOfGrant(grant).map((one) => keyFields.indexOf(one as KeyColumn))) + 1,
     );
     const missing = needed.filter((column) => !isGiven(column));
-    const wouldFit = fits(grant, query, [...on, ...restrictTo(missing, [])]);
-    return wouldFit ? [missing.map(({ field }) => `"${field}"`).join(' and ')] : [];
+    const wouldBeEnforced = canEnforce(grant, query, [...on, ...restrictTo(missing, [])]);
+    return wouldBeEnforced ? [missing.map(({ field }) => `"${field}"`).join(' and ')] : [];
   });
   const { table } = query.source;
   const beginsWithClaim = ({ keyFields: [first] }: Source): boolean =>
     grants.some(({ restrictions }) => restrictions[0]?.column === first);
   const others = table.isRoot ? table.sources.filter((other) => other !== query.source && beginsWithClaim(other)) : [];
-  const advice = grants.some((grant) => !hasFittingClaims(grant, query, on))
+  const advice = grants.some((grant) => !claimsFitKey(grant, query, on))
     ? 'A claim of your token cannot be part of its key.'
-    : ways.length > 0
-      ? `Give ${[...new Set(ways)].join(', or ')} in "key", with "eq" or "in".`
+    : alternatives.length > 0
+      ? `Give ${[...new Set(alternatives)].join(', or ')} in "key", with "eq" or "in".`
       : `Read them by key${others.map(({ names }) => `, or through "${names.field}"`).join('')}.`;
   return forbidden(`"${names.field}" cannot be narrowed to the rows that you may read. ${advice}`);
 }

@@ -1,6 +1,5 @@
 import type { Column } from '../../catalog/model.js';
-import type { GatewayError } from '../../errors.js';
-import { budgetExhausted } from '../../errors.js';
+import { budgetExhausted, type GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import { Aggregator } from '../aggregate/aggregator.js';
 import type { AggregateRequest, AggregateResult, Group, Summary } from '../aggregate/request.js';
@@ -15,21 +14,19 @@ import type { RangeQuery } from '../range/range-query.js';
 import { clampRuns, type Run } from '../range/run.js';
 import { RowsInKeyOrder } from '../range/scan.js';
 import type { ScanPlan } from '../range/scan-plan.js';
-import { compileFilter, conditionsOf, type Filter, type RowTest } from '../rows/filter.js';
+import { columnsOfFilter, compileFilter, type Filter, type RowTest } from '../rows/filter.js';
 import { KEY_ONLY, type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
-import type { Work } from '../spending/work.js';
-import { ShownCost } from '../spending/work.js';
+import { ShownCost, type Work } from '../spending/work.js';
 import { type Cursor, decodeCursor } from '../tokens.js';
-import type { TableAccess } from './table-access.js';
-import { refusalOfColumns } from './table-access.js';
+import { type TableAccess, unreadableColumnError } from './table-access.js';
 
 export interface PageRequest extends Paging {
   readonly after: string | undefined;
   readonly before: string | undefined;
   /** Undefined if no rows are wanted. The cursors are then only checked. */
   readonly projection: Projection | undefined;
-  /** The page is a relation of a row that was already found. */
+  /** True if the page belongs to a relation of a row that was already found. */
   readonly isNested: boolean;
 }
 
@@ -37,27 +34,30 @@ export interface AllowedRange {
   readonly runs: readonly Run[];
   /** Undefined for key order. */
   readonly order: MergeOrder | undefined;
-  /** The values that a relation, or the one rule that applies, gives to key fields. */
+  /** The values of key fields that are fixed by a relation, or by the caller's rule if only one rule applies. */
   readonly fixed: readonly Restriction[];
   /** The columns that the caller may not read in every row of the runs. */
   readonly unreadable: readonly Column[];
 }
 
-/** The arguments of a walk through all the matches. */
+/** The arguments for iterating over all the matches. */
 export interface Walk {
   readonly direction?: Paging['direction'] | null;
-  /** The most rows to give. */
+  /** The maximum number of rows. */
   readonly first?: number | null;
   readonly after?: string | null;
 }
 
-// A walk that its reader ends early should not have paid for many more rows, so its pages start small.
+// The pages of a walk start small, so that a consumer who stops early has not paid for many unused rows.
 const WALK_PAGE_SIZES = { first: 100, most: 3200 };
 const FROM_START = { direction: 'FORWARD', fromEnd: false, after: undefined, before: undefined } as const;
 
-/** One caller's part of a range. A Viewer makes it, and no read leaves its runs. */
+/**
+ * Reads the rows of a range that one caller may see. It never reads outside the allowed runs. `Viewer.range` creates
+ * it.
+ */
 export class RangeReader {
-  /** What its reads have cost. */
+  /** The cost of this reader's calls. */
   readonly cost: ShownCost = new ShownCost();
   private test: RowTest | undefined;
 
@@ -68,18 +68,21 @@ export class RangeReader {
     private readonly allowed: AllowedRange,
   ) {}
 
-  /** Its rows are those of the runs that pass the filter. */
+  /** Describes the reader's rows: they lie in these runs and pass this filter. */
   get extent(): { runs: readonly Run[]; filter: Filter | undefined } {
     return { runs: this.allowed.runs, filter: this.query.filter };
   }
 
-  /** The columns that `locate` needs of a row. */
+  /** The columns that a row must have for `locate`. */
   get locatingColumns(): Projection {
     const { source, filter } = this.query;
-    return withColumns(KEY_ONLY, [...source.key, ...(filter ? conditionsOf(filter) : []).map(({ column }) => column)]);
+    return withColumns(KEY_ONLY, [...source.key, ...columnsOfFilter(filter)]);
   }
 
-  /** For a row of the table that is in the range: its key in the table or index, and its position in the order. */
+  /**
+   * Returns a table row's key in the table or index being read, and its position in the result's order. Undefined if
+   * the row is outside the range or fails the filter.
+   */
   async locate(row: Row): Promise<{ key: Position; inOrder: Position } | undefined> {
     const { source, filter } = this.query;
     const { runs, order } = this.allowed;
@@ -112,7 +115,10 @@ export class RangeReader {
     });
   }
 
-  /** The matches in order, read a page at a time. Throws BUDGET_EXHAUSTED if it cannot reach their end. */
+  /**
+   * Yields the matches in order, reading a page at a time. Throws BUDGET_EXHAUSTED if the budget ends before the
+   * matches do.
+   */
   async *walk(walk: Walk, projection: Projection): AsyncGenerator<Row> {
     const request = { ...FROM_START, direction: walk.direction ?? 'FORWARD', projection, isNested: false };
     let after = walk.after ?? undefined;
@@ -141,7 +147,7 @@ export class RangeReader {
     const aggregators: Aggregator[] = [];
     for (const summary of request.summaries) {
       // A column that the caller may not read fails only the summaries that use it.
-      const refusal = refusalOfColumns(columnsOf(summary), unreadable);
+      const refusal = unreadableColumnError(columnsOf(summary), unreadable);
       if (refusal) summaries.set(summary, refusal);
       else aggregators.push(new Aggregator(work, summary));
     }
@@ -154,9 +160,9 @@ export class RangeReader {
       visitors: [() => count++, ...aggregators.map((aggregator) => aggregator.add.bind(aggregator))],
       wanted: () => (aggregators.some((one) => !one.hasTooManyGroups) ? Infinity : request.countUpTo - count),
     };
-    const terms = { plan: this.planOf(withColumns(KEY_ONLY, columns)), unreadable, cost, ...visit };
+    const options = { plan: this.planOf(withColumns(KEY_ONLY, columns)), unreadable, cost, ...visit };
     const unread = remainder === null ? [] : (order?.clamp(runs, remainder ?? {}) ?? clampRuns(runs, remainder ?? {}));
-    const isComplete = await new ParallelScan(work, terms, unread).read();
+    const isComplete = await new ParallelScan(work, options, unread).read();
 
     for (const aggregator of aggregators) {
       const { summary, hasTooManyGroups } = aggregator;

@@ -7,27 +7,34 @@ import { restrictionOfCondition } from '../rows/filter.js';
 import { allOf, anyOf, fixedLimit, oneOf, type QueryOrConstant } from '../search/queries.js';
 import type { Work } from '../spending/work.js';
 import { columnsOfGrant, type Grant } from './grants.js';
-import { keepAllowed, unreadableColumns } from './range-access.js';
-import { type IndexQuery, requiredOf, SearchReader } from './search-reader.js';
+import { allowedPartitions, unreadableColumns } from './range-access.js';
+import { type IndexQuery, requiredConditionsOf, SearchReader } from './search-reader.js';
 import type { TableAccess } from './table-access.js';
 
 const MAX_VIA_CHECKS = 100;
 const MAX_TRIED_COMBINATIONS = 1000;
 
-/** Whether the index holds the column's own cell as one exact KEYWORD or LONG, so that a query tests what a rule does. */
+/**
+ * Whether the index stores the column unchanged as a KEYWORD or LONG field, so that a query can enforce a rule on it
+ * exactly.
+ */
 function isTestable(column: Column, index: SearchIndex): boolean {
   const { exact } = index.columns.get(column) ?? {};
   return exact?.name === column.name && !exact.dateUnit && (column.type === 'STRING' || column.type === 'INTEGER');
 }
 
-/** An index may hold bytes that are not UTF-8 as U+FFFD, and so count another's rows for a value that has one. */
+/**
+ * An index may store invalid UTF-8 as U+FFFD. A value that contains U+FFFD could therefore match another user's rows.
+ */
 const isExact = ({ parts }: Restriction): boolean =>
   ![...parts].some((part) => `${valueOfPart(part)}`.includes('\ufffd'));
 
-/** The caller's part of a search: the rows of the grants that can be written into its query. */
+/**
+ * Opens a reader for the matches that the caller may read. Only the grants that a search query can express are used.
+ */
 export async function openSearch(work: Work, query: IndexQuery, given: TableAccess): Promise<SearchReader> {
   const { index } = query;
-  const named = requiredOf(query)
+  const named = requiredConditionsOf(query)
     .filter(({ column }) => isTestable(column, index))
     .flatMap((condition) => restrictionOfCondition(condition) ?? [])
     .filter(isExact);
@@ -42,10 +49,11 @@ export async function openSearch(work: Work, query: IndexQuery, given: TableAcce
 
   const access = given.withGrants(grants);
   const partitions = grants.some(({ via }) => via)
-    ? await keepAllowed(work, { named }, [], access)
+    ? await allowedPartitions(work, named, [], access)
     : grants.map(({ restrictions }) => restrictions);
   const ruleColumns = access.ruleColumnsFor();
-  const pinnedBy = (fixed: readonly Restriction[]): Set<Column> => fewToTry(ruleColumns, [...named, ...fixed]);
+  const pinnedBy = (fixed: readonly Restriction[]): Set<Column> =>
+    columnsToEnumerate(ruleColumns, [...named, ...fixed]);
   const unreadable = await unreadableColumns(work, { named, pinnedBy }, partitions, access);
   return new SearchReader(work, query, { access, rows: anyOf(partitions.map(queryOfPartition)), unreadable });
 }
@@ -57,8 +65,11 @@ function queryOfPartition(restrictions: readonly Restriction[]): QueryOrConstant
   return allOf(columns.map((column) => oneOf(column.name, valuesOf(column))));
 }
 
-/** The columns whose values are known, less those that would give too many combinations. Without them a rule fails. */
-function fewToTry(columns: readonly Column[], restrictions: readonly Restriction[]): Set<Column> {
+/**
+ * The columns whose values are known, as many as fit within the limit on combinations. A column rule that needs one of
+ * the other columns counts as failed.
+ */
+function columnsToEnumerate(columns: readonly Column[], restrictions: readonly Restriction[]): Set<Column> {
   const pinned = new Set<Column>();
   let count = 1;
   for (const { column, parts } of restrictions.toSorted((a, b) => a.parts.size - b.parts.size)) {

@@ -14,22 +14,21 @@ import { SearchOrder, type SortField } from '../search/search-order.js';
 import { decodeSearchCursor, SearchRows } from '../search/search-rows.js';
 import { Searcher } from '../search/searcher.js';
 import type { ShownCost, Work } from '../spending/work.js';
-import { givesEveryRow } from './grants.js';
+import { allowsEveryRow } from './grants.js';
 import { HitRows } from './hit-rows.js';
 import type { PageRequest } from './range-reader.js';
-import type { TableAccess } from './table-access.js';
-import { refusalOfColumns } from './table-access.js';
+import { type TableAccess, unreadableColumnError } from './table-access.js';
 
-/** Which rows of a search index are wanted, and in what order, whoever asks. */
+/** Which rows of a search index are wanted, and in what order, before access rules are applied. */
 export interface IndexQuery {
   readonly index: SearchIndex;
   readonly filter: SearchFilter | undefined;
-  /** Not blank. */
+  /** The words to search for. Never blank. */
   readonly text: string | undefined;
   readonly orderBy: readonly SortField[];
 }
 
-/** What the rules leave of a search. The grants of `access` are those that fit it. */
+/** The part of a search that the access rules allow. `access` has only the grants that the search can enforce. */
 export interface AllowedSearch {
   readonly access: TableAccess;
   readonly rows: QueryOrConstant;
@@ -38,7 +37,7 @@ export interface AllowedSearch {
 }
 
 export interface SearchPageRequest extends PageRequest {
-  /** It counts only if there is no cursor. */
+  /** The number of rows to skip. It is ignored if there is a cursor. */
   readonly offset: number;
   readonly wantsHighlights: boolean;
 }
@@ -67,14 +66,17 @@ export class SearchPage extends Page {
   }
 }
 
-/** The comparisons that every match meets, and that a row of the table can be tested on. */
-export function requiredOf({ filter, index }: IndexQuery): Condition[] {
+/** The conditions that every match must meet, and that can be tested again on the table's row. */
+export function requiredConditionsOf({ filter, index }: IndexQuery): Condition[] {
   return (filter ? requiredConditions<SearchCondition>(filter) : []).filter(
     (one): one is Condition => OPERATORS.some((kind) => kind === one.kind) && !!index.columns.get(one.column)?.exact,
   );
 }
 
-/** One caller's part of a search. A Viewer makes it, and every call that it makes holds the caller's rules. */
+/**
+ * Reads the matches of a search that one caller may see. Every call includes the access rules. `Viewer.search` creates
+ * it.
+ */
 export class SearchReader {
   readonly cost: ShownCost;
   private readonly searcher: Searcher;
@@ -123,28 +125,30 @@ export class SearchReader {
     });
     const offset = after || before ? 0 : request.offset;
     const highlighter = new Highlighter(query.index, request.wantsHighlights ? this.searched : new Set());
-    // A highlight shows its column, so a column with a rule is read too, to learn if the rule still holds.
+    // A highlight reveals its column's text. So a column with a rule is also read from the table, to check that the
+    // rule still allows it.
     const restricted = [...highlighter.columns.values()].filter((column) => access.isRestricted(column));
-    const rowsOf = new HitRows(
+    const hitRows = new HitRows(
       searcher,
       access,
       withColumns(request.projection ?? KEY_ONLY, restricted),
-      requiredOf(query),
+      requiredConditionsOf(query),
     );
-    const attributes = order.terms
+    const attributes = order.fields
       .map(({ column }) => column)
       .filter(({ slot }) => slot >= query.index.table.key.length);
-    const columns = [...new Set([...attributes, ...(rowsOf.heldAttributes ?? [])])].map(({ name }) => name);
-    const rows = new SearchRows(searcher, (hits) => rowsOf.of(hits), {
+    const columns = [...new Set([...attributes, ...(hitRows.indexAttributes ?? [])])].map(({ name }) => name);
+    const rows = new SearchRows(searcher, (hits) => hitRows.of(hits), {
       order,
       offset,
       columns,
-      view: rowsOf.view,
+      view: hitRows.view,
       highlight: highlighter.request,
     });
 
-    // A score tells how rare a word is in the whole index, and so something of rows and columns that are another's.
-    const showsScores = access.grants.some(givesEveryRow) && !this.searchesRestrictedColumn();
+    // A score depends on how rare a word is in the whole index, so it reveals something about data that the caller may
+    // not read.
+    const showsScores = access.grants.some(allowsEveryRow) && !this.searchesRestrictedColumn();
     const page: SearchPage = new SearchPage(
       rows,
       { ...request, offset },
@@ -171,7 +175,7 @@ export class SearchReader {
   }
 
   private requireColumns(columns: readonly Column[]): void {
-    const refusal = refusalOfColumns(columns, this.allowed.unreadable, 'filter');
+    const refusal = unreadableColumnError(columns, this.allowed.unreadable, 'filter');
     if (refusal) throw refusal;
   }
 }

@@ -1,42 +1,43 @@
 import type { Column, Table } from '../../catalog/model.js';
-import type { GatewayError } from '../../errors.js';
-import { forbidden } from '../../errors.js';
+import { forbidden, type GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { KnownValues } from '../keys/known-values.js';
 import { showCostOf } from '../rows/batch-get.js';
 import { type Projection, withColumns, withoutColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import type { ShownCost, Work } from '../spending/work.js';
-import { columnsOfGrant, type Grant, givesEveryRow } from './grants.js';
-import type { Permissions } from './permissions.js';
-import { ruleValuesAt, ruleValuesOf } from './permissions.js';
+import { allowsEveryRow, columnsOfGrant, type Grant } from './grants.js';
+import { type Permissions, ruleValuesAt, ruleValuesOf } from './permissions.js';
 
-/** Columns with rules of their own, which the caller may read only in the rows that these grants give. */
+/** Columns that have their own rules. The caller may read them only in the rows that `grants` allow. */
 export interface RestrictedColumns {
   readonly columns: readonly Column[];
   readonly grants: readonly Grant[];
 }
 
-/** The column rules of a table that keep something from the caller. */
+/** The table's column rules that hide a column from the caller in at least some rows. */
 export function restrictedColumnsOf(permissions: Permissions, { guards }: Table): RestrictedColumns[] {
   return guards
     .map(({ columns, rules }) => ({ columns, grants: permissions.grantsOf(rules) }))
-    .filter(({ grants }) => !grants.some(givesEveryRow));
+    .filter(({ grants }) => !grants.some(allowsEveryRow));
 }
 
 export const ruleColumnsOf = (grants: readonly Grant[]): Column[] => grants.flatMap(columnsOfGrant);
 
 /** How to check a row that was read. */
 interface RowCheck {
-  /** The row must pass one of these. Undefined if the row is already known to be the caller's. */
+  /** The row must pass one of these grants. Undefined if the caller is already known to have access to the row. */
   readonly grants?: readonly Grant[];
-  /** The columns to take out, if they were decided before the read. */
+  /** The columns to remove from the row, if that was decided before the read. */
   readonly refused?: readonly Column[];
   /** The cost of the connection that the row was read for. */
   readonly cost?: ShownCost;
 }
 
-/** What one caller may read of one table: the rows that `grants` give, without the restricted columns that they fail. */
+/**
+ * What one caller may read of one table: the rows that `grants` allow, without the columns whose own rules refuse the
+ * caller.
+ */
 export class TableAccess {
   constructor(
     readonly permissions: Permissions,
@@ -55,7 +56,10 @@ export class TableAccess {
     return this.restricted.some(({ columns }) => columns.includes(column));
   }
 
-  /** What to fetch for `wanted`: not the columns that the claims alone refuse, but those that the other rules test. */
+  /**
+   * What to fetch for `wanted`. It omits the columns that the caller can never read, and adds the columns that column
+   * rules test.
+   */
   projectionFor(wanted: Projection): Projection {
     if (this.restricted.length === 0) return wanted;
     const refused = this.restricted.flatMap(({ columns, grants }) => (grants.length === 0 ? columns : []));
@@ -72,17 +76,17 @@ export class TableAccess {
     return refused.length === 0 ? row : row.without(refused);
   }
 
-  /** All the restricted columns that the caller may not read in a row that is yet to be read. */
+  /** The restricted columns that the caller may not read in the row at `position`. */
   async refusedAt(work: Work, position: Position): Promise<Column[]> {
     return this.refusedWith(work, await ruleValuesAt(work, this.table, position, this.ruleColumnsFor()));
   }
 
-  /** The columns that the column rules test: those behind the `wanted` columns, or by default all. */
+  /** The columns that the rules of the `wanted` columns test. Without `wanted`, all column rules count. */
   ruleColumnsFor(wanted?: Projection): Column[] {
     return this.restricted.flatMap((one) => (isWanted(one, wanted) ? ruleColumnsOf(one.grants) : []));
   }
 
-  /** A column that is not wanted counts as refused, without its rules being tried. */
+  /** A column that is not wanted counts as refused, so that its rules need not be evaluated. */
   private async refusedWith(work: Work, known: KnownValues, wanted?: Projection): Promise<Column[]> {
     const verdicts = await Promise.all(
       this.restricted.map((one) => isWanted(one, wanted) && this.permissions.passes(work, one.grants, known)),
@@ -95,8 +99,11 @@ function isWanted({ columns }: RestrictedColumns, wanted: Projection | undefined
   return !wanted || wanted.cells.length > 0 || columns.some((column) => wanted.columns.has(column));
 }
 
-/** The error for using a column that the caller may not read in every row at hand, if one of `used` is such a column. */
-export function refusalOfColumns(
+/**
+ * Returns an error if one of the `used` columns is unreadable. `narrowedBy` is the argument that the error advises the
+ * caller to use.
+ */
+export function unreadableColumnError(
   used: readonly Column[],
   unreadable: readonly Column[],
   narrowedBy = 'key',

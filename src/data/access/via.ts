@@ -9,10 +9,10 @@ import type { Work } from '../spending/work.js';
 import type { Grant } from './grants.js';
 import { KeyReader } from './key-reader.js';
 import type { Permissions } from './permissions.js';
-import { fits, openRange } from './range-access.js';
+import { canEnforce, openRange } from './range-access.js';
 import { TableAccess } from './table-access.js';
 
-/** Whether the relation leads from these values to a row that passes the rules behind `via`. */
+/** Whether the relation of `via` leads from these values to a row that passes the rules of `via`. */
 export async function leadsToRow(
   permissions: Permissions,
   work: Work,
@@ -23,12 +23,14 @@ export async function leadsToRow(
   const on = restrictTo(theirs, parts);
   const by = [...new Set([...theirs, ...table.keyFields])];
 
-  // The caller need not be able to read the row that lets them in, so no column's cost is shown and no column rule applies.
+  // The caller need not be allowed to read the related row. So its column rules do not apply, and its true cost is not
+  // shown.
   const accessUnder = (grant: Grant): TableAccess => new TableAccess(permissions, table, [grant], [], false);
 
   const findByKey = async (grant: Grant): Promise<boolean> => {
     const reader = new KeyReader(work, { table, by, projection: KEY_ONLY }, accessUnder(grant));
-    // A list claim makes many keys. They are read one call at a time, so that the first row found ends the search.
+    // A claim with a list of values makes many keys. They are read one batch at a time, so that reading stops once a
+    // row is found.
     let reads: ReturnType<KeyReader['read']>[] = [];
     const isFound = async (): Promise<boolean> => (await Promise.all(reads)).some((row) => row !== null);
     for (const values of combinations(by, [...on, ...grant.restrictions])) {
@@ -38,10 +40,10 @@ export async function leadsToRow(
     }
     return isFound();
   };
-  // A role gives many rows of the other table and names no key, so any row that the relation leads to will do.
+  // A grant that does not fix the whole key, such as a role, is satisfied by any row that the relation leads to.
   const findInRange = async (grant: Grant): Promise<boolean> => {
     const query = new RangeQuery((relation as { source: Source }).source, { key: [] });
-    const range = fits(grant, query, on) && (await openRange(work, query, on, accessUnder(grant)));
+    const range = canEnforce(grant, query, on) && (await openRange(work, query, on, accessUnder(grant)));
     return !!range && range.hasRows();
   };
   const hasWholeKey = ({ restrictions }: Grant): boolean => by.every(isRestrictedBy([...on, ...restrictions]));

@@ -15,13 +15,13 @@ import {
   typedValueOf,
 } from './request.js';
 
-// Rough heap sizes of a group, and of one of its measures with the value that it ends in.
+// The approximate heap sizes of a group, and of one measure together with its result.
 const GROUP_BYTES = 400;
 const MEASURE_BYTES = 300;
-// Finishing an exact sum takes as long as testing a row of this size.
+// Computing the result of an exact sum takes about as long as testing a row of this many bytes.
 const MEASURE_RESULT_SIZE = 64;
 
-/** One measure of one group, so far. */
+/** The running state of one measure in one group. */
 interface Accumulator {
   add(value: Value): void;
   result(): Value | undefined;
@@ -31,12 +31,15 @@ interface OpenGroup {
   /** A value, or the start of an interval. */
   readonly key: Value | undefined;
   count: number;
-  /** How much work its result is, as the size of a row. */
+  /** The CPU cost of computing the group's result, expressed as a row size for `Work.forEach`. */
   readonly size: number;
   readonly accumulators: readonly Accumulator[];
 }
 
-/** Computes one summary from rows that come in any order. It keeps no row, and its groups count as the work's memory. */
+/**
+ * Computes one summary from rows that arrive in any order. It keeps no rows, and counts its groups toward the memory
+ * limit.
+ */
 export class Aggregator {
   hasTooManyGroups = false;
   private readonly groups = new Map<unknown, OpenGroup>();
@@ -48,7 +51,7 @@ export class Aggregator {
   ) {
     const { by } = summary;
     this.calendar = by?.every && new Calendar(by.every.timeZone);
-    // With no rows at all, an aggregate is still one group.
+    // An aggregate without grouping has one group even if no row matches.
     if (!by) this.groupOf(undefined);
   }
 
@@ -90,11 +93,11 @@ export class Aggregator {
 
   /** Two strings that are not UTF-8 can decode to the same text, so they are told apart by their `bytes`. */
   private groupOf(key: Value | undefined, bytes = typeof key === 'object' ? key : undefined): OpenGroup {
-    // No string cell begins with half of a surrogate pair.
+    // No stored string begins with a lone surrogate, so this prefix cannot collide with a string key.
     const identity = bytes ? `\udc00${Buffer.from(bytes).toString('latin1')}` : key;
     let group = this.groups.get(identity);
     if (!group) {
-      // Bytes are copied, so that they do not keep the whole answer that they came in.
+      // Bytes are copied, so that the key does not keep the whole response buffer in memory.
       const ownKey = typeof key === 'object' ? Uint8Array.from(key) : key;
       const { work } = this;
       const { measures } = this.summary;

@@ -1,8 +1,7 @@
-// What can be asked about all the matches of a connection, and what the answers are, whoever computes them.
+// The requests and results of aggregation over a connection's matches. Both range scans and search indexes use them.
 import type { Column } from '../../catalog/model.js';
 import type { GatewayError } from '../../errors.js';
-import type { Value } from '../../protocol/values.js';
-import { compareValues } from '../../protocol/values.js';
+import { compareValues, type Value } from '../../protocol/values.js';
 import { millisecondsOf } from '../rows/column-values.js';
 import type { Row } from '../rows/row.js';
 
@@ -20,37 +19,40 @@ export interface Measure {
 
 export interface Grouping {
   readonly column: Column;
-  /** For a DateTime. `timeZone` is known to `Intl`. */
+  /** Groups a DateTime column by calendar interval. `timeZone` must be a zone that `Intl` knows. */
   readonly every?: { readonly interval: Interval; readonly timeZone: string };
 }
 
-/** Measures of each group, or with no `by` of all the matches as one group. */
+/** The measures to compute for each group. Without `by`, all the matches form one group. */
 export interface Summary {
   readonly by?: Grouping;
   readonly measures: readonly Measure[];
 }
 
-/** All that is selected of one connection, so that one read can answer it. */
+/** All the counts and summaries that a query selects on one connection, so that one scan can answer them together. */
 export interface AggregateRequest {
-  /** How many matches are worth counting: 0 for none, or Infinity. */
+  /** Counting may stop at this many matches. It is 0 if no count is wanted, and Infinity for a full count. */
   readonly countUpTo: number;
   readonly summaries: readonly Summary[];
 }
 
 export interface Group {
-  /** The column's stored value, or an interval's start in ISO 8601. Undefined for the rows that have none. */
+  /**
+   * The column's stored value, or an interval's start in ISO 8601. Undefined for the group of rows that lack the
+   * column.
+   */
   readonly key: Value | undefined;
   readonly count: number;
-  /** One for each measure, undefined if no row has a value. A `min` or `max` is a stored value. */
+  /** The value of each measure, or undefined if no row has a value. A `min` or `max` is in its stored form. */
   readonly values: readonly (Value | GatewayError | undefined)[];
 }
 
 export interface AggregateResult {
   /** At least this many rows match. */
   readonly count: number;
-  /** No others do. */
+  /** True if `count` is the exact number of matches. */
   readonly isCountExact: boolean;
-  /** For each summary its groups in ascending order, or why there are none. */
+  /** The groups of each summary in ascending order, or the error that prevented the summary. */
   readonly summaries: ReadonlyMap<Summary, readonly Group[] | GatewayError>;
 }
 
@@ -72,7 +74,7 @@ export function typedValueOf(row: Row, column: Column): Value | undefined {
   return isNoTime ? undefined : value;
 }
 
-/** Orders two stored values by what callers see of them. */
+/** Compares two stored values in the order of the values that callers see. */
 export function compareShown(column: Column, a: Value, b: Value): number {
   return column.reversed ? compareValues(b, a) : compareValues(a, b);
 }

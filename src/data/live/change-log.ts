@@ -11,18 +11,21 @@ export interface KeyChange {
 }
 
 interface Entry extends KeyChange {
-  /** The latest time of this entry and all before it. Shards have no order among them, so `time` can step back. */
+  /**
+   * The latest time among this entry and all earlier entries. Shards are not ordered with each other, so `time` can go
+   * backward.
+   */
   readonly latest: number;
 }
 
-/** The keys that a table's recent writes changed, for subscribers who begin in the past. It holds no row. */
+/** The keys that a table's recent writes changed, for subscribers who start from a past time. It stores no rows. */
 export class ChangeLog {
   private entries: Entry[] = [];
   private bytes = 0;
-  /** False once it is known that nothing before `from` can be added: the stream has a gap, or there is no room. */
-  canReachBack = true;
+  /** False if changes before `from` can no longer be added, because the stream has a gap or the log is full. */
+  canBackfill = true;
 
-  /** It has every change dated `from` or later. */
+  /** The log holds every change from the time `from` onward. */
   constructor(public from: number) {}
 
   append({ position, time }: KeyChange): void {
@@ -30,14 +33,14 @@ export class ChangeLog {
     this.bytes += BYTES_PER_ENTRY + position.length;
   }
 
-  /** Takes in an earlier log that reaches up to this one. */
+  /** Adds the entries of an earlier log, which must end where this log begins. */
   prepend(earlier: ChangeLog): void {
     const { entries } = this;
     Object.assign(this, earlier);
     for (const entry of entries) this.append(entry);
   }
 
-  /** Drops entries in large steps, since each step moves all the others. */
+  /** Drops old entries. It drops many at a time, because each removal moves all the remaining entries. */
   trim(now: number): void {
     const isOverSize = this.bytes > MAX_BYTES;
     const oldest = now - MAX_SINCE_AGE_MS;
@@ -49,7 +52,7 @@ export class ChangeLog {
       this.bytes -= BYTES_PER_ENTRY + position.length;
       this.from = Math.max(this.from, latest + 1);
     }
-    if (isOverSize) this.canReachBack = false;
+    if (isOverSize) this.canBackfill = false;
   }
 
   *since(time: number): Generator<Position> {

@@ -6,11 +6,14 @@ interface Entry<Value> {
   readonly value: Value;
 }
 
-/** Finds the runs that hold a position. Each is filed under what its bounds have in common, which all its rows begin with. */
+/**
+ * Finds the runs that contain a position. Each run is indexed by the common prefix of its bounds, because every
+ * position in the run begins with that prefix.
+ */
 export class RunIndex<Value> {
   private readonly byPrefixLength = new Map<number, Map<Position, Set<Entry<Value>>>>();
 
-  /** Returns the function that removes it. */
+  /** Returns a function that removes the run again. */
   add(run: Run, value: Value): () => void {
     let length = 0;
     while (length < run.from.length && run.from[length] === run.until[length]) length++;
@@ -32,7 +35,7 @@ export class RunIndex<Value> {
   }
 }
 
-/** `runs` ascend, and do not overlap. */
+/** `runs` must be in ascending order, and must not overlap. */
 export function someRunHolds(runs: readonly Run[], position: Position): boolean {
   let [low, high] = [0, runs.length];
   while (low < high) {

@@ -9,8 +9,7 @@ import type { List } from '../range/range-query.js';
 import type { Run } from '../range/run.js';
 import { loaderOf, UNREAD } from '../rows/batch-get.js';
 import { compileFilter, type RowTest } from '../rows/filter.js';
-import type { Projection } from '../rows/projection.js';
-import { withColumns } from '../rows/projection.js';
+import { type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import { isMemoryRefusal } from '../spending/memory.js';
 import type { Work, WorkOptions } from '../spending/work.js';
@@ -18,36 +17,44 @@ import { MAX_VERDICT_AGE_MS, type Viewer } from '../viewer.js';
 import { type KeyChange, MAX_SINCE_AGE_MS } from './change-log.js';
 import { type Listener, TableFeed, TICK_MS } from './table-feed.js';
 
-const QUIET_TICKS = 60_000 / TICK_MS;
-// One subscriber may fall this far behind. While all of a table's together are far behind, each may fall less far.
-const BACKLOG = { own: 10_000, all: 1_000_000, ownWhenShort: 100 };
+const HEARTBEAT_TICKS = 60_000 / TICK_MS;
+// Limits on undelivered keys. Once a table's subscribers have `total` keys together, each subscriber gets the lower
+// limit.
+const BACKLOG = { perSubscriber: 10_000, total: 1_000_000, perSubscriberUnderLoad: 100 };
 const ROWS_READ_AHEAD = 100;
 const RETRY_MS = { first: 100, most: 5000 };
-const OWN_WORK: WorkOptions = { isSubscriber: true, showsCost: false };
+const INTERNAL_WORK: WorkOptions = { isSubscriber: true, showsCost: false };
 
 export interface Change {
   readonly kind: 'READY' | 'UPSERT' | 'REMOVE' | 'RESET';
   readonly position?: Position;
-  /** For an UPSERT. It has every served column, whatever their own rules. */
+  /** Set for an UPSERT. The row has every served column, because column rules have not been applied yet. */
   readonly row?: Row;
   /** The filter that the row has passed, if there is one. */
   readonly test?: RowTest;
-  /** With this event, the subscriber has every change dated before this. */
+  /** After this event, the subscriber has received every change from before this time. */
   readonly since: number;
 }
 
-/** When the rules were last asked for a subscriber's range, and with which claims. */
+/** When access to the subscriber's range was last checked, and with which claims. */
 interface Check {
   readonly at: number;
   readonly caller: Caller;
 }
 
-/** One caller's changes of one range. It queues keys and not rows, so a slow one holds little and delays nobody. */
+/**
+ * Delivers the changes in one range to one caller. It queues keys and not rows, so a slow subscriber uses little memory
+ * and delays nobody else.
+ */
 export class Subscriber implements Listener, AsyncIterableIterator<Change> {
-  /** The keys to deliver, oldest first, each with the `since` that would deliver it again. */
+  /**
+   * The keys to deliver, oldest first. Each key maps to a `since` from which a new subscription would still receive its
+   * change.
+   */
   private readonly pending = new Map<Position, number>();
   private readonly feed: TableFeed;
   private since: number;
+  /** True if changes were lost, so that the next event must be a RESET. */
   private hasMissed: boolean;
   private isReturned = false;
   private runs: readonly Run[];
@@ -76,7 +83,10 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     viewer.onCancel(() => this.close());
   }
 
-  /** The changes from `since` on, or from now. They last until the viewer is cancelled, and then throw its reason. */
+  /**
+   * Subscribes to the changes from `since`, or from now. The iterator runs until the viewer is cancelled, and then
+   * throws the reason.
+   */
   static async open(viewer: Viewer, list: List, since: number | undefined): Promise<Subscriber> {
     const checked = { at: Date.now(), caller: viewer.caller };
     return new Subscriber(viewer, list, await extentOf(viewer, list), checked, since);
@@ -88,8 +98,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
 
   async next(): Promise<IteratorResult<Change>> {
     try {
-      // The wait is here, so that a quiet subscriber holds the frame of one function only.
-      if (this.unwatch && this.pending.size === 0 && !this.hasMissed) await this.waitForNews();
+      // Waiting here, and not in a nested call, means that an idle subscriber keeps only one async frame in memory.
+      if (this.unwatch && this.pending.size === 0 && !this.hasMissed) await this.waitForChange();
       return { done: false, value: await (this.unwatch ? this.nextChange() : this.begin()) };
     } catch (error) {
       if (this.isReturned) return { done: true, value: undefined };
@@ -98,7 +108,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     }
   }
 
-  /** Unlike a generator's, it does not wait for the next change. */
+  /** Ends the subscription at once. The `return` of an async generator would first wait for the next change. */
   async return(): Promise<IteratorResult<Change>> {
     this.isReturned = true;
     this.viewer.cancel(new Error('The subscription is over.'));
@@ -108,7 +118,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   changed({ position, time }: KeyChange, since: number): void {
     const { pending, feed } = this;
     if (this.hasMissed || time < this.since || pending.has(position)) return;
-    const most = feed.backlog < BACKLOG.all ? BACKLOG.own : BACKLOG.ownWhenShort;
+    const most = feed.backlog < BACKLOG.total ? BACKLOG.perSubscriber : BACKLOG.perSubscriberUnderLoad;
     if (pending.size >= most) this.missed();
     else {
       pending.set(position, since);
@@ -128,15 +138,16 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   }
 
   tick(): void {
-    if (++this.quietTicks >= QUIET_TICKS) this.wake?.();
+    if (++this.quietTicks >= HEARTBEAT_TICKS) this.wake?.();
   }
 
   private async begin(): Promise<Change> {
     const { feed, viewer, hasMissed } = this;
     const from = this.wantedSince === undefined || hasMissed ? undefined : this.since;
-    await this.withWork((work) => feed.reachBack(work, from));
+    await this.withWork((work) => feed.backfill(work, from));
     viewer.throwIfCancelled();
-    // A gap that the feed has met meanwhile matters only if it lies after `from`, which `watch` will say.
+    // A gap that the feed reported during the wait matters only if it lies after `from`. In that case `watch` reports
+    // it again.
     this.hasMissed = hasMissed;
     this.unwatch = feed.watch(this, this.runs, from);
     return { kind: 'READY', since: this.safeSince() };
@@ -157,7 +168,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return row ? { kind: 'UPSERT', position, row, test: this.test, since } : { kind: 'REMOVE', position, since };
   }
 
-  private waitForNews(): Promise<void> {
+  private waitForChange(): Promise<void> {
     this.viewer.throwIfCancelled();
     return new Promise((resolve) => (this.wake = resolve));
   }
@@ -191,10 +202,11 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   }
 
   private withWork<Result>(use: (work: Work) => Promise<Result>): Promise<Result> {
-    const work = this.viewer.startWork(OWN_WORK);
+    const work = this.viewer.startWork(INTERNAL_WORK);
     return use(work).finally(() => this.viewer.endWork(work));
   }
 
+  /** The latest time from which the subscriber could resume without losing a change. */
   private safeSince(): number {
     const [oldest = this.feed.watermark] = this.pending.values();
     return this.hasMissed ? this.since : Math.max(this.since, Math.min(oldest, this.feed.watermark));
@@ -205,7 +217,10 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return caller !== this.viewer.caller || Math.abs(Date.now() - at) >= MAX_VERDICT_AGE_MS;
   }
 
-  /** Rows that join or leave the caller's range with no change of their own can only be found by a new query. */
+  /**
+   * Checks the access rules again. If the allowed range has changed, the subscriber gets a RESET, because only a new
+   * query can find the rows that entered or left the range without being written.
+   */
   private async checkAccess(): Promise<void> {
     const checked = { at: Date.now(), caller: this.viewer.caller };
     this.viewer.refresh(0);
@@ -221,7 +236,10 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     this.missed();
   }
 
-  /** A subscription outlasts a temporary fault. Its `since` stands still meanwhile. */
+  /**
+   * Retries errors that may be temporary, so that they do not end the subscription. Its `since` does not advance
+   * meanwhile.
+   */
   private async retry<Result>(attempt: () => Promise<Result>): Promise<Result> {
     for (let tries = 1; ; tries++) {
       this.viewer.throwIfCancelled();
@@ -236,7 +254,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
           isMemoryRefusal(error);
         if (!isRetryable) throw error;
       }
-      // With no random part, subscribers who failed in one batch try again in one batch.
+      // The delay has no jitter, so that subscribers who failed in one batch also retry in one batch.
       await sleep(doublingMs(tries, RETRY_MS), undefined, { ref: false });
     }
   }
@@ -256,7 +274,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
 }
 
 async function extentOf(viewer: Viewer, { query, on }: List): Promise<RangeReader['extent']> {
-  const work = viewer.startWork(OWN_WORK);
+  const work = viewer.startWork(INTERNAL_WORK);
   try {
     const range = await viewer.range(work, query, on);
     viewer.throwIfCancelled();
@@ -267,7 +285,10 @@ async function extentOf(viewer: Viewer, { query, on }: List): Promise<RangeReade
   }
 }
 
-/** The row of an event has no cells, so it is read again for them. Null if by now the row is gone, or fails the test. */
+/**
+ * Reads an event's row again, because the shared read does not keep cells. Null if the row has since been deleted, or
+ * fails the test.
+ */
 export async function readWithCells(
   work: Work,
   { view, position }: Row,

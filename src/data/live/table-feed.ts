@@ -13,36 +13,37 @@ import { chargeForShared, loadShared, UNREAD } from '../rows/batch-get.js';
 import type { Projection } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import type { Work } from '../spending/work.js';
-import { CallRecord } from '../spending/work.js';
+import { CallRecord, type Work } from '../spending/work.js';
 import { ChangeLog, type KeyChange } from './change-log.js';
 import { RunIndex, someRunHolds } from './run-index.js';
 
-// Subscribers who are a moment apart share one read of a row. A subscriber who is further behind reads it again.
+// Rows are cached briefly, so that subscribers share one read. A subscriber who is further behind reads the row again.
 const RECENT_ROWS = { ttl: 2000, ttlAutopurge: true, maxSize: 32 * 1024 * 1024 };
 const BYTES_PER_READ = 512;
 const PAUSE_AFTER_GAP_MS = 200;
-// A feed that starts for a page which was just read can begin at that page. Anything older is the subscriber's to pay for.
-const MAX_HEAD_START_MS = 5000;
+// A new feed may start this far in the past, which covers a page that was just read. The subscriber pays for reading
+// older changes.
+const MAX_FREE_BACKFILL_MS = 5000;
 export const TICK_MS = 1000;
 
 export interface Listener {
-  /** Every change dated before `since` has been reported already. */
+  /** Reports a change. Every change from before `since` has already been reported. */
   changed(change: KeyChange, since: number): void;
+  /** Reports that some changes were lost. */
   missed(): void;
   failed(error: Error): void;
-  /** All listeners get a tick at the same moment, so that the reads which it prompts share their calls. */
+  /** Called on all listeners at the same moment, so that any reads that they start are batched together. */
   tick(): void;
 }
 
 const isGap = (error: unknown): boolean =>
   error instanceof TablestoreError && (error.code === 'StreamTrimmed' || error.code === 'StreamReplaced');
 
-/** The one reader of a table's stream in this gateway. It runs while it has listeners. */
+/** The gateway's single reader of a table's stream. It runs for as long as it has listeners. */
 export class TableFeed {
-  /** Listeners have heard of every change dated before this. */
+  /** Every change from before this time has been reported to the listeners. */
   watermark: number;
-  /** Changes that all its listeners together have yet to deliver. */
+  /** The total number of changes that the listeners have not yet delivered. */
   backlog = 0;
   private log: ChangeLog;
   private readonly listeners = new Set<Listener>();
@@ -71,7 +72,7 @@ export class TableFeed {
   static of(backend: Backend, table: Table, since: number): TableFeed {
     const feeds = backend.shared.get('feeds', () => new Map<Table, TableFeed>());
     if (feeds.get(table)?.isStopped ?? true) {
-      const start = Math.max(since, backend.streamTime() - MAX_HEAD_START_MS);
+      const start = Math.max(since, backend.streamTime() - MAX_FREE_BACKFILL_MS);
       feeds.set(table, new TableFeed(backend, table, start));
     }
     return feeds.get(table) as TableFeed;
@@ -89,17 +90,23 @@ export class TableFeed {
     if (this.listeners.delete(listener) && this.listeners.size === 0) this.stop();
   }
 
-  /** Resolves once the stream is open and the feed has the changes from `since` on, if `work` can pay for them. */
-  async reachBack(work: Work, since = Infinity): Promise<void> {
+  /**
+   * Waits until the stream is open. It then extends the log back to `since`, if the stream allows that and `work` can
+   * pay for it.
+   */
+  async backfill(work: Work, since = Infinity): Promise<void> {
     await this.opened;
-    while (since < this.log.from && this.log.canReachBack && !this.isStopped && (await work.waitForAllowance())) {
+    while (since < this.log.from && this.log.canBackfill && !this.isStopped && (await work.waitForAllowance())) {
       if (since < (this.wanted?.since ?? Infinity)) this.wanted = { since, work };
       this.readingEarlier ??= this.readEarlier().finally(() => (this.readingEarlier = undefined));
       await this.readingEarlier;
     }
   }
 
-  /** Tells the listener of changes in the runs, first those from `since` on. Returns the function that ends that. */
+  /**
+   * Reports changes in the runs to the listener, starting with the logged changes from `since`. Returns a function that
+   * stops the reports.
+   */
   watch(listener: Listener, runs: readonly Run[], since: number | undefined): () => void {
     if (since !== undefined && since < this.log.from) listener.missed();
     else if (since !== undefined) {
@@ -113,7 +120,10 @@ export class TableFeed {
     };
   }
 
-  /** The row, from a read that began after its latest change. If there is no such read yet, `work` pays for a new one. */
+  /**
+   * Returns the row from a read that began after its latest change. If there is no such read yet, `work` pays for a new
+   * read.
+   */
   rowAt(work: Work, position: Position): Promise<Row | null | typeof UNREAD> {
     const known = this.rows.get(position);
     if (known) return known.row;
@@ -142,7 +152,7 @@ export class TableFeed {
         if (!isGap(error)) return this.fail(error);
         await sleep(PAUSE_AFTER_GAP_MS);
         this.watermark = this.backend.streamTime();
-        this.forget();
+        this.clearHistory();
         for (const listener of this.listeners) listener.missed();
       }
     }
@@ -160,22 +170,25 @@ export class TableFeed {
 
   private fail(error: unknown): void {
     this.stop();
-    for (const listener of this.listeners) listener.failed(this.restate(error));
+    for (const listener of this.listeners) listener.failed(this.toGatewayError(error));
   }
 
   private stop(): void {
     this.stopping.abort();
     clearInterval(this.ticks);
-    this.forget();
+    this.clearHistory();
   }
 
-  private forget(): void {
+  private clearHistory(): void {
     this.log = new ChangeLog(this.watermark);
-    this.log.canReachBack = false;
+    this.log.canBackfill = false;
     this.rows.clear();
   }
 
-  /** A second reader fills in the time before the log, for all the listeners who are waiting, and then ends. */
+  /**
+   * Reads the changes from before the start of the log with a temporary second reader, once for all the waiting
+   * listeners.
+   */
   private async readEarlier(): Promise<void> {
     await nextTurn();
     const { log } = this;
@@ -187,18 +200,18 @@ export class TableFeed {
       for await (const { changes, watermark } of this.read(since, work)) {
         for (const change of changes) if (change.time < log.from) earlier.append(change);
         earlier.trim(since);
-        if (!earlier.canReachBack || watermark >= log.from) break;
+        if (!earlier.canBackfill || watermark >= log.from) break;
         if (!(await work.waitForAllowance())) return;
       }
     } catch (error) {
-      if (!isGap(error)) throw this.restate(error);
-      earlier.canReachBack = false;
+      if (!isGap(error)) throw this.toGatewayError(error);
+      earlier.canBackfill = false;
     }
-    log.canReachBack &&= earlier.canReachBack;
-    if (log.canReachBack) log.prepend(earlier);
+    log.canBackfill &&= earlier.canBackfill;
+    if (log.canBackfill) log.prepend(earlier);
   }
 
-  /** Without a `payer`, the calls belong to the process. Only the polling of the stream's head does. */
+  /** Reads the stream. Without a `payer`, no caller is charged. That is the case only when polling for new changes. */
   private async *read(since: number, payer?: Work): AsyncGenerator<{ changes: KeyChange[]; watermark: number }> {
     const { backend, table } = this;
     const meter = { capacityUnits: 0, calls: 0 };
@@ -216,7 +229,7 @@ export class TableFeed {
     }
   }
 
-  private restate(error: unknown): Error {
+  private toGatewayError(error: unknown): Error {
     if (!(error instanceof TablestoreError && error.code === 'StreamOff')) return upstreamError(error) as Error;
     return new GatewayError('UPSTREAM_ERROR', `The stream of ${this.table.names.row} is off. ${HOW_TO_TURN_STREAM_ON}`);
   }

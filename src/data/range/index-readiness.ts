@@ -3,20 +3,20 @@ import { describeSearchIndex } from '../../client/search.js';
 import { GatewayError } from '../../errors.js';
 import { type Send, Work } from '../spending/work.js';
 
-// The whole instance may describe only ten tables a second.
+// Tablestore allows only ten DescribeTable calls a second for the whole instance.
 const RECHECK_MS = 5000;
 const CHECK_TIMEOUT_MS = 2000;
 
-/** Follows the indexes that were being built at start-up. */
+/** Tracks the indexes that were still being built when the gateway started. */
 export class IndexReadiness {
   private readonly checks = new Map<Index, { at: number; isBuilt: Promise<boolean> }>();
 
-  /** Throws until the service says that the index holds every row. */
+  /** Throws unless Tablestore reports that the index is completely built. */
   async requireBuilt(work: Work, index: Index): Promise<void> {
     if (await this.checks.get(index)?.isBuilt) return;
     let check = this.checks.get(index);
     if (!check || Date.now() - check.at >= RECHECK_MS) {
-      check = { at: Date.now(), isBuilt: askIfBuilt(work, index).catch(() => false) };
+      check = { at: Date.now(), isBuilt: checkIfBuilt(work, index).catch(() => false) };
       this.checks.set(index, check);
     }
     if (await check.isBuilt) return;
@@ -27,8 +27,9 @@ export class IndexReadiness {
   }
 }
 
-async function askIfBuilt({ resources, owner }: Work, { kind, name, table }: Index): Promise<boolean> {
-  // The answer serves every caller for a while, so it is no part of this request's cost, nor cancelled with it.
+async function checkIfBuilt({ resources, owner }: Work, { kind, name, table }: Index): Promise<boolean> {
+  // All callers share the answer for a while, so the call is not shown in this request's cost, and is not cancelled
+  // with the request.
   const work = new Work(resources, { account: owner.account });
   const operation = kind === 'searchIndex' ? 'DescribeSearchIndex' : 'DescribeTable';
   const send: Send<boolean> = async (transport, given) => {

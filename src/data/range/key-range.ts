@@ -5,8 +5,7 @@ import { INT64_MAX } from '../../protocol/limits.js';
 import type { KeyValue } from '../../protocol/values.js';
 import type { Restriction } from '../keys/known-values.js';
 import { bytesAbovePrefix, textAbovePrefix } from '../keys/neighbours.js';
-import type { Condition } from '../rows/filter.js';
-import { restrictionOfCondition } from '../rows/filter.js';
+import { type Condition, restrictionOfCondition } from '../rows/filter.js';
 import { clampRuns, type Run } from './run.js';
 
 export const MAX_RUNS = 100;

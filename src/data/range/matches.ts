@@ -5,7 +5,7 @@ import type { Spending, Work } from '../spending/work.js';
 import type { ScanOptions } from './read-chunk.js';
 import type { BasePlan } from './scan-plan.js';
 
-/** The rows of a page as they are found, up to a limit. The rows of an index are completed from their table. */
+/** Collects the rows of a page, up to a limit. Rows that lack wanted columns are completed from the base table. */
 export class Matches {
   readonly rows: Row[] = [];
   private baseBatchSize = 0;
@@ -13,7 +13,7 @@ export class Matches {
   constructor(
     private readonly work: Work,
     private readonly limit: number,
-    private readonly terms: ScanOptions,
+    private readonly options: ScanOptions,
   ) {}
 
   get wanted(): number {
@@ -24,13 +24,16 @@ export class Matches {
     for (let at = 0; at < matches.length && this.wanted > 0; at++) this.rows.push(matches[at] as Row);
   }
 
-  /** Returns the first candidate that the budget left unread. */
+  /**
+   * Completes the candidates from the base table, and adds those that still match. If the budget runs out, it returns
+   * the first unread candidate.
+   */
   async takeCompleted(candidates: readonly Row[], base: BasePlan): Promise<Row | undefined> {
     for (let at = 0; at < candidates.length && this.wanted > 0; at += this.baseBatchSize) {
-      const speculative = base.decides ? Math.min(2 * this.baseBatchSize, MAX_SPECULATIVE_ROWS) : 0;
+      const speculative = base.isNeededByFilter ? Math.min(2 * this.baseBatchSize, MAX_SPECULATIVE_ROWS) : 0;
       this.baseBatchSize = Math.max(this.wanted, speculative);
       const batch = candidates.slice(at, at + this.baseBatchSize);
-      const { matches, unread } = await completeRows(this.work, this.terms, batch, { usesReserve: at === 0 });
+      const { matches, unread } = await completeRows(this.work, this.options, batch, { usesReserve: at === 0 });
       this.take(matches);
       if (unread) return unread;
     }
@@ -42,8 +45,8 @@ export class Matches {
 export const MAX_SPECULATIVE_ROWS = 200;
 
 /**
- * Completes an index's rows from their table, and gives the rows that still match. `unread` is the first row that the
- * budget could not pay for, and no later row is given.
+ * Completes rows from their base table, and returns those that still match. `unread` is the first row that the budget
+ * could not pay for, and no row after it is returned.
  */
 export async function completeRows(
   work: Work,
@@ -56,7 +59,7 @@ export async function completeRows(
   const outcomes = await getRows(work, {
     fetch: base.fetch,
     positions,
-    isSpeculative: base.decides,
+    isSpeculative: base.isNeededByFilter,
     cost,
     ...spending,
   });
@@ -65,7 +68,8 @@ export async function completeRows(
     const baseRow = outcomes[index];
     if (baseRow === UNREAD) return { matches, unread: row };
     if (baseRow instanceof Error) throw baseRow;
-    // A global index lags, so it can point at a row that is gone or has moved.
+    // A global index lags behind its table, so it can point at a row that was deleted or whose indexed values have
+    // changed.
     if (!baseRow || !row.view.key.every((column) => isSameValue(row, baseRow, column))) continue;
     showCostOf(work, baseRow, unreadable, cost);
     if (base.test && (await work.filter([baseRow], base.test)).length === 0) continue;

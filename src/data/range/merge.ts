@@ -6,15 +6,16 @@ import type { Work } from '../spending/work.js';
 import type { Cursor, Resume } from '../tokens.js';
 import { Matches } from './matches.js';
 import type { MergeOrder } from './merge-order.js';
-import type { OrderedRows, ScanResult } from './page.js';
-import { boundAt } from './page.js';
+import { boundAt, type OrderedRows, type ScanResult } from './page.js';
 import { CallSizer, type OpenRun, readChunk } from './read-chunk.js';
-import type { Run } from './run.js';
-import { clampRuns } from './run.js';
+import { clampRuns, type Run } from './run.js';
 import type { PageScan, ScanRequest } from './scan.js';
 import { serviceMayReject } from './scan-plan.js';
 
-/** The matches in some runs, in merged order. Its cursors are those of key order, so each kind works in the other. */
+/**
+ * The matches in several runs, in merged order. Cursors hold positions in key order, so they are valid with or without
+ * merging.
+ */
 export class MergedRows implements OrderedRows {
   constructor(
     private readonly work: Work,
@@ -23,7 +24,7 @@ export class MergedRows implements OrderedRows {
     private readonly inKeyOrder: OrderedRows,
   ) {}
 
-  /** A decoded cursor, with merged positions. */
+  /** Converts the positions of a decoded cursor to merged order. */
   toMerged(cursor: Cursor | undefined): Cursor | undefined {
     if (!cursor) return undefined;
     const { order } = this;
@@ -66,7 +67,8 @@ export class MergedRows implements OrderedRows {
   }
 }
 
-// Each run is first asked for this many times its even share of the page, so that few need a second call.
+// The first call for each run asks for this multiple of an equal share of the page, so that few runs need a second
+// call.
 const FIRST_SHARE = 1.5;
 
 interface OpenReader {
@@ -74,12 +76,16 @@ interface OpenReader {
   readonly frontier: Position;
 }
 
-/** Reads runs side by side, in rounds. A row's place is certain once every run has been read as far as that row. */
-export class MergedScan {
+/**
+ * Reads runs concurrently, in rounds, and merges their rows. A row can join the page once every run has been read as
+ * far as that row.
+ */
+class MergedScan {
   private readonly readers: readonly RunReader[];
   private readonly matches: Matches;
-  /** Rows that were read, but whose place is not yet certain. In reading order. */
+  /** Rows that were read, in reading order, but that an unread row of another run could still precede. */
   private pending: Candidate[] = [];
+  /** How many rows have left `pending`, including those that the base table then rejected. */
   private placed = 0;
 
   constructor(
@@ -99,7 +105,8 @@ export class MergedScan {
 
     for (let calls = readers.map((reader) => reader.read(share)); ; ) {
       const answers = await Promise.all(calls);
-      if (readers.some((reader) => !reader.hasAnswered)) throw budgetExhausted('every run of this merge had answered');
+      if (readers.some((reader) => !reader.hasAnswered))
+        throw budgetExhausted('every key range of this merge had been read once');
       this.pending = this.pending.concat(...answers.map((found) => found ?? []));
       this.pending.sort((a, b) => this.compare(a.position, b.position));
 
@@ -111,17 +118,19 @@ export class MergedScan {
       if (matches.wanted === 0) return { rows, stoppedAt: undefined };
       if (unread) return { rows, stoppedAt: boundAt(this.order.toMerged(unread.position), ascending) };
       if (frontier === undefined || answers.includes(undefined)) return { rows, stoppedAt: frontier };
-      calls = this.readOn(open);
+      calls = this.readNextRound(open);
     }
   }
 
   /**
-   * Reads the runs that could still put a row into the page, and no further than the last row that it would have now.
-   * The one that is furthest behind may fill the page alone. The others share half of it, since they cannot all.
+   * Starts the next round. It reads only the runs that could still add a row to the page, and stops at the row that
+   * would now end the page. The run that is furthest behind is asked for all the missing rows. The other runs share
+   * half that number, because they cannot all fill the page.
    */
-  private readOn(open: readonly OpenReader[]): Promise<Candidate[] | undefined>[] {
+  private readNextRound(open: readonly OpenReader[]): Promise<Candidate[] | undefined>[] {
     const { wanted, rows } = this.matches;
-    // The table's rows may reject some of an index's.
+    // Some index rows may be rejected once they are read from the base table, so more rows may be needed than are
+    // wanted.
     const needed = Math.min(Math.ceil((wanted * (this.placed + 1)) / (rows.length + 1)), MAX_RANGE_ROWS);
     const last = this.pending[needed - 1];
     const end = last && boundAt(last.position, !this.request.ascending);
@@ -132,14 +141,14 @@ export class MergedScan {
     );
   }
 
-  /** The one that is furthest behind comes first. */
+  /** The readers whose runs have not ended. The reader that is furthest behind comes first. */
   private openReaders(): OpenReader[] {
     const all = this.readers.map((reader) => ({ reader, frontier: reader.frontier }));
     const open = all.filter((one): one is OpenReader => one.frontier !== undefined);
     return open.sort((a, b) => this.compare(a.frontier, b.frontier));
   }
 
-  /** How many pending rows are read before a bound. */
+  /** How many pending rows come before a bound in reading order. */
   private countBefore(bound: Position | undefined): number {
     const { ascending } = this.request;
     const at = this.pending.findIndex(({ position }) => bound !== undefined && position >= bound === ascending);
@@ -152,15 +161,15 @@ export class MergedScan {
 }
 
 /** A row that was read, with its merged position. */
-export interface Candidate {
+interface Candidate {
   readonly row: Row;
   readonly position: Position;
 }
 
-/** One run of a merge, as far as it has been read. */
-export class RunReader {
+/** Reads one run of a merge, and remembers how far it has got. */
+class RunReader {
   hasAnswered = false;
-  /** In reading order. The run is cut where a page is expected to end. */
+  /** The unread parts of the run, in reading order. `cutAt` splits the run where the page is expected to end. */
   private readonly unread: OpenRun[];
   private readonly sizer = new CallSizer();
 
@@ -173,24 +182,24 @@ export class RunReader {
     this.unread = [run];
   }
 
-  /** The merged bound from which its rows are unknown. Undefined once it has ended. */
+  /** The merged bound at which the run's unread rows begin. Undefined once the run has ended. */
   get frontier(): Position | undefined {
     const [run] = this.unread;
     return run && this.order.startOf(run, this.request.ascending);
   }
 
-  /** Keeps the next call from reading past a merged bound. False if all its unread rows lie past that. */
+  /** Stops the next call from reading past a merged bound. False if all the unread rows lie past that bound. */
   cutAt(bound: Position): boolean {
     const [run] = this.unread as [OpenRun];
     const { ascending } = this.request;
-    const [near] = this.order.clamp([run], ascending ? { until: bound } : { from: bound });
-    if (!near) return false;
-    const far = ascending ? { from: near.until, until: run.until } : { from: run.from, until: near.from };
-    if (far.from < far.until) this.unread.splice(0, 1, { ...run, ...near }, far);
+    const [before] = this.order.clamp([run], ascending ? { until: bound } : { from: bound });
+    if (!before) return false;
+    const after = ascending ? { from: before.until, until: run.until } : { from: run.from, until: before.from };
+    if (after.from < after.until) this.unread.splice(0, 1, { ...run, ...before }, after);
     return true;
   }
 
-  /** One call, for about `wanted` rows that pass the plan's test. Undefined if the budget is spent. */
+  /** Makes one call, sized to find about `wanted` rows that pass the plan's test. Undefined if the budget is spent. */
   async read(wanted: number): Promise<Candidate[] | undefined> {
     const { work, sizer, order } = this;
     const { plan, ascending, startsInReserve, cost } = this.request;
@@ -205,7 +214,8 @@ export class RunReader {
     const mayHaveRejected = rows.length < chunk.rows.length || serviceMayReject(plan);
     sizer.record({ limit, matched: rows.length, capacityUnits: chunk.capacityUnits, mayHaveRejected });
 
-    // A call that was sized for rare matches can find thousands, and no page needs that many from each run.
+    // A call whose limit assumed that matches are rare can find thousands. The surplus is dropped, because the page
+    // cannot use it.
     const [surplus] = rows.splice(Math.max(wanted, this.request.limit));
     const start = surplus && boundAt(surplus.position, ascending);
     const rest = start ? clampRuns([run], ascending ? { from: start } : { until: start })[0] : chunk.rest;

@@ -4,31 +4,31 @@ import type { Row } from '../rows/row.js';
 import { type Cursor, fingerprintOf, type Resume } from '../tokens.js';
 import type { Run } from './run.js';
 
-/** Rows in reading order. `stoppedAt` is the bound to go on from, if the budget ended the read. */
+/** Rows in reading order. If the budget ended the read, `stoppedAt` is the bound from which to continue. */
 export interface ScanResult {
   readonly rows: Row[];
   readonly stoppedAt: Position | undefined;
 }
 
-/** What a page is made from: rows in some order, in which each has a position. */
+/** A source of rows for a page. Each row has a position: a string that identifies its place in the source's order. */
 export interface OrderedRows {
-  /** Where a read within `bounds` would begin. Undefined if they can hold no row. */
+  /** Where a read within `bounds` would begin. Undefined if no row can lie within the bounds. */
   startOf(bounds: Partial<Run>, ascending: boolean): Position | undefined;
   /** The first `limit` rows within `bounds`. */
   read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<ScanResult>;
   positionOf(row: Row): Position;
   cursorOf(row: Row): string;
-  /** `position` is a row's, or for a page with no edges the place where its reading began. */
+  /** `position` is the position of a row. For a page with no edges, it is the position at which the read began. */
   resumingCursor(position: Position, isRow: boolean, resume: Resume): string;
-  /** Equal for two sources only if they have the same rows in the same order. */
+  /** Returns text that is equal for two sources only if they have the same rows in the same order. */
   describe(): string;
 }
 
-/** Relay's arguments. */
+/** The paging arguments of a Relay connection, apart from the cursors. */
 export interface Paging {
   readonly direction: 'FORWARD' | 'BACKWARD';
   readonly size: number;
-  /** True under `last`: the page is read from the far end and then turned round. */
+  /** True for `last`. The page is then read from the end of the range, and reversed. */
   readonly fromEnd: boolean;
 }
 
@@ -47,7 +47,7 @@ export class Page {
   /** In the order of `direction`. */
   rows: Row[] = [];
   budgetExhausted = false;
-  /** Where reading would go on. Undefined if no other row matches. */
+  /** The bound at which the next page would start reading. Undefined if no more rows match. */
   private next: Position | undefined;
   private readonly ascending: boolean;
   private readonly between: Partial<Run>;
@@ -72,9 +72,9 @@ export class Page {
     const { size, fromEnd } = this.paging;
     const resume = (fromEnd ? this.cursors.before : this.cursors.after)?.resume;
     const resumes = resume !== undefined && resume.fingerprint === this.fingerprint;
-    const bounds = resumes ? this.goOnFrom(resume.position) : this.between;
+    const bounds = resumes ? this.boundsFrom(resume.position) : this.between;
     this.bounds = bounds;
-    // One row more than the page holds makes the flag exact.
+    // Reading one extra row shows for certain whether another page follows.
     const { rows, stoppedAt } = await source.read(bounds, ascending, size + 1);
 
     this.budgetExhausted = stoppedAt !== undefined;
@@ -110,7 +110,7 @@ export class Page {
     return this.knownLastCursor;
   }
 
-  /** The stretch of the order in which the page has every match. The next page's begins where it ends. */
+  /** The range of positions that the page covers completely. The span of the next page begins where this span ends. */
   get span(): Run {
     const { from = TABLE_START, until = TABLE_END } = this.bounds;
     return this.ascending ? { from, until: this.next ?? until } : { from: this.next ?? from, until };
@@ -120,13 +120,16 @@ export class Page {
     return this.source.positionOf(row);
   }
 
-  /** The bounds of the matches that this page lacks: null if it has them all, and undefined if a cursor hid some. */
+  /**
+   * The bounds of the matches that follow this page. Null if the page has every match. Undefined if a cursor was given,
+   * because matches may then have been skipped.
+   */
   get remainder(): Partial<Run> | null | undefined {
     if (this.cursors.after || this.cursors.before) return undefined;
-    return this.next === undefined ? null : this.goOnFrom(this.next);
+    return this.next === undefined ? null : this.boundsFrom(this.next);
   }
 
-  private goOnFrom(position: Position): Partial<Run> {
+  private boundsFrom(position: Position): Partial<Run> {
     const { from = position, until = position } = this.between;
     return this.ascending
       ? { from: position > from ? position : from, until: this.between.until }
@@ -143,7 +146,8 @@ export class Page {
     return this.source.resumingCursor(position, isRow, resume);
   }
 
-  // The rows between a cursor and its resume point were rejected under these terms, and may match under any other.
+  // Identifies the query. The rows between a cursor and its resume point were rejected by this query, but could match
+  // another query.
   private get fingerprint(): string {
     this.knownFingerprint ??= fingerprintOf((this.ascending ? '+' : '-') + this.source.describe());
     return this.knownFingerprint;

@@ -5,22 +5,21 @@ import { KEY_ONLY } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import type { Spending, Work } from '../spending/work.js';
 import { completeRows, MAX_SPECULATIVE_ROWS } from './matches.js';
-import type { OpenRun, ScanOptions } from './read-chunk.js';
-import { CallSizer, readChunk } from './read-chunk.js';
+import { CallSizer, type OpenRun, readChunk, type ScanOptions } from './read-chunk.js';
 import type { Run } from './run.js';
 import { planScan, serviceMayReject } from './scan-plan.js';
 
-// Halving a run can cost two more capacity units, so a run is halved only after a call that cost five times that.
+// Splitting a run can cost two extra capacity units, so a run is split only after a call that cost five times as much.
 const LONG_CALL_UNITS = 10;
 
 export interface Visit {
   /** Each visitor gets every match. Other work can run between two visits. */
   readonly visitors: readonly ((row: Row) => void)[];
-  /** How many more matches are of use. Default: all. */
-  readonly wanted?: () => number;
+  /** How many more matches are needed. */
+  readonly wanted: () => number;
 }
 
-/** Visits every match in some runs once, in no order, with many calls at once. It never uses the budget's reserve. */
+/** Visits each match in the runs once, in any order, with concurrent calls. It never uses the budget's reserve. */
 export class ParallelScan {
   private readonly unread: Segment[];
   private readonly spending: Spending;
@@ -28,29 +27,25 @@ export class ParallelScan {
 
   constructor(
     private readonly work: Work,
-    private readonly terms: ScanOptions & Visit,
+    private readonly options: ScanOptions & Visit,
     runs: readonly Run[],
   ) {
     this.unread = runs.map((run) => ({ run }));
-    this.spending = { usesReserve: false, cost: terms.cost, dropsRows: true };
-  }
-
-  private get wanted(): number {
-    return this.terms.wanted?.() ?? Infinity;
+    this.spending = { usesReserve: false, cost: options.cost, dropsRows: true };
   }
 
   /** True if it visited every match. False if the budget ended first, or no more matches were wanted. */
   async read(): Promise<boolean> {
     const { work, unread } = this;
-    const { plan, cost } = this.terms;
+    const { plan, cost } = this.options;
     const mayHaveRejected = plan.test !== undefined || serviceMayReject(plan);
-    for (let width = 1; unread.length > 0; ) {
-      if (this.wanted <= 0) return false;
-      const limit = this.sizer.next(this.wanted);
-      const wave = unread.splice(0, width);
-      const hasRoom = wave.length < width && this.wanted > width * MAX_RANGE_ROWS;
+    for (let concurrentCalls = 1; unread.length > 0; ) {
+      if (this.options.wanted() <= 0) return false;
+      const limit = this.sizer.next(this.options.wanted());
+      const batch = unread.splice(0, concurrentCalls);
+      const hasRoom = batch.length < concurrentCalls && this.options.wanted() > concurrentCalls * MAX_RANGE_ROWS;
       const unitsBefore = cost.capacityUnits;
-      const chunks = await Promise.all(wave.map((segment) => this.readNext(segment, limit, hasRoom)));
+      const chunks = await Promise.all(batch.map((segment) => this.readNext(segment, limit, hasRoom)));
 
       let matched = 0;
       for (const rows of chunks) {
@@ -59,54 +54,62 @@ export class ParallelScan {
         matched += visited;
       }
       const capacityUnits = cost.capacityUnits - unitsBefore;
-      this.sizer.record({ limit: limit * wave.length, matched, capacityUnits, mayHaveRejected });
+      this.sizer.record({ limit: limit * batch.length, matched, capacityUnits, mayHaveRejected });
 
-      width = Math.min(2 * width, work.limits.concurrency);
-      this.halveSegments(width);
+      concurrentCalls = Math.min(2 * concurrentCalls, work.limits.concurrency);
+      this.halveSegments(concurrentCalls);
     }
     return true;
   }
 
-  /** One call's rows, or undefined if the budget is spent. With room to spare, it also finds where a long run ends. */
+  /**
+   * Returns the rows of one call, or undefined if the budget is spent. If `hasRoom` allows an extra call, it also finds
+   * the last row of a long run.
+   */
   private async readNext(segment: Segment, limit: number, hasRoom: boolean): Promise<Row[] | undefined> {
     const seeksEnd = hasRoom && segment.isLong && segment.lastRow === undefined;
     const [chunk, lastRow] = await Promise.all([
-      readChunk(this.work, this.terms, segment.run, { ascending: true, limit, ...this.spending }),
+      readChunk(this.work, this.options, segment.run, { ascending: true, limit, ...this.spending }),
       seeksEnd ? this.findLastRow(segment.run) : segment.lastRow,
     ]);
     if (chunk?.rest) this.unread.push({ run: chunk.rest, lastRow, isLong: chunk.capacityUnits >= LONG_CALL_UNITS });
     return chunk?.rows;
   }
 
-  /** A run's bounds can lie far from its rows, so only its last row tells where its middle is. */
+  /** A run's bounds can lie far from its rows, so the last row is needed to find the middle of the run. */
   private async findLastRow({ from, until }: Run): Promise<Position | undefined> {
-    const terms = { ...this.terms, plan: planScan(this.terms.plan.source, KEY_ONLY) };
-    const chunk = await readChunk(this.work, terms, { from, until }, { ascending: false, limit: 1, ...this.spending });
+    const options = { ...this.options, plan: planScan(this.options.plan.source, KEY_ONLY) };
+    const chunk = await readChunk(
+      this.work,
+      options,
+      { from, until },
+      { ascending: false, limit: 1, ...this.spending },
+    );
     return chunk?.rows[0]?.position;
   }
 
-  private halveSegments(width: number): void {
+  private halveSegments(concurrentCalls: number): void {
     const { unread } = this;
-    // The order in which answers came must not decide which calls are made.
+    // The segments are sorted, so that the order in which responses arrived does not affect which calls are made.
     const segments = unread.splice(0).sort((a, b) => (a.run.from < b.run.from ? -1 : 1));
     for (const [at, segment] of segments.entries()) {
-      const hasRoom = unread.length + segments.length - at < width;
+      const hasRoom = unread.length + segments.length - at < concurrentCalls;
       unread.push(...(hasRoom && segment.isLong ? halve(segment) : [segment]));
     }
   }
 
-  /** Gives the number of rows that matched, or undefined if some rows were left unread. */
+  /** Returns the number of rows that matched, or undefined if some rows were left unread. */
   private async visit(rows: Row[]): Promise<number | undefined> {
-    const { work, terms } = this;
-    const { plan, visitors } = terms;
+    const { work, options } = this;
+    const { plan, visitors } = options;
     const candidates = plan.test ? await work.filter(rows, plan.test) : rows;
     const size = plan.base ? MAX_SPECULATIVE_ROWS : candidates.length;
     let matched = 0;
     for (let at = 0; at < candidates.length; at += size) {
-      if (plan.base && this.wanted <= 0) return undefined;
+      if (plan.base && this.options.wanted() <= 0) return undefined;
       const batch = candidates.slice(at, at + size);
       const { matches, unread } = plan.base
-        ? await completeRows(work, terms, batch, this.spending)
+        ? await completeRows(work, options, batch, this.spending)
         : { matches: batch, unread: undefined };
       for (const visitor of visitors) await work.forEach(matches, visitor);
       if (unread) return undefined;
@@ -126,8 +129,9 @@ interface Segment {
 }
 
 /**
- * Splits a segment in two, so that the halves can be read side by side. It stays whole if no key between its ends is
- * known. The service's own split points would need another RAM right, and they lie 100 MB apart.
+ * Splits a segment in two, so that the halves can be read concurrently. The segment stays whole if no key between its
+ * ends is known. Tablestore's own split points are not used, because they need an extra RAM permission and lie 100 MB
+ * apart.
  */
 function halve(segment: Segment): Segment[] {
   const { run, lastRow } = segment;

@@ -16,7 +16,10 @@ import { MergeOrder } from './merge-order.js';
 import type { Run } from './run.js';
 import type { ScanPlan, ScanPlans } from './scan-plan.js';
 
-/** A bound of `range`: for each leading key column, its value's part of a position, if it was given. */
+/**
+ * A bound of the `range` argument. It has the encoded value of each leading key column, or undefined for an omitted
+ * column.
+ */
 export type KeyBound = readonly (Position | undefined)[];
 
 export interface RangeOptions {
@@ -28,65 +31,71 @@ export interface RangeOptions {
   readonly merge?: boolean;
 }
 
-/** The rows of a connection, whatever the page. `on` holds a relation's values. */
+/** Identifies all the rows of a connection, across its pages. `on` holds the values that a relation joins on. */
 export interface List {
   readonly query: RangeQuery;
   readonly on: readonly Restriction[];
 }
 
-/** Which rows of a table or index are wanted, whoever asks. A relation reads one query for each of its parents. */
+/**
+ * Which rows of a table or index are wanted, before access rules are applied. A relation uses the same query for all
+ * its parent rows.
+ */
 export class RangeQuery {
   readonly filter: Filter | undefined;
   readonly time: TimeRange | undefined;
   /** The values that `key` names with `eq` and `in`. */
   readonly named: Restriction[] = [];
-  /** Those that it names with `eq`. */
+  /** The values that `key` names with `eq` only. */
   readonly equalities: Restriction[] = [];
   private readonly hints: readonly Condition[];
   private readonly plans = new Memo<Projection>();
 
   constructor(
     readonly source: Source,
-    private readonly terms: RangeOptions,
+    private readonly options: RangeOptions,
   ) {
-    this.time = terms.time;
-    this.hints = terms.filter ? requiredConditions(terms.filter) : [];
-    for (const condition of terms.key) {
+    this.time = options.time;
+    this.hints = options.filter ? requiredConditions(options.filter) : [];
+    for (const condition of options.key) {
       const restriction = restrictionOfCondition(condition);
       if (!restriction) continue;
       this.named.push(restriction);
       if (condition.kind === 'eq') this.equalities.push(restriction);
     }
-    this.filter = allOf(terms.filter, terms.key.filter(reachesPastPrefix));
+    this.filter = allOf(options.filter, options.key.filter(reachesPastPrefix));
   }
 
-  /** The same query, for rows that also meet the conditions, and with `unreadable` columns kept out of its time range. */
+  /**
+   * Returns this query with extra conditions. Versions of the `unreadable` columns do not count toward its time range.
+   */
   narrowed(conditions: readonly Condition[], unreadable: readonly Column[]): RangeQuery {
-    const { filter, time } = this.terms;
+    const { filter, time } = this.options;
     if (conditions.length === 0 && !(time && unreadable.length > 0)) return this;
     return new RangeQuery(this.source, {
-      ...this.terms,
+      ...this.options,
       filter: allOf(filter, conditions),
       time: time && { ...time, unreadable },
     });
   }
 
-  /** The runs that hold its rows, among those whose columns have the `fixed` values. */
+  /** The runs that hold the query's rows, limited to the rows that have the `fixed` values. */
   runsWithin(fixed: readonly Restriction[]): Run[] {
-    // A parent row that lacks a relation's column, or an empty list claim, leaves no value for a bound to go on from.
+    // A column has no allowed value if the parent row lacks a relation's column, or if a claim is an empty list. A
+    // bound that omits the column cannot then be completed.
     const isEmpty = fixed.some(({ parts }) => parts.size === 0);
     const range = isEmpty ? {} : { from: this.boundOf('from', fixed), until: this.boundOf('until', fixed) };
     const { key, keyFields } = this.source;
-    const input = { fixed, key: this.terms.key, hints: this.hints, range };
-    const runs = keyFields === key ? runsOf(key, input) : derivedRunsOf(key, input, this.terms.merge === true);
+    const input = { fixed, key: this.options.key, hints: this.hints, range };
+    const runs = keyFields === key ? runsOf(key, input) : derivedRunsOf(key, input, this.options.merge === true);
     return isEmptyTime(this.time) ? [] : runs;
   }
 
-  /** How to merge the runs within all these lists of fixed values. Undefined if the rows go in key order. */
+  /** The order in which to merge the runs of all these partitions. Undefined if the rows stay in key order. */
   mergeOrderWithin(partitions: readonly (readonly Restriction[])[]): MergeOrder | undefined {
-    if (!this.terms.merge) return undefined;
+    if (!this.options.merge) return undefined;
     const { key } = this.source;
-    // The filter has no say, so that a cursor means the same under any.
+    // The filter does not affect the order, so that a cursor means the same under every filter.
     const depths = partitions.map((fixed) => leadingSteps(key, isRestrictedBy([...this.named, ...fixed])).length);
     return MergeOrder.of(key, Math.min(...depths));
   }
@@ -102,7 +111,7 @@ export class RangeQuery {
       const [only] = fixed.find((one) => one.column === column && one.parts.size === 1)?.parts ?? [];
       return only;
     };
-    const parts = this.terms[name]?.map((given, at, { length }) => {
+    const parts = this.options[name]?.map((given, at, { length }) => {
       const part = given ?? keyPartOf(key[at] as KeyColumn, onlyValueOf);
       if (part !== undefined) return part;
       throw badInput(
@@ -118,7 +127,10 @@ function allOf(filter: Filter | undefined, conditions: readonly Condition[]): Fi
   return conditions.length === 0 ? filter : { kind: 'and', terms: filter ? [filter, ...conditions] : conditions };
 }
 
-/** A run ends at UTF-8 text, so above some prefixes it has room for keys that are not UTF-8. */
+/**
+ * Whether a `startsWith` must also be tested on each row. A run's upper bound is valid UTF-8, so for some prefixes the
+ * run also covers keys that are not UTF-8 and lack the prefix.
+ */
 function reachesPastPrefix({ kind, operand }: Condition): boolean {
   if (kind !== 'startsWith' || typeof operand !== 'string') return false;
   const above = bytesAbovePrefix(Buffer.from(operand));

@@ -5,17 +5,17 @@ import { CAPACITY_UNIT_BYTES, MAX_RANGE_ROWS } from '../../protocol/limits.js';
 import type { Direction } from '../../protocol/messages.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { decodeViewRows } from '../rows/decode.js';
-import type { Row, View } from '../rows/row.js';
-import { isFullyReadable } from '../rows/row.js';
+import { isFullyReadable, type Row, type View } from '../rows/row.js';
 import type { Send, ShownCost, Spending, Work } from '../spending/work.js';
 import { clampRuns, type Run, toWireRange } from './run.js';
 import type { ScanPlan } from './scan-plan.js';
 
-/** A run that is being read, with the service's own bytes for its start once it has named one. */
+/** A run that is being read. `continuation` is the next start key, exactly as Tablestore returned it. */
 export interface OpenRun extends Run {
   readonly continuation?: { readonly key: Buffer; readonly direction: Direction };
 }
 
+/** The result of one GetRange call. */
 export interface Chunk {
   /** In reading order, all within the run. */
   readonly rows: Row[];
@@ -37,7 +37,7 @@ export interface ChunkRequest extends Spending {
   readonly limit: number;
 }
 
-/** One GetRange from the start of a run. Undefined if the budget is spent. */
+/** Makes one GetRange call from the start of a run. Undefined if the budget is spent. */
 export function readChunk(
   work: Work,
   { plan, unreadable }: ScanOptions,
@@ -68,7 +68,7 @@ export function readChunk(
     if (isFullyReadable(fetch.view, unreadable)) record.shownUnits = record.capacityUnits;
     const chunk = toChunk(page, run, range.direction, fetch.view);
     const rows = Math.max(1, chunk.rows.length);
-    // Rows that the service rejected show only in the units, which are rounded up.
+    // Rows that Tablestore's filter rejected are visible only in the capacity units, which are rounded up.
     estimate.record(rows, Math.max(page.rows.length / CAPACITY_UNIT_BYTES / rows, (page.capacityUnits - 1) / limit));
     return chunk;
   });
@@ -83,7 +83,7 @@ function toChunk(page: EncodedRangePage, run: Run, direction: Direction, view: V
   while (isOutside(rows[0])) rows.shift();
   while (isOutside(rows.at(-1))) rows.pop();
 
-  // Short and empty answers prove nothing. Only a missing continuation ends the run.
+  // A short or empty response does not mean that the run has ended. Only a missing continuation key does.
   const { nextStartPrimaryKey: continuation, capacityUnits } = page;
   if (!continuation) return { rows, capacityUnits, rest: undefined };
   const forward = direction === 'FORWARD';
@@ -91,7 +91,7 @@ function toChunk(page: EncodedRangePage, run: Run, direction: Direction, view: V
   const { parts, after } = splitPosition(next);
   if (!forward && !after && parts.length === view.key.length) next += AFTER;
 
-  // After a split row the continuation can still name that row, which must not be read twice.
+  // If a row was split across responses, the continuation key can still name that row, which must not be read twice.
   const last = rows.at(-1)?.position;
   const unread = last === undefined ? [run] : clampRuns([run], forward ? { from: last + AFTER } : { until: last });
   const [rest] = clampRuns(unread, forward ? { from: next } : { until: next });
@@ -103,16 +103,17 @@ function toChunk(page: EncodedRangePage, run: Run, direction: Direction, view: V
   };
 }
 
-// A call may read past the last row wanted by this much, or by this share of what the page has cost so far.
+// A call may read past the last wanted row by this many units, or by this share of the page's cost so far if that is
+// more.
 const SPARE_CAPACITY_UNITS = 4;
 const SPARE_SHARE = 0.2;
-// It never reads further past that row than the rows that this many more matches would take.
+// The extra rows are also limited to the number that is expected to hold this many more matches.
 const SPARE_MATCHES = 4;
 
 /**
- * Chooses `limit` for each GetRange of one page. Too low takes many calls, and too high pays for rows that the next
- * page reads again. The service may count `limit` before or after its filter, so the margin follows what the last
- * call cost: if a small limit cost many units, the service counts only matches, and the limit can stay small.
+ * Chooses `limit` for each GetRange of one page. A low limit takes many calls, and a high limit pays for rows that the
+ * next page reads again. Tablestore may apply `limit` before or after its filter, so the margin depends on the cost of
+ * the last call. If a small limit cost many units, Tablestore counts only matches, and the limit can stay small.
  */
 export class CallSizer {
   private asked = 0;

@@ -5,7 +5,10 @@ import { encodeKey } from '../../protocol/plain-buffer.js';
 import { INF_MAX, INF_MIN } from '../../protocol/values.js';
 import { bytesOf, type ExactValue, isLowest, successor, valueBelow, withTypeOf } from '../keys/neighbours.js';
 
-/** A contiguous range of keys, `from <= position < until`, which one GetRange can read. */
+/**
+ * A run is a contiguous range of keys that GetRange can read: `from <= position < until`. A position is a key encoded
+ * as a string, so that comparing two positions compares their keys.
+ */
 export interface Run {
   readonly from: Position;
   readonly until: Position;

@@ -1,19 +1,27 @@
 import type { Column, KeyColumn, Source } from '../../catalog/model.js';
 import { encodeRowFilter } from '../../client/rows.js';
-import { compileFilter, conditionsOf, type Filter, type RowTest } from '../rows/filter.js';
+import { columnsOfFilter, compileFilter, type Filter, type RowTest } from '../rows/filter.js';
 import { type Fetch, isCoveredBy, type Projection, planFetch, readsByRange, withColumns } from '../rows/projection.js';
 import type { TimeRange } from '../rows/row.js';
 import { readFilterOf } from '../rows/service-filter.js';
 import type { ReadShape } from '../spending/estimates.js';
 
-/** How to read a source under one filter, time range and projection, whatever the key range. */
+/**
+ * How to read a table or index with one filter, time range and projection. The plan does not depend on the key range.
+ */
 export interface ScanPlan extends ReadShape {
   readonly source: Source;
   readonly fetch: Fetch;
   readonly serviceFilter: Buffer | undefined;
-  /** Tests the rows that GetRange returns. If they are then completed from the table, it passes all that could match. */
+  /**
+   * Tests the rows that GetRange returns. If the rows lack a column of the filter, it passes every row that could still
+   * match.
+   */
   readonly test: RowTest | undefined;
-  /** Set when the source is an index that lacks something wanted, or a range of names is wanted. */
+  /**
+   * Set if each row must also be read from the base table, because the index lacks a wanted column or a range of column
+   * names is wanted.
+   */
   readonly base: BasePlan | undefined;
 }
 
@@ -21,14 +29,14 @@ export interface ScanPlan extends ReadShape {
 export interface BasePlan {
   readonly fetch: Fetch;
   readonly test: RowTest | undefined;
-  /** Whether the filter needs one of the columns, so that a row which is read may still be rejected. */
-  readonly decides: boolean;
+  /** True if the filter needs a column that only the base table has, so that a row may be rejected after it is read. */
+  readonly isNeededByFilter: boolean;
 }
 
 /** Whether a call can scan rows that it does not return. */
 export const serviceMayReject = ({ serviceFilter, fetch }: ScanPlan): boolean => !!serviceFilter || !!fetch.view.time;
 
-/** Keeps the plan of a scan with no filter or time range for as long as its projection is in use. */
+/** Caches the plans of scans that have no filter or time range, for as long as their projections are in use. */
 export class ScanPlans {
   private readonly plain = new WeakMap<Projection, ScanPlan>();
 
@@ -45,9 +53,9 @@ export class ScanPlans {
 
 export function planScan(source: Source, wanted: Projection, filter?: Filter, time?: TimeRange): ScanPlan {
   const { table, key, holds } = source;
-  const filterColumns = filter ? conditionsOf(filter).map(({ column }) => column) : [];
+  const filterColumns = columnsOfFilter(filter);
   const projection = withColumns(wanted, filterColumns);
-  // A scan that asked for a range of names might pass over the rows that have no cell in it.
+  // A scan that asks for a range of column names might skip the rows that have no cell in that range.
   const needsBase =
     source.kind === 'table' ? readsByRange(planFetch(table, key, projection, time)) : !isCoveredBy(source, projection);
   const held = needsBase
@@ -73,7 +81,7 @@ export function planScan(source: Source, wanted: Projection, filter?: Filter, ti
       ? {
           fetch: planFetch(table, table.key, withColumns(projection, key)),
           test: filter && compileFilter(filter),
-          decides: filterColumns.some((column) => !holds.has(column)),
+          isNeededByFilter: filterColumns.some((column) => !holds.has(column)),
         }
       : undefined,
   };

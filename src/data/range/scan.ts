@@ -1,35 +1,34 @@
 import type { Position } from '../../protocol/key-order.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { describeFilter } from '../rows/filter.js';
-import type { Row } from '../rows/row.js';
-import { describeTime } from '../rows/row.js';
+import { describeTime, type Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
 import { encodeResumingCursor, encodeRowToken, type Resume, TOKEN_KINDS } from '../tokens.js';
 import { Matches } from './matches.js';
-import type { OrderedRows } from './page.js';
-import { boundAt, type ScanResult } from './page.js';
+import { boundAt, type OrderedRows, type ScanResult } from './page.js';
 import type { RangeQuery } from './range-query.js';
-import type { ScanOptions } from './read-chunk.js';
-import { CallSizer, type Chunk, type OpenRun, readChunk } from './read-chunk.js';
-import type { Run } from './run.js';
-import { clampRuns } from './run.js';
+import { CallSizer, type Chunk, type OpenRun, readChunk, type ScanOptions } from './read-chunk.js';
+import { clampRuns, type Run } from './run.js';
 import { serviceMayReject } from './scan-plan.js';
 
 export interface PageScan extends ScanOptions {
   /** In ascending order. */
   readonly runs: readonly Run[];
-  /** True for a relation, whose first call completes a row that was already found. */
+  /**
+   * True for a relation. Its first call may use the budget's reserve, because it completes a row that was already
+   * found.
+   */
   readonly startsInReserve: boolean;
 }
 
 export interface ScanRequest extends PageScan {
   readonly ascending: boolean;
-  /** Reading ends with this many matches. */
+  /** The maximum number of matches. */
   readonly limit: number;
 }
 
-/** Walks runs in order, through short and empty answers, until it has the matches that are wanted. */
-export class Scan {
+/** Reads runs in order until it has enough matches. It continues after short and empty responses. */
+class Scan {
   private readonly runs: OpenRun[];
   private readonly matches: Matches;
   private readonly sizer = new CallSizer();
@@ -64,7 +63,7 @@ export class Scan {
         if (matches.wanted === 0) return { rows, stoppedAt: undefined };
         if (unread) return { rows, stoppedAt: boundAt(unread.position, ascending) };
         if (chunk.rest) {
-          // Runs that were read ahead cannot be delivered before the rest of this one.
+          // The rest of this run must come first, so the results of any later runs are discarded.
           runs[0] = chunk.rest;
           break;
         }

@@ -7,11 +7,9 @@ import { CAPACITY_UNIT_BYTES, MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '..
 import { concatRows, encodeKey } from '../../protocol/plain-buffer.js';
 import { bytesOf } from '../keys/neighbours.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import type { Resources, Send, ShownCost } from '../spending/work.js';
-import { CallRecord, type Spending, Work } from '../spending/work.js';
+import { CallRecord, type Resources, type Send, type ShownCost, type Spending, Work } from '../spending/work.js';
 import { decodeViewRows } from './decode.js';
-import type { Fetch } from './projection.js';
-import { KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange } from './projection.js';
+import { type Fetch, KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange } from './projection.js';
 import { describeTime, isFullyReadable, Row, type TimeRange } from './row.js';
 
 /** The budget ran out before this row's call. */
@@ -27,21 +25,25 @@ export interface RowsRequest extends Spending {
 }
 
 /**
- * Reads rows of a table by key, and gives an outcome for each position. It checks no access, so the caller's `cost`
- * shows one unit for each key until `showCostOf` adds the rest.
+ * Reads rows of a table by key, and returns an outcome for each position. It does not check access. So `cost` shows
+ * only one unit for each key, until `showCostOf` adds the rest.
  */
 export async function getRows(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
   const { fetch } = request;
   const outcomes = await readInBatches(work, request);
   if (!readsByRange(fetch)) return outcomes;
-  // A row that a range of names did not bring back may only lack those cells, so its key is read alone.
+  // A row that was not returned for a range of column names may exist without such cells, so it is read again with only
+  // its key.
   const positions = request.positions.filter((_, at) => outcomes[at] === null);
   const keyOnly = { ...planFetch(fetch.view.table, fetch.view.key, KEY_ONLY), view: fetch.view };
   const keys = (await readInBatches(work, { ...request, fetch: keyOnly, positions })).reverse();
   return outcomes.map((outcome) => outcome ?? (keys.pop() as RowOutcome));
 }
 
-/** Shows the caller the true cost of a row that they may read, unless its read fetched a column that they may not. */
+/**
+ * Adds a readable row's true cost to the cost that the caller sees, unless the read fetched a column that the caller
+ * may not read.
+ */
 export function showCostOf(work: Work, row: Row, unreadable: readonly Column[], cost?: ShownCost): void {
   if (row.capacityUnits <= 1 || !isFullyReadable(row.view, unreadable)) return;
   const shown = work.memo.get('rows whose cost is shown', () => new WeakSet<Row>());
@@ -60,30 +62,30 @@ async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutco
   let started = 0;
   let unread: Error | typeof UNREAD | undefined;
 
-  const readBatch = async (mostRows: number, usesReserve: boolean): Promise<void> => {
+  const readBatch = async (maxRows: number, usesReserve: boolean): Promise<void> => {
     let batch: readonly Position[] | undefined;
     const send: Send<EncodedRows> = (transport, options) => {
       // The size is chosen only now, since other calls may have spent units or met larger rows while this one waited.
       const affordable = estimate.rowsFor(work.unitsLeft(usesReserve));
-      batch = distinct.slice(started, started + Math.min(mostRows, affordable));
+      batch = distinct.slice(started, started + Math.min(maxRows, affordable));
       started += batch.length;
       const keys = batch.map((position) => encodeKey(table.key, splitPosition(position).parts.map(valueOfPart)));
       return getEncodedRows(transport, { tableName: table.name, ...fetch.request }, keys, options);
     };
     const decode = (answer: EncodedRows, record: CallRecord): true => {
       record.shownUnits = Math.min(record.capacityUnits, answer.rows.length);
-      takeAnswer(batch as Position[], answer);
+      storeResponse(batch as Position[], answer);
       return true;
     };
     try {
-      if (!(await work.read(estimate, mostRows, { usesReserve, cost, dropsRows }, send, decode))) unread ??= UNREAD;
+      if (!(await work.read(estimate, maxRows, { usesReserve, cost, dropsRows }, send, decode))) unread ??= UNREAD;
     } catch (error) {
       if (!batch) unread ??= error as Error;
       for (const position of batch ?? []) outcomes.set(position, error as Error);
     }
   };
 
-  const takeAnswer = (batch: readonly Position[], { rows, unitsByKey }: EncodedRows): void => {
+  const storeResponse = (batch: readonly Position[], { rows, unitsByKey }: EncodedRows): void => {
     const found = [...rows.keys()].filter((at) => Buffer.isBuffer(rows[at]));
     // Rows that are decoded together share their column names.
     const bytes = concatRows(found.map((at) => rows[at] as Buffer));
@@ -97,7 +99,8 @@ async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutco
     if (found.length > 0) estimate.record(found.length, bytes.length / CAPACITY_UNIT_BYTES / found.length);
   };
 
-  // The work decides how many of these calls start together. Keys that a shortened batch left over get another round.
+  // `Work` decides how many of these calls start together. If a batch was shortened, its remaining keys are read in
+  // another round.
   while (started < distinct.length && !unread) {
     const calls: Promise<void>[] = [];
     for (let at = started, end = distinct.length; at < end; at += MAX_BATCH_GET_ROWS) {

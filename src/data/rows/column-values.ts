@@ -46,7 +46,7 @@ export function millisecondsOf(column: Column, stored: Value): bigint | undefine
 }
 
 /** Seconds since 1970 have ten digits from 2001 to 2286. As milliseconds they would all lie in 1970. */
-export const looksLikeSeconds = (time: number | bigint): boolean => time >= 1e9 && time < 1e10;
+const looksLikeSeconds = (time: number | bigint): boolean => time >= 1e9 && time < 1e10;
 
 export const mayBeSeconds = (column: Column): boolean => column.as === 'DateTime' && column.unit === undefined;
 

@@ -11,8 +11,8 @@ const byNameThenNewest = (a: Cell, b: Cell): number =>
   a.name === b.name ? (a.timestamp < b.timestamp ? 1 : -1) : compareText(a.name, b.name);
 
 /**
- * Decodes a PlainBuffer in one pass. Columns that are not served go no further than here.
- * Under a time range, a row with no version in any served column is left out.
+ * Decodes a PlainBuffer in one pass, and drops the columns that are not served. With a time range, it also drops each
+ * row that has no version in any served column.
  */
 export function decodeViewRows(bytes: Buffer, view: View): Row[] {
   const { keepsCells, hasVersions, time, unstored } = view;
@@ -71,7 +71,7 @@ export function decodeViewRows(bytes: Buffer, view: View): Row[] {
   return rows;
 }
 
-/** The type of the cells that are the column's value as they are. */
+/** The cell type that the column can use without conversion or checks, or ABSENT if every cell needs them. */
 function plainTypeOf(column: Column, inKey: boolean): number {
   return inKey || !(column.type === 'DOUBLE' || mayBeSeconds(column)) ? TYPE_BYTES[column.type] : ABSENT;
 }
@@ -84,6 +84,6 @@ function readUnstored(row: Row, column: Column): Row['values'][number] {
 }
 
 function keyHasChanged({ names }: Table): GatewayError {
-  const message = `The table of ${names.row} has another key than when the gateway started. Restart the gateway.`;
+  const message = `The primary key of the table of ${names.row} has changed since the gateway started. Restart the gateway.`;
   return new GatewayError('UPSTREAM_ERROR', message);
 }

@@ -1,7 +1,6 @@
 import type { Column } from '../../catalog/model.js';
 import { partOf } from '../../protocol/key-order.js';
-import type { KeyValue } from '../../protocol/values.js';
-import { compareValues, type Value } from '../../protocol/values.js';
+import { compareValues, type KeyValue, type Value } from '../../protocol/values.js';
 import type { Restriction } from '../keys/known-values.js';
 import type { Row } from './row.js';
 import { TextSearch } from './text-search.js';
@@ -46,6 +45,10 @@ const ACCEPTS_ORDER: Record<Comparator, (order: number) => boolean> = {
 export function conditionsOf<Leaf extends AnyCondition = Condition>(filter: Filter<NoInfer<Leaf>>): Leaf[] {
   return 'terms' in filter ? filter.terms.flatMap(conditionsOf<Leaf>) : [filter];
 }
+
+/** The columns that a filter tests. */
+export const columnsOfFilter = (filter: Filter | undefined): Column[] =>
+  filter ? conditionsOf(filter).map(({ column }) => column) : [];
 
 /** The case-sensitive conditions that every matching row must meet. */
 export function requiredConditions<Leaf extends AnyCondition = Condition>(filter: Filter<NoInfer<Leaf>>): Leaf[] {

@@ -3,8 +3,7 @@ import { type CellSelection, toCellSelection } from '../../client/encoded-reads.
 import { isColumnName } from '../../protocol/limits.js';
 import { compareText } from '../../protocol/values.js';
 import type { ReadShape } from '../spending/estimates.js';
-import type { Cell, View } from './row.js';
-import { describeTime, type TimeRange, toWireTime } from './row.js';
+import { type Cell, describeTime, type TimeRange, toWireTime, type View } from './row.js';
 
 /** What a caller wants of each row. */
 export interface Projection {
@@ -33,7 +32,10 @@ export function withColumns(projection: Projection, columns: readonly Column[]):
   return { columns: new Set([...projection.columns, ...columns]), cells: projection.cells };
 }
 
-/** Whether an index's own rows answer the projection. Its key columns have no timestamps, so they are no cells. */
+/**
+ * Whether an index covers the projection. The index's key columns have no timestamps, so they cannot be returned as
+ * cells.
+ */
 export function isCoveredBy(index: Source, { columns, cells }: Projection): boolean {
   const { table, holds, key } = index;
   const cellNames = new Set([...holds].filter((column) => !key.includes(column as KeyColumn)).map(({ name }) => name));
@@ -43,7 +45,10 @@ export function isCoveredBy(index: Source, { columns, cells }: Projection): bool
   );
 }
 
-/** The projection without some columns, as far as a request can leave them out. A range of names cannot. */
+/**
+ * Removes columns from a projection. A range of column names stays as it is, because a request cannot exclude names
+ * from a range.
+ */
 export function withoutColumns(table: Table, { columns, cells }: Projection, dropped: readonly Column[]): Projection {
   const isKept = (name: string): boolean => !dropped.some((column) => column.name === name);
   return {
@@ -54,7 +59,8 @@ export function withoutColumns(table: Table, { columns, cells }: Projection, dro
 
 export function planFetch(table: Table, key: readonly KeyColumn[], projection: Projection, time?: TimeRange): Fetch {
   const maxVersions = projection.cells.reduce((most, query) => Math.max(most, query.maxVersions), 1);
-  // Any readable column can keep a row in a time range, so that the selection does not decide which rows come back.
+  // With a time range, all readable columns are fetched, so that the selected fields do not affect which rows are
+  // returned.
   const timed = time ? table.columns.filter((column) => !column.hidden && !time.unreadable?.includes(column)) : [];
   const names = new Set<string>();
   const open: CellQuery[] = [];
@@ -90,7 +96,10 @@ export function planFetch(table: Table, key: readonly KeyColumn[], projection: P
 /** It is not known whether the service returns a row that has no cell in such a range of names. */
 export const readsByRange = ({ request }: Fetch): boolean => (request.startColumn ?? request.endColumn) !== undefined;
 
-/** The attributes that a query can return, or undefined if only a range describes them. */
+/**
+ * The names of the attributes that a query can return. Undefined if the query is an open range of names in a wide
+ * table.
+ */
 function namesOf(table: Table, query: CellQuery): string[] | undefined {
   const { startColumn = '', endColumn } = query;
   if (endColumn !== undefined && compareText(startColumn, endColumn) >= 0) return [];
@@ -104,7 +113,10 @@ function hasCells(table: Table, column: Column | undefined): boolean {
   return column ? !column.hidden && !column.origin && column.slot >= table.key.length : table.wide;
 }
 
-/** One range of names around everything wanted, since a range and a list cannot safely be sent together. */
+/**
+ * Returns one range of column names that covers everything wanted, because a range and a list cannot safely be sent
+ * together.
+ */
 function byRange(queries: readonly CellQuery[], names: readonly string[]): Fetch['request'] {
   const outermost = (bounds: (string | undefined)[], at: 0 | -1): string | undefined => {
     const bound = bounds.includes(undefined) ? undefined : (bounds as string[]).sort(compareText).at(at);
@@ -112,20 +124,20 @@ function byRange(queries: readonly CellQuery[], names: readonly string[]): Fetch
   };
   return {
     startColumn: outermost([...queries.map((query) => query.startColumn), ...names], 0),
-    // The end is exclusive, and any longer name lies above.
+    // The end is exclusive, so a character is appended to include the name itself.
     endColumn: outermost([...queries.map((query) => query.endColumn), ...names.map((name) => `${name}0`)], -1),
   };
 }
 
 export interface CellQuery {
-  /** Distinct, and in the order of cells. */
+  /** The names are distinct, and sorted in the same order as cells. */
   readonly names: readonly string[] | undefined;
   readonly startColumn: string | undefined;
   readonly endColumn: string | undefined;
   readonly maxVersions: number;
 }
 
-/** `cells` are sorted. Aliases can repeat this many times, so it searches them and does not pass over them all. */
+/** `cells` must be sorted. Aliases can make this run many times for one row, so it uses binary search. */
 export function selectCells(cells: readonly Cell[], query: CellQuery): Cell[] {
   const selected: Cell[] = [];
   const takeVersions = (start: number, name: string): number => {
@@ -157,7 +169,7 @@ function firstFrom(cells: readonly Cell[], name: string): number {
   return low;
 }
 
-export function isInRange(name: string, { startColumn, endColumn }: CellQuery): boolean {
+function isInRange(name: string, { startColumn, endColumn }: CellQuery): boolean {
   return (
     (startColumn === undefined || compareText(name, startColumn) >= 0) &&
     (endColumn === undefined || compareText(name, endColumn) < 0)

@@ -4,8 +4,7 @@ import { type Position, partOf, rowPosition, splitPosition } from '../../protoco
 import { MAX_TIMESTAMP } from '../../protocol/limits.js';
 import type { TimeRange as WireTimeRange } from '../../protocol/messages.js';
 import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
-import type { ValueType } from '../../protocol/values.js';
-import { type KeyValue, RawText, typeOfValue, type Value } from '../../protocol/values.js';
+import { type KeyValue, RawText, typeOfValue, type Value, type ValueType } from '../../protocol/values.js';
 
 /** The versions with `start <= timestamp < end`, in milliseconds. */
 export interface TimeRange {
@@ -55,21 +54,21 @@ export interface View {
   readonly key: readonly KeyColumn[];
   readonly time: TimeRange | undefined;
   readonly keepsCells: boolean;
-  /** Whether a column can come back more than once. */
+  /** Whether a row can have several versions of one column. */
   readonly hasVersions: boolean;
-  /** The wanted columns that are read out of a derived one. */
+  /** The wanted columns that are not stored, but are recovered from a derived column. */
   readonly unstored: readonly Column[];
   /** The attributes that the read fetches. Undefined if it can also fetch attributes that are not served. */
   readonly fetched: readonly Column[] | undefined;
 }
 
-/** Whether a read fetches only what the caller may see, so that its cost measures nothing secret. */
+/** Whether a read fetches only what the caller may see, so that its cost does not reveal the size of hidden data. */
 export function isFullyReadable({ fetched }: View, unreadable: readonly Column[]): boolean {
   return fetched?.every((column) => !column.hidden && !unreadable.includes(column)) ?? false;
 }
 
 export class Row {
-  /** By name, then newest first. Only under `View.keepsCells`. */
+  /** Sorted by name, and then newest first. Set only if `View.keepsCells` is true. */
   cells: Cell[] | undefined = undefined;
   /** The row's size on the wire, which bounds the size of every value. */
   size = 0;
@@ -77,7 +76,7 @@ export class Row {
   capacityUnits = 0;
   /** False if some cell was decoded into another type, or did not fit its column. */
   isAsStored = true;
-  /** For a row of an index: the table's row that its values came from, if they did. */
+  /** The base table's row, if this row was completed from it. */
   private base: Row | undefined = undefined;
 
   constructor(
@@ -85,7 +84,7 @@ export class Row {
     /** The PlainBuffer that the row came in, and where it starts. Cursors and ids are made from these. */
     readonly bytes: Buffer,
     readonly start: number,
-    /** By `Column.slot`: the newest version in view. */
+    /** The newest fetched version of each column, indexed by `Column.slot`. */
     public values: (Value | typeof MISMATCH | undefined)[],
   ) {}
 
@@ -103,14 +102,18 @@ export class Row {
     return new Row(view, Buffer.alloc(0), 0, table.columns.map(storedIn));
   }
 
-  /** Its place in the table or index that was read. */
+  /** The row's encoded key in the table or index that was read. */
   get position(): Position {
     return rowPosition(this.bytes, this.start);
   }
 
   get tablePosition(): Position {
     const { table, key } = this.view;
-    return key === table.key ? this.position : toTablePosition(this.position, key, table);
+    if (key === table.key) return this.position;
+    const { parts } = splitPosition(this.position);
+    let position = '';
+    for (const column of table.key) position += parts[key.indexOf(column)];
+    return position;
   }
 
   /** Undefined if the column is missing or of the wrong type. */
@@ -125,7 +128,10 @@ export class Row {
     return value === undefined ? undefined : partOf(this.rawText(column) ?? (value as KeyValue));
   }
 
-  /** The bytes of a STRING that is not UTF-8. Its value has U+FFFD in their place, and so would equal another. */
+  /**
+   * The original bytes of a STRING that is not valid UTF-8. Decoding replaces invalid bytes with U+FFFD, so different
+   * values could look equal.
+   */
   rawText(column: Column): RawText | undefined {
     const value = this.values[column.slot];
     if (typeof value !== 'string' || !value.includes('\ufffd') || column.origin) return undefined;
@@ -134,7 +140,7 @@ export class Row {
     return isUtf8(text) ? undefined : new RawText(text);
   }
 
-  /** Takes the values and cells of the table's row, and keeps its own place in the index. */
+  /** Takes the values and cells of the base table's row. This row keeps its own position. */
   completeFrom(base: Row): void {
     this.base = base;
     this.values = base.values;
@@ -142,7 +148,7 @@ export class Row {
     this.size = base.size;
   }
 
-  /** A copy that lacks these columns. Other readers may share the row itself. */
+  /** Returns a copy without these columns. The row itself is not changed, because other readers may share it. */
   without(columns: readonly Column[]): Row {
     const copy = new Row(this.view, this.bytes, this.start, this.values.slice());
     for (const { slot } of columns) copy.values[slot] = undefined;
@@ -162,12 +168,4 @@ function newestBytes(bytes: Buffer, rowStart: number, name: string): Buffer {
     if (reader.name === name && timestamp > newest.timestamp) newest = { timestamp, bytes: reader.valueBytes() };
   }
   return newest.bytes;
-}
-
-/** The position in its table of the row that has `position` in an index with this key. */
-export function toTablePosition(position: Position, key: readonly KeyColumn[], table: Table): Position {
-  const { parts } = splitPosition(position);
-  let tablePosition = '';
-  for (const column of table.key) tablePosition += parts[key.indexOf(column)];
-  return tablePosition;
 }

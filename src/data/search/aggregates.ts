@@ -24,9 +24,12 @@ import { beyond, exists, not, type QueryOrConstant } from './queries.js';
 import { isBudgetStop, type Searcher } from './searcher.js';
 
 type Item = Opened<FieldGroup & RangeGroup>;
-type Figures = Omit<Group, 'key'>;
+type GroupTotals = Omit<Group, 'key'>;
 
-/** Has the index count and aggregate. `requireColumns` throws for those that the caller may not read in every match. */
+/**
+ * Computes counts and aggregates in the search index. `requireColumns` must throw if the caller may not read one of the
+ * columns in every match.
+ */
 export async function aggregateInIndex(
   searcher: Searcher,
   { countUpTo, summaries }: AggregateRequest,
@@ -35,12 +38,12 @@ export async function aggregateInIndex(
   const answer = async (summary: Summary): Promise<readonly Group[]> => {
     const { by, measures } = summary;
     requireColumns(columnsOf(summary));
-    if (!by) return [{ key: undefined, ...(await figuresOf(searcher, true, measures)) }];
-    const [groups, lacking] = await Promise.all([
+    if (!by) return [{ key: undefined, ...(await totalsOf(searcher, true, measures)) }];
+    const [groups, withoutValue] = await Promise.all([
       by.every ? byInterval(searcher, by.column, by.every, measures) : byValue(searcher, by.column, measures),
-      figuresOf(searcher, not(exists(by.column.name)), measures),
+      totalsOf(searcher, not(exists(by.column.name)), measures),
     ]);
-    if (lacking.count > 0) groups.push({ key: undefined, ...lacking });
+    if (withoutValue.count > 0) groups.push({ key: undefined, ...withoutValue });
     if (groups.length > MAX_GROUPS) throw tooManyGroups();
     return groups;
   };
@@ -50,7 +53,7 @@ export async function aggregateInIndex(
   };
   const [all, ...outcomes] = await Promise.all([
     countUpTo > 0 &&
-      figuresOf(searcher, true, []).catch((error) => (isBudgetStop(error) ? false : Promise.reject(error))),
+      totalsOf(searcher, true, []).catch((error) => (isBudgetStop(error) ? false : Promise.reject(error))),
     ...summaries.map((summary) => answer(summary).catch(orError)),
   ]);
   return {
@@ -60,7 +63,11 @@ export async function aggregateInIndex(
   };
 }
 
-async function figuresOf(searcher: Searcher, within: QueryOrConstant, measures: readonly Measure[]): Promise<Figures> {
+async function totalsOf(
+  searcher: Searcher,
+  within: QueryOrConstant,
+  measures: readonly Measure[],
+): Promise<GroupTotals> {
   const pages = await Promise.all(
     aggregationsOf(measures).map((aggs, at) =>
       searcher.search(within, { limit: 0, getTotalCount: at === 0, aggs: aggs.length > 0 ? { aggs } : undefined }),
@@ -75,12 +82,12 @@ async function figuresOf(searcher: Searcher, within: QueryOrConstant, measures: 
   };
 }
 
-/** The groups that have rows, by an item's `key` or `from`. */
+/** Returns the non-empty groups, by their value or by the start of their range. */
 async function groupsOf(
   searcher: Searcher,
   measures: readonly Measure[],
   groupBy: (subAggs: { aggs: readonly Aggregation[] } | undefined) => GroupBy,
-): Promise<Map<string | number | undefined, Figures>> {
+): Promise<Map<string | number | undefined, GroupTotals>> {
   const ask = async (aggs: readonly Aggregation[]): Promise<Map<string | number | undefined, Item>> => {
     const groupBys = [groupBy(aggs.length > 0 ? { aggs } : undefined)];
     const [result] = (await searcher.search(true, { limit: 0, groupBys: { groupBys } })).groupBys;
@@ -89,7 +96,7 @@ async function groupsOf(
     );
   };
   const answers = await Promise.all(aggregationsOf(measures).map(ask));
-  const groups = new Map<string | number | undefined, Figures>();
+  const groups = new Map<string | number | undefined, GroupTotals>();
   for (const [key, { rowCount }] of answers[0] ?? []) {
     const results = answers.flatMap((items) => items.get(key)?.subAggsResult?.aggResults ?? []);
     if (rowCount) groups.set(key, { count: Number(rowCount), values: valuesOf(measures, results) });
@@ -98,19 +105,22 @@ async function groupsOf(
 }
 
 async function byValue(searcher: Searcher, column: Column, measures: readonly Measure[]): Promise<Group[]> {
-  // The service gives no sign that it has cut the groups, so one more than the limit is asked for.
+  // Tablestore does not say when it has truncated the groups, so the request asks for one group more than the limit.
   const found = await groupsOf(searcher, measures, (subAggs) => ({
     name: 'groups',
     type: 'GROUP_BY_FIELD',
     body: { fieldName: column.name, size: MAX_GROUPS + 1, subAggs },
   }));
   const parse = { INTEGER: BigInt, DOUBLE: Number, BOOLEAN: (text: string) => text === 'true' }[column.type as string];
-  const groups = [...found].map(([text = '', figures]) => ({ key: (parse ?? String)(`${text}`) as Value, ...figures }));
+  const groups = [...found].map(([text = '', totals]) => ({ key: (parse ?? String)(`${text}`) as Value, ...totals }));
   if (column.as === 'DateTime') for (const { key } of groups) timeOf(column, key);
   return groups.sort((a, b) => compareShown(column, a.key, b.key));
 }
 
-/** The service knows no time zone's rules, so the intervals go to it as ranges. Each batch starts at a row. */
+/**
+ * Tablestore does not know the rules of time zones, so the intervals are sent as explicit ranges. Each batch of ranges
+ * starts at the next existing row, which skips empty periods.
+ */
 async function byInterval(
   searcher: Searcher,
   column: Column,
@@ -139,8 +149,8 @@ async function byInterval(
       body: { fieldName, ranges, subAggs },
     }));
     for (const [at, { from }] of ranges.entries()) {
-      const figures = found.get(from);
-      if (figures) groups.push({ key: calendar.toText(starts[at] as number), ...figures });
+      const totals = found.get(from);
+      if (totals) groups.push({ key: calendar.toText(starts[at] as number), ...totals });
     }
     const end = storedAt(starts.at(-1) as number);
     if (column.type === 'INTEGER' && end > INT64_MAX) break;
@@ -162,14 +172,17 @@ const TYPES = { sum: 'AGG_SUM', avg: 'AGG_AVG', min: 'AGG_MIN', max: 'AGG_MAX', 
 
 const nameOf = (metric: Metric, { slot }: Column): string => `${metric}_${slot}`;
 
-/** A sum of no values looks like any other 0. An integer's extremes tell that too, and whether its terms were exact. */
+/**
+ * The metrics to request for a measure. A sum of no values is 0, so a second metric must tell whether there were any
+ * values. For integers, the minimum and maximum tell that, and also whether a double held every value exactly.
+ */
 function metricsOf({ statistic, column }: Measure): Metric[] {
   if (statistic !== 'sum') return [statistic];
   return column.type === 'INTEGER' ? ['sum', 'min', 'max'] : ['sum', 'count'];
 }
 
-/** The aggregations that answer the measures, in lists that each fit one call. There is always at least one list. */
-export function aggregationsOf(measures: readonly Measure[]): (readonly Aggregation[])[] {
+/** The aggregations that the measures need, in lists that each fit into one call. There is always at least one list. */
+function aggregationsOf(measures: readonly Measure[]): (readonly Aggregation[])[] {
   const byName = new Map<string, Aggregation>();
   for (const measure of measures) {
     for (const metric of metricsOf(measure)) {
@@ -183,15 +196,17 @@ export function aggregationsOf(measures: readonly Measure[]): (readonly Aggregat
   return lists;
 }
 
-/** The service computes in doubles, and gives an infinity where there is no value. */
-export function valuesOf(measures: readonly Measure[], results: readonly AggregationResult[]): Group['values'] {
+/**
+ * Reads each measure from the results. Tablestore computes in doubles, and returns an infinity if there is no value.
+ */
+function valuesOf(measures: readonly Measure[], results: readonly AggregationResult[]): Group['values'] {
   return measures.map((measure) => {
     const { statistic, column } = measure;
     const numbers = metricsOf(measure).map((metric) =>
       Number(results.find(({ name }) => name === nameOf(metric, column))?.aggResult?.value),
     );
-    const [value = NaN, witness = value] = numbers;
-    if (!Number.isFinite(witness) || (statistic === 'sum' && column.type === 'DOUBLE' && witness === 0))
+    const [value = NaN, presenceMetric = value] = numbers;
+    if (!Number.isFinite(presenceMetric) || (statistic === 'sum' && column.type === 'DOUBLE' && presenceMetric === 0))
       return undefined;
     if (column.type === 'DOUBLE' || statistic === 'avg') return value;
     if (numbers.every(Number.isSafeInteger)) return BigInt(value);

@@ -7,7 +7,7 @@ import { NANOSECONDS } from '../rows/column-values.js';
 import type { Condition, Filter } from '../rows/filter.js';
 import { allOf, anyOf, beyond, exists, fixedLimit, not, oneOf, type QueryOrConstant } from './queries.js';
 
-export const MAX_TEXT_CHARACTERS = 1000;
+const MAX_TEXT_CHARACTERS = 1000;
 export const MAX_CONTAINED_CHARACTERS = MAX_WILDCARD_CHARACTERS - '**'.length;
 
 export interface Circle {
@@ -27,8 +27,12 @@ export type SearchFilter = Filter<SearchCondition>;
 
 export function queryOfFilter(filter: SearchFilter, index: SearchIndex): QueryOrConstant {
   if (!('terms' in filter)) return queryOfCondition(filter, index.columns.get(filter.column) as IndexedColumn);
-  const tests = filter.terms.map((term) => queryOfFilter(term, index));
-  return filter.kind === 'not' ? not(tests[0] as QueryOrConstant) : filter.kind === 'and' ? allOf(tests) : anyOf(tests);
+  const queries = filter.terms.map((term) => queryOfFilter(term, index));
+  return filter.kind === 'not'
+    ? not(queries[0] as QueryOrConstant)
+    : filter.kind === 'and'
+      ? allOf(queries)
+      : anyOf(queries);
 }
 
 /** Returns one query for each word of `text`. Each query matches its word in any of the fields. */
@@ -50,10 +54,10 @@ function checkedText(text: string, argument: string): string {
   throw badInput(`"${argument}" has half of a surrogate pair, which UTF-8 cannot hold.`);
 }
 
-function queryOfCondition(condition: SearchCondition, uses: IndexedColumn): QueryOrConstant {
+function queryOfCondition(condition: SearchCondition, indexed: IndexedColumn): QueryOrConstant {
   const { kind, column, operand } = condition;
-  const textField = uses.texts[0]?.name as string;
-  const fieldName = uses.exact?.name ?? textField ?? uses.point ?? uses.list;
+  const textField = indexed.texts[0]?.name as string;
+  const fieldName = indexed.exact?.name ?? textField ?? indexed.point ?? indexed.list;
   switch (kind) {
     case 'isNull':
       return operand ? not(exists(fieldName)) : exists(fieldName);
@@ -63,9 +67,9 @@ function queryOfCondition(condition: SearchCondition, uses: IndexedColumn): Quer
       if (kind === 'match') return match(textField, operand);
       return { type: 'MATCH_PHRASE_QUERY', query: { fieldName: textField, text: operand } };
     case 'has':
-      return oneOf(uses.list as string, [checkedText(operand, kind)]);
+      return oneOf(indexed.list as string, [checkedText(operand, kind)]);
     case 'near':
-      return near(uses.point as string, operand);
+      return near(indexed.point as string, operand);
     case 'startsWith':
       if (Buffer.byteLength(operand) > MAX_PREFIX_BYTES) {
         throw fixedLimit(`The size in bytes of "startsWith" for "${column.field}"`, 'startsWith', MAX_PREFIX_BYTES);
@@ -82,7 +86,7 @@ function queryOfCondition(condition: SearchCondition, uses: IndexedColumn): Quer
         ? exists(fieldName)
         : { type: 'WILDCARD_QUERY', query: { fieldName, value: `*${operand}*` } };
     default:
-      return compare(condition, uses.exact as NonNullable<IndexedColumn['exact']>);
+      return compare(condition, indexed.exact as NonNullable<IndexedColumn['exact']>);
   }
 }
 

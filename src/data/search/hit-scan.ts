@@ -15,7 +15,7 @@ const MIN_CALL_ROWS = 2;
 
 /** A matching row, as the search index returned it. */
 export class Hit {
-  private known: SortPosition | undefined;
+  private knownSortPosition: SortPosition | undefined;
 
   constructor(
     readonly found: SearchHit<Buffer>,
@@ -25,8 +25,8 @@ export class Hit {
   ) {}
 
   get sortPosition(): SortPosition {
-    this.known ??= this.order.sortPositionOf(this.row);
-    return this.known;
+    this.knownSortPosition ??= this.order.sortPositionOf(this.row);
+    return this.knownSortPosition;
   }
 }
 
@@ -47,38 +47,38 @@ export interface HitScanOptions extends Pick<SearchTerms, 'highlight'> {
  */
 export class HitScan {
   private readonly within: QueryOrConstant;
-  private mostRows: number;
-  private waiting: Hit[] | undefined;
+  private maxRows: number;
+  private buffered: Hit[] | undefined;
   /** The token for the next page, or undefined if Tablestore has no more hits. */
   private token: Buffer | undefined;
   private previous: Pick<SortPosition, 'values' | 'rank'> | undefined;
 
   constructor(
     private readonly searcher: Searcher,
-    private readonly terms: HitScanOptions,
+    private readonly options: HitScanOptions,
   ) {
-    const { order, forward, start, end } = terms;
+    const { order, forward, start, end } = options;
     // Each hit costs a unit, and reading its row from the table costs another, so a call may use half of the remaining
     // budget.
     const affordable = Math.max(MIN_CALL_ROWS, Math.floor(searcher.work.unitsLeft(false) / 2));
-    this.mostRows = Math.min(affordable, terms.highlight ? MAX_SEARCH_ROWS.fromTable : MAX_SEARCH_ROWS.fromIndex);
-    this.within = allOf([!start || order.past(start, forward), !end || order.past(end, !forward)]);
+    this.maxRows = Math.min(affordable, options.highlight ? MAX_SEARCH_ROWS.fromTable : MAX_SEARCH_ROWS.fromIndex);
+    this.within = allOf([!start || order.queryAfter(start, forward), !end || order.queryAfter(end, !forward)]);
   }
 
   get isDone(): boolean {
-    return this.waiting?.length === 0 && !this.token;
+    return this.buffered?.length === 0 && !this.token;
   }
 
   /** Returns at most `limit` hits. The result can be empty even though more hits follow. */
   async next(limit: number): Promise<Hit[]> {
-    const { order, start, end, offset, forward } = this.terms;
-    if (this.waiting?.length === 0) this.waiting = await this.fetch(undefined, limit);
-    else if (!start || order.isKeyset) this.waiting ??= await this.fetch(offset, limit);
-    else this.waiting ??= await this.readPast(start, limit);
-    const hits = this.waiting.splice(0, limit);
+    const { order, start, end, offset, forward } = this.options;
+    if (this.buffered?.length === 0) this.buffered = await this.fetch(undefined, limit);
+    else if (!start || order.isKeyset) this.buffered ??= await this.fetch(offset, limit);
+    else this.buffered ??= await this.readPast(start, limit);
+    const hits = this.buffered.splice(0, limit);
     const endAt = end && !order.isKeyset ? hits.findIndex((hit) => isAtOrBefore(hit, end, !forward)) : -1;
     if (endAt < 0) return hits;
-    [this.waiting, this.token] = [[], undefined];
+    [this.buffered, this.token] = [[], undefined];
     return hits.slice(0, endAt);
   }
 
@@ -87,14 +87,14 @@ export class HitScan {
    * offset at which its row was last seen.
    */
   private async readPast(start: SortPosition, limit: number): Promise<Hit[]> {
-    const { order, forward } = this.terms;
+    const { order, forward } = this.options;
     const afterStart = (hits: Hit[]): Hit[] | undefined => {
       const at = hits.findIndex(
         ({ sortPosition }) => sortPosition.key === start.key && sortPosition.values === start.values,
       );
       return at < 0 ? undefined : hits.slice(at + 1);
     };
-    const count = Math.min(limit + 1, this.mostRows);
+    const count = Math.min(limit + 1, this.maxRows);
     let hits = await this.readAt(start.rank, count);
     const rest = afterStart(hits);
     if (rest) return rest;
@@ -136,8 +136,8 @@ export class HitScan {
 
   /** Makes one Search call. Without an offset, the call continues where the previous call ended. */
   private async fetch(offset: number | undefined, wanted: number): Promise<Hit[]> {
-    const { order, forward, start, columns, highlight, view } = this.terms;
-    const limit = Math.min(wanted, this.mostRows, MAX_SEARCH_DEPTH - (offset ?? 0));
+    const { order, forward, start, columns, highlight, view } = this.options;
+    const limit = Math.min(wanted, this.maxRows, MAX_SEARCH_DEPTH - (offset ?? 0));
     if (limit < 1) {
       const advice = 'Narrow the search, or page with cursors under an "orderBy" whose values seldom tie.';
       throw fixedLimit('The number of rows to skip', 'offset', MAX_SEARCH_DEPTH - 1, advice);
@@ -153,7 +153,7 @@ export class HitScan {
       // Tablestore allows only 100 rows if it must read a column from the table, and it is not certain which columns
       // those are. So a refused call is retried with the lower limit.
       if (limit <= MAX_SEARCH_ROWS.fromTable || !isRefusal(error)) throw error;
-      this.mostRows = MAX_SEARCH_ROWS.fromTable;
+      this.maxRows = MAX_SEARCH_ROWS.fromTable;
       return this.fetch(offset, wanted);
     }
     this.token = page.nextToken;

@@ -10,29 +10,34 @@ export type QueryOrConstant = Query | boolean;
 
 export const MATCH_ALL: Query = { type: 'MATCH_ALL_QUERY', query: {} };
 
-const isQuery = (test: QueryOrConstant): test is Query => typeof test === 'object';
+const isQuery = (condition: QueryOrConstant): condition is Query => typeof condition === 'object';
 
-export function allOf(tests: readonly QueryOrConstant[]): QueryOrConstant {
-  if (tests.includes(false)) return false;
-  const filterQueries = tests.filter(isQuery);
+export function allOf(conditions: readonly QueryOrConstant[]): QueryOrConstant {
+  if (conditions.includes(false)) return false;
+  const filterQueries = conditions.filter(isQuery);
   return filterQueries.length > 1 ? { type: 'BOOL_QUERY', query: { filterQueries } } : (filterQueries[0] ?? true);
 }
 
-export function anyOf(tests: readonly QueryOrConstant[]): QueryOrConstant {
-  if (tests.includes(true)) return true;
-  const shouldQueries = tests.filter(isQuery);
+export function anyOf(conditions: readonly QueryOrConstant[]): QueryOrConstant {
+  if (conditions.includes(true)) return true;
+  const shouldQueries = conditions.filter(isQuery);
   if (shouldQueries.length < 2) return shouldQueries[0] ?? false;
   return { type: 'BOOL_QUERY', query: { shouldQueries, minimumShouldMatch: 1 } };
 }
 
-export function not(test: QueryOrConstant): QueryOrConstant {
-  return isQuery(test) ? { type: 'BOOL_QUERY', query: { mustNotQueries: [test], filterQueries: [MATCH_ALL] } } : !test;
+export function not(condition: QueryOrConstant): QueryOrConstant {
+  return isQuery(condition)
+    ? { type: 'BOOL_QUERY', query: { mustNotQueries: [condition], filterQueries: [MATCH_ALL] } }
+    : !condition;
 }
 
-/** Matches the rows that pass `test` and every query of `scored`. Only `scored` affects the relevance score. */
-export function scoredBy(scored: readonly Query[], test: QueryOrConstant): QueryOrConstant {
-  if (test === false || scored.length === 0) return test;
-  return { type: 'BOOL_QUERY', query: { mustQueries: scored, filterQueries: test === true ? undefined : [test] } };
+/** Matches the rows that pass `condition` and every query of `scored`. Only `scored` affects the relevance score. */
+export function scoredBy(scored: readonly Query[], condition: QueryOrConstant): QueryOrConstant {
+  if (condition === false || scored.length === 0) return condition;
+  return {
+    type: 'BOOL_QUERY',
+    query: { mustQueries: scored, filterQueries: condition === true ? undefined : [condition] },
+  };
 }
 
 export const exists = (fieldName: string): Query => ({ type: 'EXISTS_QUERY', query: { fieldName } });

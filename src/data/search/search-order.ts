@@ -43,22 +43,22 @@ export class SearchOrder {
   /** @param text The search text, if the rows are sorted by relevance. */
   constructor(
     private readonly index: SearchIndex,
-    readonly terms: readonly SortField[],
+    readonly fields: readonly SortField[],
     readonly text?: string,
   ) {
     const { table, plain } = index;
     this.isKeyset = text === undefined && table.key.every((column) => plain.has(column));
-    const others = this.isKeyset ? table.key.filter((column) => !terms.some((term) => term.column === column)) : [];
-    this.steps = [...terms, ...others.map((column) => ({ column, descending: false }))];
-    const identity = [table.tag, index.name, this.isKeyset, text, terms.map(({ descending }) => descending)];
+    const others = this.isKeyset ? table.key.filter((column) => !fields.some((field) => field.column === column)) : [];
+    this.steps = [...fields, ...others.map((column) => ({ column, descending: false }))];
+    const identity = [table.tag, index.name, this.isKeyset, text, fields.map(({ descending }) => descending)];
     this.tag = tagOf(
       JSON.stringify(identity),
-      terms.map(({ column }) => column),
+      fields.map(({ column }) => column),
     );
   }
 
   get canPageBackward(): boolean {
-    return this.isKeyset || this.terms.length > 0;
+    return this.isKeyset || this.fields.length > 0;
   }
 
   sorters(forward: boolean): Sorter[] {
@@ -75,7 +75,7 @@ export class SearchOrder {
    * Matches the rows after a position in reading order. Without keyset pagination, it also matches the rows tied with
    * it.
    */
-  past({ values, key }: SortPosition, forward: boolean): QueryOrConstant {
+  queryAfter({ values, key }: SortPosition, forward: boolean): QueryOrConstant {
     const [valueParts, keyParts] = [splitPosition(values).parts, splitPosition(key).parts];
     const same: QueryOrConstant[] = [];
     const branches = this.steps.map(({ column, descending }, at) => {
@@ -96,7 +96,7 @@ export class SearchOrder {
   /** `row` must be the row that Search returned, so that it has the values that the index sorted by. */
   sortPositionOf(row: Row): SortPosition {
     let values = '';
-    for (const { column } of this.terms)
+    for (const { column } of this.fields)
       values += sortPartOf(row.isAsStored ? row.value(column) : indexedValue(row, column));
     return { values, key: row.position, rank: 0 };
   }
@@ -111,17 +111,17 @@ export class SearchOrder {
 
   /** Decodes a cursor's position. Undefined if it is not valid in this order. */
   parse(position: Position): SortPosition | undefined {
-    const { terms, index } = this;
+    const { fields, index } = this;
     const { key } = index.table;
     const parts = partsIfValid(position, undefined, true) ?? [];
-    if (parts.length !== terms.length + key.length + Number(!this.isKeyset)) return undefined;
-    const values = parts.splice(0, terms.length);
+    if (parts.length !== fields.length + key.length + Number(!this.isKeyset)) return undefined;
+    const values = parts.splice(0, fields.length);
     const rank = this.isKeyset ? 0n : valueOfPart(parts.pop() as Position);
     const isValid =
       typeof rank === 'bigint' &&
       rank >= 0n &&
       partsIfValid(parts.join(''), key, true) &&
-      terms.every(({ column }, at) => fitsColumn(values[at] as Position, column));
+      fields.every(({ column }, at) => fitsColumn(values[at] as Position, column));
     return isValid ? { values: values.join(''), key: parts.join(''), rank: Number(rank) } : undefined;
   }
 

@@ -16,15 +16,21 @@ export function decodeSearchCursor(text: string, argument: string, order: Search
   return { below: token.payload, above: token.payload + AFTER, resume: undefined };
 }
 
-/** The matches of a search in its order. Its cursors never resume, so every bound is a row's, and leaves that row out. */
+/**
+ * The matches of a search, in sort order. Search cursors have no resume point, so every bound is the position of a row,
+ * and excludes that row.
+ */
 export class SearchRows implements OrderedRows {
   readonly hits: Map<Row, Hit> = new Map();
 
   constructor(
     private readonly searcher: Searcher,
-    /** Gives the table's row for each hit, or null if the row is gone, no longer matches or is not the caller's. */
+    /**
+     * Returns the table's row for each hit, or null if the row is gone, no longer matches, or may not be read by the
+     * caller.
+     */
     private readonly rowsOf: (hits: readonly Hit[]) => Promise<(Row | null | typeof UNREAD)[]>,
-    private readonly terms: Omit<HitScanOptions, 'forward' | 'start' | 'end'>,
+    private readonly options: Omit<HitScanOptions, 'forward' | 'start' | 'end'>,
   ) {}
 
   startOf({ from = '', until = AFTER }: Partial<Run>, ascending: boolean): Position {
@@ -32,11 +38,11 @@ export class SearchRows implements OrderedRows {
   }
 
   async read(bounds: Partial<Run>, forward: boolean, limit: number): Promise<ScanResult> {
-    const { order } = this.terms;
+    const { order } = this.options;
     const sortPositionOf = (bound: Position | undefined): SortPosition | undefined =>
       bound === undefined ? undefined : order.parse(splitPosition(bound).parts.join(''));
     const [start, end] = (forward ? [bounds.from, bounds.until] : [bounds.until, bounds.from]).map(sortPositionOf);
-    const scan = new HitScan(this.searcher, { ...this.terms, forward, start, end });
+    const scan = new HitScan(this.searcher, { ...this.options, forward, start, end });
     const rows: Row[] = [];
     let last: Hit | undefined;
     const stop = (): ScanResult => ({
@@ -62,23 +68,23 @@ export class SearchRows implements OrderedRows {
   }
 
   positionOf(row: Row): Position {
-    return this.terms.order.positionOf((this.hits.get(row) as Hit).sortPosition);
+    return this.options.order.positionOf((this.hits.get(row) as Hit).sortPosition);
   }
 
   cursorOf(row: Row): string {
     return this.cursorAt(this.positionOf(row));
   }
 
-  /** A page with no edges stopped at a hit that it dropped, and that hit's own cursor goes on from there. */
+  /** A page with no edges stopped at a hit that it dropped, so the next page continues from the cursor of that hit. */
   resumingCursor(position: Position, isRow: boolean, resume: Resume): string {
     return this.cursorAt(isRow ? position : resume.position);
   }
 
   describe(): string {
-    return `${this.terms.order.tag}`;
+    return `${this.options.order.tag}`;
   }
 
   private cursorAt(payload: Position): string {
-    return encodeToken({ kind: TOKEN_KINDS.cursor, tag: this.terms.order.tag, payload });
+    return encodeToken({ kind: TOKEN_KINDS.cursor, tag: this.options.order.tag, payload });
   }
 }

@@ -3,8 +3,7 @@ import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/s
 import { budgetExhausted, GatewayError } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
-import type { Work } from '../spending/work.js';
-import { ShownCost } from '../spending/work.js';
+import { ShownCost, type Work } from '../spending/work.js';
 import { allOf, countQueries, fixedLimit, MATCH_ALL, type QueryOrConstant, scoredBy } from './queries.js';
 
 const NO_MATCHES: SearchPage<Buffer> = {
@@ -20,15 +19,18 @@ const NO_MATCHES: SearchPage<Buffer> = {
 export const isBudgetStop = (error: unknown): error is GatewayError =>
   error instanceof GatewayError && error.extensions.code === 'BUDGET_EXHAUSTED';
 
-/** Makes every Search of one connection, so that each holds the caller's rules and is paid from the budget. */
+/**
+ * Makes all the Search calls of one connection, so that every call includes the access rules and is charged to the
+ * budget.
+ */
 export class Searcher {
   readonly cost: ShownCost = new ShownCost();
 
-  /** The matches are the rows that pass `test` and have all of `words`. */
+  /** The matches are the rows that pass `filter` and match every query in `words`. */
   constructor(
     readonly work: Work,
     readonly index: SearchIndex,
-    private readonly test: QueryOrConstant,
+    private readonly filter: QueryOrConstant,
     private readonly words: readonly Query[],
   ) {}
 
@@ -38,9 +40,9 @@ export class Searcher {
     terms: Omit<SearchTerms, 'query' | 'columns'> & { limit: number; columns?: readonly string[] },
   ): Promise<SearchPage<Buffer>> {
     const { work, index, cost } = this;
-    const test = scoredBy(this.words, allOf([this.test, within]));
-    if (test === false) return NO_MATCHES;
-    const query = test === true ? MATCH_ALL : test;
+    const combined = scoredBy(this.words, allOf([this.filter, within]));
+    if (combined === false) return NO_MATCHES;
+    const query = combined === true ? MATCH_ALL : combined;
     if (countQueries(query) > MAX_SEARCH_QUERIES) {
       const advice = 'Give fewer words, conditions or fields to order by.';
       throw fixedLimit('The number of queries that this search needs', 'queries', MAX_SEARCH_QUERIES, advice);
@@ -52,7 +54,8 @@ export class Searcher {
       { usesReserve: false, cost },
       (transport, options) => searchEncoded(transport, index.table.name, index.name, { ...terms, query }, options),
       (found, record) => {
-        // The service may report no units, as it does for a count. The budget would then never end such calls.
+        // Tablestore may report zero units, as it does for a count. Without a minimum, the budget would never stop such
+        // calls.
         const leastUnits = Math.max(found.hits.length, 1);
         record.capacityUnits = Math.max(record.capacityUnits, leastUnits);
         const fetchesHidden = terms.columns?.some((name) => index.table.columnsByName.get(name)?.hidden);

@@ -5,8 +5,9 @@ import { CAPACITY_UNIT_BYTES, MAX_RANGE_BYTES } from '../../protocol/limits.js';
 // then on, and doubled to be safe.
 const HALF_LIFE_ROWS = 16;
 const SAFETY_FACTOR = 2;
-// Expected costs must fit the budget, and a request may spend twice its budget. So half of a worst case is expected.
-// The service ends a GetRange at 4 MB. Nothing caps a BatchGetRow, so its worst case is taken to be rows of 300 KB.
+// Expected costs must fit into the budget, but a request may spend up to twice its budget. So the expected cost is half
+// of the worst case. Tablestore ends a GetRange at 4 MB. A BatchGetRow has no such cap, so its worst case is assumed to
+// be rows of 300 KB.
 const MAX_RANGE_UNITS = MAX_RANGE_BYTES / CAPACITY_UNIT_BYTES / 2;
 const UNKNOWN_ROW_UNITS = 38;
 const CACHE = { max: 2000, maxSize: 1_000_000, sizeCalculation: (_: unknown, key: string): number => key.length };
@@ -19,7 +20,7 @@ export interface CallKind {
   expectedUnits(rows: number): number;
 }
 
-/** What one row has lately cost, when it was read from one table with the same columns. */
+/** Estimates the cost of a row from recent reads of the same table and columns. */
 export class Estimate implements CallKind {
   private unitsPerRow = 0;
   private rowsSeen = 0;

@@ -20,7 +20,7 @@ interface Waiter {
   readonly settle: (isGranted: boolean) => void;
 }
 
-/** The one count against `limits.memoryBytes`, of all that a gateway is receiving, reading, building or sending. */
+/** Counts all the bytes that a gateway is receiving, reading, building or sending, against `limits.memoryBytes`. */
 export class Memory {
   usedBytes = 0;
   /** The large holders that may need more, oldest first. */
@@ -36,7 +36,10 @@ export class Memory {
     return this.waiting.size > 0 || Date.now() - this.refusedAt < SHORTAGE_LASTS_MS;
   }
 
-  /** Asks for bytes that can wait in their socket. A promise tells whether room was found after a short wait. */
+  /**
+   * Requests memory for bytes that can wait in their socket. If there is no room yet, it returns a promise that tells
+   * whether room was found within a short wait.
+   */
   request(holder: Holder, bytes: number): boolean | Promise<boolean> {
     if (this.grant(holder, bytes)) return true;
     if (holder.heldBytes + bytes > this.limitBytes) return false;
@@ -68,7 +71,8 @@ export class Memory {
   giveBack(holder: Holder, bytes: number): void {
     this.add(holder, -bytes);
     if (this.waiting.size === 0 || this.isGrantDue) return;
-    // Work that ends gives its memory back just before its finished answer takes some. The waiters come after that.
+    // Work that ends frees its memory just before its response takes some. Waiters are served later, so that they do
+    // not take that room first.
     this.isGrantDue = true;
     setImmediate(() => {
       this.isGrantDue = false;
@@ -79,7 +83,7 @@ export class Memory {
   /** Gives back all the memory of a holder that has no call in flight. */
   release(holder: Holder): void {
     this.growing.delete(holder);
-    // A call that timed out can have left a request behind, which must take nothing.
+    // A call that timed out may still have a waiting request. That request is ended without taking any memory.
     if (this.waiting.size > 0) for (const waiter of this.waiting) if (waiter.holder === holder) waiter.settle(true);
     this.giveBack(holder, holder.heldBytes);
   }

@@ -21,7 +21,8 @@ const MIN_WRITE_MS = 4000;
 const MEMORY_PER_ANSWER_BYTE = 3;
 // A written value is in memory twice: in its row, and in the call's body.
 const MEMORY_PER_WRITTEN_BYTE = 2;
-// Work that has read more than this share of all memory cannot be keeping most of it, since no answer is that large.
+// Once work holds this share of all memory, further reads are counted only while in flight. No response is that large,
+// so the work must be discarding most of its rows.
 const MAX_KEPT_SHARE = 0.5;
 // Work with fewer steps than this is small, and never goes to the scheduler.
 const STEPS_PER_REQUEST = 2000;
@@ -35,7 +36,10 @@ export class CallRecord implements Required<Cost> {
   /** Read and write units together. */
   capacityUnits = 0;
   writeCapacityUnits = 0;
-  /** The read units to show to the caller. Unless a read sets this, it shows one unit, which measures nothing. */
+  /**
+   * The read units to show to the caller. If a read does not set this, at most one unit is shown, which reveals nothing
+   * about the data.
+   */
   shownUnits: number | undefined = undefined;
 
   constructor(
@@ -44,7 +48,7 @@ export class CallRecord implements Required<Cost> {
   ) {}
 }
 
-/** What a caller is shown of some calls. */
+/** The total cost of some calls, as it is reported to the caller. */
 export class ShownCost {
   capacityUnits = 0;
   writeCapacityUnits = 0;
@@ -149,7 +153,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     return this.knownMemo;
   }
 
-  /** Where the caller is shown what the work costs. */
+  /** The total to which this work adds the cost that the caller sees. */
   get cost(): ShownCost | undefined {
     return this.showsCost ? this.owner.cost : undefined;
   }
@@ -209,7 +213,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     };
     try {
       if (!this.canRead(spending.usesReserve)) {
-        // Work that has read nothing lost its time behind other calls, so advice to ask for less would be wrong.
+        // If the work has read nothing, it ran out of time while waiting for other calls. Advice to ask for less would
+        // then be wrong.
         if (starting === expectedUnits || this.readUnits > 0 || this.owner.account.isSpent) return undefined;
         throw new GatewayError(
           'UPSTREAM_UNAVAILABLE',
@@ -343,7 +348,10 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     if (index >= 0) this.abortListeners.splice(index, 1);
   }
 
-  /** With `isOver`, all the calls start, only to find that they may not be sent. */
+  /**
+   * Starts the waiting calls for which there is room. With `isOver`, it releases all of them, and each then fails its
+   * own check before it is sent.
+   */
   startWaitingCalls(isOver = this.aborted): void {
     for (let call = this.waitingCalls[0]; call; call = this.waitingCalls[0]) {
       // The estimate may have learnt something while the call waited.

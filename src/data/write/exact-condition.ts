@@ -36,7 +36,8 @@ export function exactConditionOf(filter: Filter, keyRow: Row): ServiceCondition 
   const { table, key } = keyRow.view;
   const whole = translateFilter(filter, (condition, negated) => {
     const { kind, column, ignoreCase } = condition;
-    if (kind === 'contains' || ignoreCase) throw cannotSend(`it has no "${ignoreCase ? 'ignoreCase' : kind}"`);
+    if (kind === 'contains' || ignoreCase)
+      throw cannotSend(`it does not support "${ignoreCase ? 'ignoreCase' : kind}"`);
     if (column.origin && !table.inKey.has(column)) throw cannotSend(`it does not store "${column.field}"`);
     if (column.origin || column.slot < key.length) return compileFilter(condition)(keyRow) !== negated;
     if (condition.kind === 'isNull') return condition.operand !== negated ? isMissing(column) : isPresent(column);

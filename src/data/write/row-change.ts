@@ -9,15 +9,13 @@ import { AUTO_INCREMENT, type KeyValue, sizeOfValue, type Value } from '../../pr
 import type { Grant } from '../access/grants.js';
 import type { KnownRow } from '../access/key-reader.js';
 import { derive, fitsTemplates, valuesInKey } from '../keys/derive.js';
-import type { KnownValues } from '../keys/known-values.js';
-import { combinations } from '../keys/known-values.js';
+import { combinations, type KnownValues } from '../keys/known-values.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Filter } from '../rows/filter.js';
-import type { Projection } from '../rows/projection.js';
-import { planFetch } from '../rows/projection.js';
+import { type Projection, planFetch } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 
-/** Stored values by column. Null deletes one. */
+/** Stored values by column. Null deletes the column. */
 export type Values = ReadonlyMap<Column, Value | null>;
 
 export function checkValueSize(table: Table, column: Column, value: Value): void {
@@ -33,11 +31,14 @@ export function checkValueSize(table: Table, column: Column, value: Value): void
 
 /** One write of one row, with its derived columns filled in. */
 export class RowChange {
-  /** Every value that the write gives, those of the key included. */
+  /** Every value that the write sets, including the values of the key. */
   readonly values: Map<Column, Value | null>;
-  /** Undefined until the service has chosen a new row's key. */
+  /** Undefined if Tablestore will choose an auto-increment value of the key. */
   readonly position: Position | undefined;
-  /** The stored attributes that it writes or deletes. A source of the key is written only with a new row. */
+  /**
+   * The attributes to write or delete. An attribute from which the key is derived is written only if the row may be
+   * new.
+   */
   private readonly cells: readonly [Column, Value | null][];
 
   constructor(
@@ -93,7 +94,8 @@ export class RowChange {
     const { table, kind, upsert } = this.mutation;
     const known = new Map(this.cells);
     for (const column of this.increments.keys()) known.set(column, sums[column.name] as Value);
-    // Only the service knows the cells' timestamps, and an upsert that only deletes makes no row.
+    // The row must be read if cells are wanted, because only Tablestore knows their timestamps. It must also be read
+    // after an upsert that only deletes columns, because such an upsert does not create a row.
     if (projection.cells.length > 0 || (upsert && [...known.values()].every((value) => value === null)))
       return undefined;
     const cells: PlainCell[] = [];
@@ -106,7 +108,10 @@ export class RowChange {
     return decodeViewRows(encodeRows([{ key, cells }]), planFetch(table, table.key, projection).view)[0];
   }
 
-  /** Where one source of a key is hidden, callers give the stored column, which still holds the others. */
+  /**
+   * Recovers source values from the key. If one source of a derived column is hidden, callers give the derived column
+   * itself, which contains the other sources.
+   */
   private addSourcesInKey(position: Position): void {
     const { table } = this.mutation;
     for (const column of table.inKey) {
@@ -130,7 +135,9 @@ export class RowChange {
   private addDerived(column: Column): void {
     const value = derive(column, this.known);
     if (value === undefined)
-      throw badInput(`These values cannot make the key column "${column.field ?? 'of an index'}".`);
+      throw badInput(
+        `These values cannot make ${column.field ? `the key column "${column.field}"` : 'the key of an index'}.`,
+      );
     checkValueSize(this.mutation.table, column, value);
     this.values.set(column, value);
   }
@@ -139,16 +146,18 @@ export class RowChange {
 const listFields = (columns: readonly Column[]): string =>
   columns.flatMap(({ field }) => (field ? `"${field}"` : [])).join(', ');
 
-/** One write, as the caller and the config together give it. */
+/** One write, which combines the caller's arguments with the values from the config. */
 export interface WriteRequest {
   readonly values: Values;
   readonly increments: ReadonlyMap<Column, bigint>;
-  /** The config's condition, and the caller's. */
+  /** `if` is the condition from the config, and `callersIf` is the caller's own condition. */
   readonly if?: Filter;
   readonly callersIf?: Filter;
 }
 
-/** The change that each request asks for, with the caller's claims filled in. Throws unless each names a row of its own. */
+/**
+ * Builds the change for each request, with the caller's claims filled in. Throws if a key is incomplete or repeated.
+ */
 export function changesOf(
   mutation: Mutation,
   requests: readonly WriteRequest[],
@@ -169,7 +178,7 @@ export function changesOf(
 export const findMissingKey = ({ key }: Mutation, values: Values): Column | undefined =>
   key.find((column) => values.get(column) == null);
 
-/** Fills in the columns of the one rule that applies, where its claim has one value. */
+/** If exactly one rule applies, fills in each omitted column for which the rule's claim has a single value. */
 function withClaims({ kind, table, key }: Mutation, given: Values, [only, other]: readonly Grant[]): Values {
   if (!only || other || only.restrictions.length === 0) return given;
   const values = new Map(given);

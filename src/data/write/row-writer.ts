@@ -4,14 +4,13 @@ import { GatewayError } from '../../errors.js';
 import type { Grant } from '../access/grants.js';
 import type { KnownRow } from '../access/key-reader.js';
 import type { Permissions } from '../access/permissions.js';
-import { conditionsOf } from '../rows/filter.js';
+import { columnsOfFilter } from '../rows/filter.js';
 import { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
 import { exactConditionOf } from './exact-condition.js';
-import type { RowChange } from './row-change.js';
-import { changesOf, type WriteRequest } from './row-change.js';
-import { type Outcome, sendEach, sendTogether, UNMET } from './send.js';
-import { notYours, RowAccess } from './write-access.js';
+import { changesOf, type RowChange, type WriteRequest } from './row-change.js';
+import { CONDITION_FAILED, type Outcome, sendAtomically, sendEach } from './send.js';
+import { RowAccess, writeForbidden } from './write-access.js';
 
 export type WriteOutcome = KnownRow | GatewayError;
 
@@ -20,11 +19,13 @@ export interface PreparedWrite {
   readonly change: RowChange;
   /** Undefined if the rules have refused the change already. */
   readonly write?: RowWrite;
-  /** Says why the change was refused, whether by the rules or by the service's test of its condition. */
+  /**
+   * Returns the error for a change that was refused, either by the rules or because its condition failed in Tablestore.
+   */
   readonly explain: () => GatewayError | Promise<GatewayError>;
 }
 
-/** Writes the rows of one mutation for one caller: first `prepare`, and then `send`. A Viewer makes it. */
+/** Writes the rows of one mutation for one caller. Call `prepare` and then `send`. `Viewer.writer` creates it. */
 export class RowWriter {
   constructor(
     private readonly work: Work,
@@ -36,7 +37,7 @@ export class RowWriter {
   /** Fills in the caller's claims, and checks the rules. It may read rows, but it writes nothing. */
   prepare(requests: readonly WriteRequest[]): Promise<PreparedWrite[]> {
     const changes = changesOf(this.mutation, requests, this.grants);
-    // A verdict of `via` must be fresh for the write.
+    // A write must not rely on a cached result of `via`.
     this.permissions.forgetVia();
     return Promise.all(changes.map((change, at) => this.check(change, requests[at] as WriteRequest)));
   }
@@ -45,7 +46,7 @@ export class RowWriter {
   async send(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
     if (prepared.length === 0) return [];
     try {
-      return await (this.mutation.atomic ? this.writeTogether(prepared) : this.writeEach(prepared));
+      return await (this.mutation.atomic ? this.writeAtomically(prepared) : this.writeEach(prepared));
     } finally {
       // The write may have changed a row that `via` reads.
       this.permissions.forgetVia();
@@ -64,10 +65,10 @@ export class RowWriter {
   private async checkNew(change: RowChange): Promise<PreparedWrite> {
     const { work, mutation, permissions, grants } = this;
     const { autoIncrement, names } = mutation.table;
-    if (!(await permissions.passes(work, grants, change.known))) throw notYours(mutation);
+    if (!(await permissions.passes(work, grants, change.known))) throw writeForbidden(mutation);
     return {
       change,
-      // The service takes no condition with a key that it is to choose, and such a key is new.
+      // Tablestore accepts no condition with an auto-increment key. None is needed, because such a key is always new.
       write: change.toRowWrite({ exists: autoIncrement ? undefined : false }),
       explain: () => new GatewayError('ALREADY_EXISTS', `A ${names.row} with this key exists already.`),
     };
@@ -77,8 +78,7 @@ export class RowWriter {
     const { work, mutation, permissions, grants } = this;
     const { kind, table, upsert } = mutation;
     const access = new RowAccess(work, permissions, mutation, change, grants);
-    const tested = request.callersIf && conditionsOf(request.callersIf).map(({ column }) => column);
-    if (tested) await access.requireReading(tested, '"if"');
+    if (request.callersIf) await access.requireReading(columnsOfFilter(request.callersIf), '"if"');
     const probed = mutation.increments.filter((column) => canOverflow(change.increments.get(column)));
     if (probed.length > 0) await access.requireReading(probed, 'An increment beyond 32 bits');
     const ifs = [request.if, request.callersIf].filter((condition) => condition !== undefined);
@@ -89,7 +89,7 @@ export class RowWriter {
     const explain = async (): Promise<GatewayError> => {
       const { row } = table.names;
       const needsRead = ifs.length > 0 || !access.onlyTestsOwner;
-      // If that read fails too, the failed condition is still all that is certain.
+      // If the read that explains the failure also fails, the error can only say that the condition failed.
       const cause = needsRead ? await access.explain().catch(() => undefined) : 'missing';
       if (cause instanceof GatewayError) return cause;
       return cause === 'missing'
@@ -103,32 +103,34 @@ export class RowWriter {
 
   private async writeEach(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
     const writes = writesOf(prepared);
-    const outcomes = writes.length > 0 ? await sendEach(this.work, this.mutation, writes) : [];
-    return Promise.all(prepared.map((one) => settle(one, one.write ? (outcomes.shift() as Outcome) : UNMET)));
+    const outcomes = writes.length > 0 ? await sendEach(this.work, this.mutation.table, writes) : [];
+    return Promise.all(
+      prepared.map((one) => settle(one, one.write ? (outcomes.shift() as Outcome) : CONDITION_FAILED)),
+    );
   }
 
-  private async writeTogether(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
+  private async writeAtomically(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
     const writes = writesOf(prepared);
     const sent =
       writes.length === prepared.length
-        ? await sendTogether(this.work, this.mutation, writes)
-        : ({ row: prepared.findIndex(({ write }) => !write), failure: UNMET } as const);
+        ? await sendAtomically(this.work, this.mutation.table, writes)
+        : ({ row: prepared.findIndex(({ write }) => !write), failure: CONDITION_FAILED } as const);
     if (Array.isArray(sent)) return sent.map((result, at) => (prepared[at] as PreparedWrite).change.written(result));
 
     const { row, failure } = sent;
-    const error = failure === UNMET ? await (prepared[row ?? 0] as PreparedWrite).explain() : failure;
+    const error = failure === CONDITION_FAILED ? await (prepared[row ?? 0] as PreparedWrite).explain() : failure;
     if (row === undefined) throw error;
     const message = `No row was written, because rows[${row}] failed: ${error.message}`;
     throw new GatewayError(error.extensions.code, message, { ...error.extensions, row }, error.cause);
   }
 }
 
-// The service refuses a sum that overflows, so a caller could find a value by trying such amounts.
+// Tablestore refuses an increment that overflows, so a caller could discover a value by trying large amounts.
 const canOverflow = (amount = 0n): boolean => BigInt.asIntN(32, amount) !== amount;
 
 const writesOf = (prepared: readonly PreparedWrite[]): RowWrite[] =>
   prepared.map(({ write }) => write).filter((write) => write !== undefined);
 
 function settle({ change, explain }: PreparedWrite, outcome: Outcome): WriteOutcome | Promise<GatewayError> {
-  return outcome === UNMET ? explain() : outcome instanceof GatewayError ? outcome : change.written(outcome);
+  return outcome === CONDITION_FAILED ? explain() : outcome instanceof GatewayError ? outcome : change.written(outcome);
 }

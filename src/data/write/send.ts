@@ -1,4 +1,4 @@
-import type { KeyColumn, Mutation, Table } from '../../catalog/model.js';
+import type { KeyColumn, Table } from '../../catalog/model.js';
 import { inTransaction } from '../../client/local-transaction.js';
 import { TablestoreError } from '../../client/transport/errors.js';
 import {
@@ -12,25 +12,23 @@ import {
 import { GatewayError } from '../../errors.js';
 import { partOf } from '../../protocol/key-order.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
-import type { KeyValue } from '../../protocol/values.js';
-import { ProtocolError, sizeOfValue, type Value } from '../../protocol/values.js';
+import { type KeyValue, ProtocolError, sizeOfValue, type Value } from '../../protocol/values.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import type { Send, Work } from '../spending/work.js';
-import { nothingWritten } from '../spending/work.js';
+import { nothingWritten, type Send, type Work } from '../spending/work.js';
 
-/** The service refused the write, because its row or its columns did not meet the condition. */
-export const UNMET: unique symbol = Symbol('UNMET');
+/** Tablestore refused the write, because the row did not meet the write's condition. */
+export const CONDITION_FAILED: unique symbol = Symbol('CONDITION_FAILED');
 
-type Failure = typeof UNMET | GatewayError;
+type Failure = typeof CONDITION_FAILED | GatewayError;
 export type Outcome = WriteResult | Failure;
 
 const SINGLE_OPERATIONS = { put: 'PutRow', update: 'UpdateRow', delete: 'DeleteRow' } as const;
 
-/** Sends each write once, or again only if it was certainly not applied. */
-export function sendEach(work: Work, { table }: Mutation, writes: readonly RowWrite[]): Promise<Outcome[]> {
+/** Sends independent writes. A write is retried only if it was certainly not applied. */
+export function sendEach(work: Work, table: Table, writes: readonly RowWrite[]): Promise<Outcome[]> {
   const only = writes.length === 1 ? writes[0] : undefined;
   const operation = only ? SINGLE_OPERATIONS[only.type ?? 'put'] : 'BatchWriteRow';
-  const sending = sendAs(work, table, operation, writes, async (transport, options) =>
+  const sending = sendMetered(work, table, operation, writes, async (transport, options) =>
     only
       ? [await writeRow(transport, table.name, only, options)]
       : batchWriteRow(transport, table.name, writes, options),
@@ -41,10 +39,10 @@ export function sendEach(work: Work, { table }: Mutation, writes: readonly RowWr
   });
 }
 
-/** Writes all the rows or none. `row` is the first row that failed, if the cause was that row's own. */
-export async function sendTogether(
+/** Writes all the rows or none. `row` is the index of the first failed row, if the failure was specific to that row. */
+export async function sendAtomically(
   work: Work,
-  { table }: Mutation,
+  table: Table,
   writes: readonly RowWrite[],
 ): Promise<WriteResult[] | { row?: number; failure: Failure }> {
   const { name } = table.key[0] as KeyColumn;
@@ -58,39 +56,46 @@ export async function sendTogether(
       options,
     );
   try {
-    return await inTurn(work, `${table.name} ${partOf(value)}`, () =>
-      sendAs(work, table, 'BatchWriteRow', writes, send),
+    return await serializeByPartition(work, `${table.name} ${partOf(value)}`, () =>
+      sendMetered(work, table, 'BatchWriteRow', writes, send),
     );
   } catch (error) {
     if (error instanceof BatchWriteError) {
       const row = error.results.findIndex((result) => result instanceof Error);
       const [first, next] = error.results.slice(row);
-      // A call that fails as a whole gives all its rows the one error.
+      // If a whole call fails, all its rows have the same error object.
       return { row: first === next ? undefined : row, failure: failureOf(first, false) };
     }
     const { operation, code } = error as Partial<TablestoreError>;
     if (operation === 'StartLocalTransaction' && code === 'OTSParameterInvalid') {
-      const message = `An atomic mutation needs local transactions, and the table of ${table.names.row} does not have them on.`;
+      const message = `An atomic mutation needs local transactions, and the table of ${table.names.row} does not have them enabled.`;
       return { failure: new GatewayError('UPSTREAM_ERROR', `${message} Nothing was written.`, undefined, error) };
     }
-    // Until the commit, a failure of any kind ends in an abort.
+    // Any failure before the commit aborts the transaction, so only a failed commit may have been applied.
     return { failure: failureOf(error, operation === 'CommitTransaction') };
   }
 }
 
-/** Runs the transactions on one partition one after another. Sent together, they would only wait for each other's lock. */
-async function inTurn<Result>(work: Work, partition: string, transact: () => Promise<Result>): Promise<Result> {
-  const lastInLine = work.resources.shared.get('transactions', () => new Map<string, Promise<unknown>>());
-  const earlier = lastInLine.get(partition);
+/**
+ * Runs the transactions on one partition one at a time. Concurrent transactions would only compete for the partition's
+ * lock.
+ */
+async function serializeByPartition<Result>(
+  work: Work,
+  partition: string,
+  transact: () => Promise<Result>,
+): Promise<Result> {
+  const lastByPartition = work.resources.shared.get('transactions', () => new Map<string, Promise<unknown>>());
+  const earlier = lastByPartition.get(partition);
   const result = earlier ? work.within(earlier, nothingWritten).then(transact) : transact();
   const ended = Promise.allSettled([earlier, result]).then(() => {
-    if (lastInLine.get(partition) === ended) lastInLine.delete(partition);
+    if (lastByPartition.get(partition) === ended) lastByPartition.delete(partition);
   });
-  lastInLine.set(partition, ended);
+  lastByPartition.set(partition, ended);
   return result;
 }
 
-function sendAs<Result>(
+function sendMetered<Result>(
   work: Work,
   table: Table,
   operation: string,
@@ -108,27 +113,30 @@ function sendAs<Result>(
   return work.write(kind, bytes, (transport, options) =>
     send(transport, options).catch((error) => {
       // The service bills a read unit and a write unit for a failed condition, though its answer reports none.
-      const unmet = (error instanceof BatchWriteError ? error.results : [error]).filter(isUnmet).length;
-      options.meter.capacityUnits += 2 * unmet;
-      options.meter.writeCapacityUnits += unmet;
+      const failedConditions = (error instanceof BatchWriteError ? error.results : [error]).filter(
+        isConditionFailure,
+      ).length;
+      options.meter.capacityUnits += 2 * failedConditions;
+      options.meter.writeCapacityUnits += failedConditions;
       throw error;
     }),
   );
 }
 
-const isUnmet = (error: unknown): boolean => error instanceof TablestoreError && error.code === 'OTSConditionCheckFail';
+const isConditionFailure = (error: unknown): boolean =>
+  error instanceof TablestoreError && error.code === 'OTSConditionCheckFail';
 
 function failureOf(error: unknown, canBeApplied: boolean): Failure {
   if (error instanceof GatewayError) return error;
   // The service answered, but the row in its answer could not be read.
   if (error instanceof ProtocolError && canBeApplied) return outcomeUnknown(error);
   if (!(error instanceof TablestoreError)) throw error;
-  if (isUnmet(error)) return UNMET;
+  if (isConditionFailure(error)) return CONDITION_FAILED;
   const details = error.requestId === undefined ? undefined : { requestId: error.requestId };
   if (canBeApplied && error.mayHaveBeenApplied) return outcomeUnknown(error, details);
   if (error.code === 'OTSParameterInvalid') {
     const message =
-      'Tablestore refused these values, as it does a sum beyond 64 bits or an increment of a cell that is no integer.';
+      'Tablestore refused these values. An increment may have overflowed 64 bits, or its cell may not be an integer.';
     return new GatewayError('BAD_USER_INPUT', `${message} Nothing was written.`, details, error);
   }
   return upstreamError(error, 'write') as GatewayError;

@@ -2,10 +2,9 @@ import type { Column, Mutation, Table } from '../../catalog/model.js';
 import { forbidden, type GatewayError } from '../../errors.js';
 import { type Position, valueOfPart } from '../../protocol/key-order.js';
 import { RawText, type Value } from '../../protocol/values.js';
-import { columnsOfGrant, type Grant, givesEveryRow, refuses } from '../access/grants.js';
-import type { Permissions } from '../access/permissions.js';
-import { ruleValuesOf } from '../access/permissions.js';
-import { restrictedColumnsOf } from '../access/table-access.js';
+import { allowsEveryRow, columnsOfGrant, type Grant, refuses } from '../access/grants.js';
+import { type Permissions, ruleValuesOf } from '../access/permissions.js';
+import { restrictedColumnsOf, ruleColumnsOf } from '../access/table-access.js';
 import { valuesInKey } from '../keys/derive.js';
 import type { KnownValues } from '../keys/known-values.js';
 import { loaderOf } from '../rows/batch-get.js';
@@ -14,30 +13,34 @@ import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Work } from '../spending/work.js';
 import type { RowChange } from './row-change.js';
 
-// A longer list of a claim's values would crowd the write's own condition out of the service's 32 nodes.
-const MAX_OWNERS_IN_CONDITION = 6;
+// With more claim values than this, the write's own condition might not fit into Tablestore's limit of 32 filter nodes.
+const MAX_CLAIM_VALUES_IN_CONDITION = 6;
 
 const ALWAYS: Filter = { kind: 'and', terms: [] };
 const NEVER: Filter = { kind: 'or', terms: [] };
 
-export const notYours = ({ name }: Mutation): GatewayError => forbidden(`"${name}" may not write that row for you.`);
+export const writeForbidden = ({ name }: Mutation): GatewayError =>
+  forbidden(`"${name}" may not write that row for you.`);
 
-/** Grants of which the row must pass one, and the error if it passes none. */
+/** The row must pass at least one of the grants. Otherwise the write fails with `error`. */
 interface Requirement {
   readonly grants: readonly Grant[];
   readonly error: () => GatewayError;
 }
 
-/** What the access rules ask of the existing row that one update or delete names. */
+/** Applies the access rules to the existing row that an update or a delete targets. */
 export class RowAccess {
   private readonly table: Table;
   private readonly position: Position;
   private readonly inKey: KnownValues;
-  /** Key fields that only a hash holds. A row with another value of one is not the row that was named. */
+  /**
+   * The key fields that the key holds only as a hash. Hashes can collide, so the row's attributes must match these
+   * fields too.
+   */
   private readonly outsideKey: readonly Column[];
-  private readonly own: readonly Grant[];
+  private readonly applicable: readonly Grant[];
   private readonly requirements: Requirement[] = [];
-  /** Whether a failed condition can only mean that the caller has no such row. */
+  /** True if a failed condition can only mean that the row is missing or belongs to another user. */
   onlyTestsOwner: boolean;
 
   /** Throws FORBIDDEN if the claims alone refuse the write. */
@@ -55,22 +58,28 @@ export class RowAccess {
     this.outsideKey = table.keyFields.filter((column) => !table.inKey.has(column));
     const named: KnownValues = (column) =>
       this.outsideKey.includes(column) ? change.known(column) : this.inKey(column);
-    this.own = grants.filter((grant) => !refuses(grant, named));
-    if (this.own.length === 0) throw notYours(mutation);
+    this.applicable = grants.filter((grant) => !refuses(grant, named));
+    if (this.applicable.length === 0) throw writeForbidden(mutation);
 
     const isChanged = (column: Column): boolean =>
       !table.inKey.has(column) && (change.values.has(column) || change.increments.has(column));
-    const staying = this.own.filter(({ restrictions }) =>
+    const stillAllowing = this.applicable.filter(({ restrictions }) =>
       restrictions.every(({ column, parts }) => !isChanged(column) || parts.has(change.known(column) as Position)),
     );
-    const movesOut = (): GatewayError =>
-      forbidden(`"${mutation.name}" may not move a row out of the rule that gives it to you.`);
-    if (staying.length === 0) throw movesOut();
-    this.onlyTestsOwner = staying.length === this.own.length;
-    this.requirements.push({ grants: staying, error: this.onlyTestsOwner ? () => notYours(mutation) : movesOut });
+    const movesOutError = (): GatewayError =>
+      forbidden(`"${mutation.name}" may not change a row so that your access rule no longer allows it.`);
+    if (stillAllowing.length === 0) throw movesOutError();
+    this.onlyTestsOwner = stillAllowing.length === this.applicable.length;
+    this.requirements.push({
+      grants: stillAllowing,
+      error: this.onlyTestsOwner ? () => writeForbidden(mutation) : movesOutError,
+    });
   }
 
-  /** The outcome will tell the caller something of these columns, so they must be able to read them. */
+  /**
+   * Requires read access to the row and to the `tested` columns, because the write's outcome reveals something about
+   * them.
+   */
   async requireReading(tested: readonly Column[], what: string): Promise<void> {
     const { permissions, table } = this;
     const error = (): GatewayError => forbidden(`${what} tests a row or a column that you may not read.`);
@@ -82,7 +91,10 @@ export class RowAccess {
       this.requirements.push({ grants, error });
   }
 
-  /** What the service must test in the same step as the write. Throws FORBIDDEN if the key alone refuses it. */
+  /**
+   * The condition that Tablestore must test atomically with the write. Throws FORBIDDEN if the key is enough to refuse
+   * the write.
+   */
   async condition(): Promise<Filter> {
     const terms = await Promise.all(this.requirements.map((requirement) => this.conditionFor(requirement)));
     for (const column of this.outsideKey) {
@@ -94,12 +106,15 @@ export class RowAccess {
     return { kind: 'and', terms };
   }
 
-  /** After a failed condition, one read says whether the row is missing or another's, or is not for this write. */
+  /**
+   * Reads the row to explain a failed condition. Returns 'missing' if the row does not exist or belongs to another
+   * user, an error if another access requirement failed, and otherwise undefined.
+   */
   async explain(): Promise<GatewayError | 'missing' | undefined> {
     const { permissions, work } = this;
-    const known = await this.readRow([...this.own, ...this.requirements.flatMap(({ grants }) => grants)]);
+    const known = await this.readRow([...this.applicable, ...this.requirements.flatMap(({ grants }) => grants)]);
     const isNamed = known && this.outsideKey.every((column) => known(column) === this.change.known(column));
-    if (!isNamed || !(await permissions.passes(work, this.own, known))) return 'missing';
+    if (!isNamed || !(await permissions.passes(work, this.applicable, known))) return 'missing';
     for (const { grants, error } of this.requirements)
       if (!(await permissions.passes(work, grants, known))) return error();
     return undefined;
@@ -107,17 +122,19 @@ export class RowAccess {
 
   private async conditionFor({ grants, error }: Requirement): Promise<Filter> {
     const { permissions, work } = this;
-    if (grants.some(givesEveryRow)) return ALWAYS;
+    if (grants.some(allowsEveryRow)) return ALWAYS;
     const split = grants.map((grant) => splitGrant(grant, this.table));
     const verdicts = await Promise.all(split.map(({ onKey }) => permissions.passes(work, [onKey], this.inKey)));
-    const open = split.filter((_, at) => verdicts[at]).map(({ onRow }) => onRow);
-    if (open.length === 0) throw error();
-    if (open.some((grant) => columnsOfGrant(grant).length === 0)) return ALWAYS;
+    const remaining = split.filter((_, at) => verdicts[at]).map(({ onRow }) => onRow);
+    if (remaining.length === 0) throw error();
+    if (remaining.some((grant) => columnsOfGrant(grant).length === 0)) return ALWAYS;
 
-    const owners = open.flatMap(({ restrictions }) => restrictions).reduce((sum, { parts }) => sum + parts.size, 0);
+    const claimValues = remaining
+      .flatMap(({ restrictions }) => restrictions)
+      .reduce((sum, { parts }) => sum + parts.size, 0);
     const isPlain = (grant: Grant): boolean => !grant.via && !columnsOfGrant(grant).some(({ origin }) => origin);
-    if (owners <= MAX_OWNERS_IN_CONDITION && open.every(isPlain)) {
-      const terms = open.map(
+    if (claimValues <= MAX_CLAIM_VALUES_IN_CONDITION && remaining.every(isPlain)) {
+      const terms = remaining.map(
         ({ restrictions }): Filter => ({
           kind: 'and',
           terms: restrictions.map(({ column, parts }) => equalTo(column, parts)),
@@ -125,9 +142,10 @@ export class RowAccess {
       );
       return { kind: 'or', terms };
     }
-    // The service cannot test these rules, so the row is read, and the write requires the values that passed.
-    const known = await this.readRow(open);
-    for (const grant of known ? open : []) {
+    // Tablestore cannot test these rules. So the gateway reads and checks the row, and the write requires the checked
+    // values to be unchanged.
+    const known = await this.readRow(remaining);
+    for (const grant of known ? remaining : []) {
       if (!(await permissions.passes(work, [grant], known as KnownValues))) continue;
       return {
         kind: 'and',
@@ -138,7 +156,7 @@ export class RowAccess {
   }
 
   private async readRow(grants: readonly Grant[]): Promise<KnownValues | undefined> {
-    const columns = [...this.outsideKey, ...grants.flatMap(columnsOfGrant), ...grants.flatMap(storedColumnsOf)];
+    const columns = [...this.outsideKey, ...ruleColumnsOf(grants), ...grants.flatMap(storedColumnsOf)];
     const request = { position: this.position, projection: withColumns(KEY_ONLY, columns) };
     const row = await loaderOf(this.work, this.table).load(request);
     return row ? ruleValuesOf(this.work, row, columns) : undefined;
