@@ -156,7 +156,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   private async nextChange(): Promise<Change> {
     this.viewer.throwIfCancelled();
     const { position, row } = (await this.retry(() => this.withWork((work) => this.readNext(work)))) ?? {};
-    if (this.needsCheck) await this.retry(() => this.checkAccess());
+    // A check can need units. A RESET holds no row, so the check may wait for the event after it.
+    if (this.needsCheck && !(this.hasMissed && this.viewer.account.isSpent)) await this.retry(() => this.checkAccess());
     this.quietTicks = 0;
     if (this.hasMissed) {
       this.hasMissed = false;

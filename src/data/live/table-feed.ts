@@ -201,7 +201,8 @@ export class TableFeed {
         for (const change of changes) if (change.time < log.from) earlier.append(change);
         earlier.trim(since);
         if (!earlier.canBackfill || watermark >= log.from) break;
-        if (!(await work.waitForAllowance())) return;
+        // Other callers may be waiting for this read, so it must not wait for the payer's allowance.
+        if (work.aborted || work.owner.account.isSpent) return;
       }
     } catch (error) {
       if (!isGap(error)) throw this.toGatewayError(error);

@@ -3,6 +3,7 @@ import { MAX_RANGE_ROWS } from '../../protocol/limits.js';
 import { type KeyValue, RawText } from '../../protocol/values.js';
 import { KEY_ONLY } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
+import type { Holder } from '../spending/memory.js';
 import type { Spending, Work } from '../spending/work.js';
 import { completeRows, MAX_SPECULATIVE_ROWS } from './matches.js';
 import { CallSizer, type OpenRun, readChunk, type ScanOptions } from './read-chunk.js';
@@ -22,6 +23,7 @@ export interface Visit {
 /** Visits each match in the runs once, in any order, with concurrent calls. It never uses the budget's reserve. */
 export class ParallelScan {
   private readonly unread: Segment[];
+  private readonly passing: Holder = { heldBytes: 0 };
   private readonly spending: Spending;
   private readonly sizer = new CallSizer();
 
@@ -31,7 +33,7 @@ export class ParallelScan {
     runs: readonly Run[],
   ) {
     this.unread = runs.map((run) => ({ run }));
-    this.spending = { usesReserve: false, cost: options.cost, dropsRows: true };
+    this.spending = { usesReserve: false, cost: options.cost, passing: this.passing };
   }
 
   /** True if it visited every match. False if the budget ended first, or no more matches were wanted. */
@@ -53,6 +55,7 @@ export class ParallelScan {
         if (visited === undefined) return false;
         matched += visited;
       }
+      work.giveBack(this.passing);
       const capacityUnits = cost.capacityUnits - unitsBefore;
       this.sizer.record({ limit: limit * batch.length, matched, capacityUnits, mayHaveRejected });
 

@@ -54,7 +54,7 @@ export function showCostOf(work: Work, row: Row, unreadable: readonly Column[], 
 
 /** Reads each distinct key once, in calls of up to 100 keys. */
 async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
-  const { fetch, positions, cost, dropsRows } = request;
+  const { fetch, positions, cost, passing } = request;
   const { table } = fetch.view;
   const estimate = work.resources.estimates.of(table.name, 'BatchGetRow', fetch);
   const outcomes = new Map<Position, RowOutcome>();
@@ -78,7 +78,7 @@ async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutco
       return true;
     };
     try {
-      if (!(await work.read(estimate, maxRows, { usesReserve, cost, dropsRows }, send, decode))) unread ??= UNREAD;
+      if (!(await work.read(estimate, maxRows, { usesReserve, cost, passing }, send, decode))) unread ??= UNREAD;
     } catch (error) {
       if (!batch) unread ??= error as Error;
       for (const position of batch ?? []) outcomes.set(position, error as Error);
@@ -134,10 +134,10 @@ const NO_CACHE = { cache: false };
 
 /** The work's DataLoader for a table and a time range. A batch reads each key once, with all the wanted columns. */
 export function loaderOf(work: Work, table: Table, time?: TimeRange): RowLoader {
-  if (work.isSubscriber && !time) return { load: (request) => loadForSubscriber(work, table, request) };
+  const read = work.isSubscriber && !time ? readWithOtherSubscribers : readRequested;
   const readAll = async (requests: readonly RowRequest[]): Promise<(Row | null | Error)[]> => {
     let exhausted: Error | undefined;
-    return (await readRequested(work, table, requests, time)).map((outcome, at) => {
+    return (await read(work, table, requests, time)).map((outcome, at) => {
       if (outcome instanceof Row && requests[at]?.showsCost) showCostOf(work, outcome, []);
       if (outcome !== UNREAD) return outcome;
       exhausted ??= budgetExhausted('this row could be read');
@@ -183,14 +183,26 @@ export function chargeForShared(work: Work, table: Table, row: Row | null): void
   work.charge(record);
 }
 
-async function loadForSubscriber(work: Work, table: Table, request: RowRequest): Promise<Row | null> {
-  for (;;) {
-    if (work.owner.account.isSpent) await work.waitForAllowance();
-    if (!work.canRead(true)) throw budgetExhausted('this row could be read');
-    const row = await loadShared(work.resources, table, request);
-    if (row === UNREAD) continue;
-    chargeForShared(work, table, row);
-    if (row && request.showsCost) showCostOf(work, row, []);
-    return row;
-  }
+/**
+ * The cost of a shared batch is known only afterwards. So a piece of work joins one batch at a time, and checks its
+ * budget before each.
+ */
+function readWithOtherSubscribers(work: Work, table: Table, requests: readonly RowRequest[]): Promise<RowOutcome[]> {
+  const outcomes: RowOutcome[] = requests.map(() => UNREAD);
+  const readOne = async (request: RowRequest, at: number): Promise<void> => {
+    const row = await loadShared(work.resources, table, request).catch((error: Error) => error);
+    outcomes[at] = row;
+    if (row !== UNREAD && !(row instanceof Error)) chargeForShared(work, table, row);
+  };
+  const readAll = async (): Promise<RowOutcome[]> => {
+    while (outcomes.includes(UNREAD)) {
+      await work.waitForAllowance();
+      if (!work.canRead(true)) break;
+      await Promise.all(requests.map((request, at) => outcomes[at] === UNREAD && readOne(request, at)));
+    }
+    return outcomes;
+  };
+  const queue = work.memo.get('shared batches', () => ({ last: Promise.resolve(outcomes) }));
+  queue.last = queue.last.then(readAll, readAll);
+  return queue.last;
 }

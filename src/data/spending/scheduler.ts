@@ -17,11 +17,12 @@ export class Scheduler {
   private steps = 0;
   /** The waiting work of each caller. The caller who comes first in the map is served next. */
   private readonly queues = new Map<object, Waiter[]>();
+  private isTurnDue = false;
 
   /** Undefined if the steps may run now. Otherwise the promise resolves when it is the caller's turn. */
   request(caller: object, steps: number): Promise<void> | undefined {
-    if (this.steps === 0) setImmediate(this.startTurn);
-    if (this.steps < STEPS_PER_TURN) {
+    this.planNextTurn();
+    if (this.queues.size === 0 && this.steps + steps <= STEPS_PER_TURN) {
       this.steps += steps;
       return undefined;
     }
@@ -30,7 +31,13 @@ export class Scheduler {
     return new Promise((resume) => queue.push({ steps, resume }));
   }
 
+  private planNextTurn(): void {
+    if (!this.isTurnDue) setImmediate(this.startTurn);
+    this.isTurnDue = true;
+  }
+
   private readonly startTurn = (): void => {
+    this.isTurnDue = false;
     this.steps = 0;
     // A caller with more work goes to the end of the map, where this loop meets it again.
     for (const [caller, queue] of this.queues) {
@@ -41,6 +48,6 @@ export class Scheduler {
       resume();
       if (this.steps >= STEPS_PER_TURN) break;
     }
-    if (this.steps > 0) setImmediate(this.startTurn);
+    if (this.steps > 0) this.planNextTurn();
   };
 }

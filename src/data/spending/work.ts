@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timerMs } from '../../client/transport/exchange.js';
 import type { CallOptions, CancelSignal, Cost } from '../../client/transport/options.js';
-import { unlessAborted } from '../../client/transport/retry.js';
+import { unlessAborted, withTimeout } from '../../client/transport/retry.js';
 import type { Transport } from '../../client/transport/transport.js';
 import type { Limits } from '../../config/settings.js';
 import { budgetExhausted, GatewayError } from '../../errors.js';
@@ -96,12 +96,14 @@ export interface Spending {
   readonly usesReserve: boolean;
   /** The cost of the connection that the read is for. */
   readonly cost?: ShownCost;
-  /** True if the rows are looked at and not kept, so that their memory is free again after the call. */
-  readonly dropsRows?: boolean;
+  /** For rows that are looked at and not kept. It counts their memory, which the reader then frees with `giveBack`. */
+  readonly passing?: Holder;
 }
 
 /** Sends a call with these options, whose `meter` is the call's record. */
 export type Send<Result> = (transport: Transport, options: CallOptions & { meter: CallRecord }) => Promise<Result>;
+
+export type InTurn = <Result>(start: () => Promise<Result>) => Promise<Result>;
 
 interface WaitingCall {
   readonly kind: CallKind;
@@ -118,6 +120,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   readonly records: CallRecord[] = [];
   heldBytes = 0;
   hasWritten = false;
+  /** True once the work has waited for the caller's allowance in vain. */
+  isOutOfAllowance = false;
   /** Why the work as a whole has failed, if it has. */
   refusal: GatewayError | undefined = undefined;
   readonly limits: Limits;
@@ -229,25 +233,33 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       throw upstreamError(error);
     } finally {
       spending.cost?.add(meter);
-      if (spending.dropsRows || this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes)
-        memory.giveBack(this, MEMORY_PER_ANSWER_BYTE * answerBytes);
+      const bytes = MEMORY_PER_ANSWER_BYTE * answerBytes;
+      if (this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes) memory.giveBack(this, bytes);
+      else if (spending.passing) spending.passing.heldBytes += bytes;
       this.endCall(meter, expectedUnits);
     }
   }
 
-  /** Makes a call that writes `bytes`. Nothing cuts it short once it is sent, since its outcome would then be unknown. */
-  async write<T>(kind: CallKind, bytes: number, send: Send<T>): Promise<T> {
+  /**
+   * Makes a call that writes `bytes`. Nothing cuts it short once it is sent, since its outcome would then be unknown.
+   * `inTurn` can make the call wait for other writes. It is asked only once there is room for the call, so that those
+   * writes never wait for this caller's room.
+   */
+  async write<T>(kind: CallKind, bytes: number, send: Send<T>, inTurn?: InTurn): Promise<T> {
     let expectedUnits = this.startCall(kind, bytes, true);
     if (typeof expectedUnits !== 'number') expectedUnits = await expectedUnits;
     const meter = new CallRecord(kind.table, kind.operation);
-    try {
+    const start = async (): Promise<T> => {
       const now = Date.now();
-      this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
       if (this.reason) throw this.reason;
       if (now >= this.deadline || this.owner.account.isSpent) throw nothingWritten();
       this.hasWritten = true;
       const deadline = Math.max(this.deadline, now + Math.min(this.limits.timeoutMs, MIN_WRITE_MS));
-      return await send(this.resources.transport, { deadline, meter });
+      return send(this.resources.transport, { deadline, meter });
+    };
+    try {
+      this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
+      return await (inTurn ? inTurn(start) : start());
     } finally {
       meter.shownUnits = meter.capacityUnits - meter.writeCapacityUnits;
       this.endCall(meter, expectedUnits);
@@ -274,22 +286,19 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     while (account.isSpent && !this.aborted && Date.now() < this.deadline) {
       await sleep(timerMs(Math.min(account.msUntilRefilled, this.deadline - Date.now())), undefined, { ref: false });
     }
+    this.isOutOfAllowance ||= account.isSpent;
     return !account.isSpent && !this.aborted;
   }
 
   /** Settles as `promise` does, unless the work is cancelled or runs out of time first. */
-  async within<T>(promise: Promise<T>, onTimeout: () => Error): Promise<T> {
-    let timer: NodeJS.Timeout | undefined;
-    const timeout = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(onTimeout()), timerMs(this.deadline - Date.now()));
-    });
-    return unlessAborted(Promise.race([promise, timeout]), this).finally(() => clearTimeout(timer));
+  within<T>(promise: Promise<T>, onTimeout: () => Error): Promise<T> {
+    return withTimeout(unlessAborted(promise, this), this.deadline - Date.now(), () => Promise.reject(onTimeout()));
   }
 
   /** Announces steps that the work is about to take. If that gives a promise, the steps must wait for it. */
   pause(steps: number): Promise<void> | undefined {
     this.steps += steps;
-    if (this.steps < STEPS_PER_REQUEST) return this.turn;
+    if (this.steps < STEPS_PER_REQUEST || this.refusal) return this.turn;
     const turn = this.resources.scheduler.request(this.owner.account, this.steps)?.then(() => {
       if (this.turn === turn) this.turn = undefined;
     });
@@ -318,6 +327,12 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   hold(bytes: number): void {
     const { memory } = this.resources;
     if (!this.hasEnded && !memory.take(this, Math.ceil(bytes))) this.refuse(memory.refuse());
+  }
+
+  /** Frees the memory of the rows that were read with `passing`. */
+  giveBack(passing: Holder): void {
+    if (!this.hasEnded) this.resources.memory.giveBack(this, passing.heldBytes);
+    passing.heldBytes = 0;
   }
 
   /** Fails the work as a whole. */

@@ -14,7 +14,7 @@ import { partOf } from '../../protocol/key-order.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
 import { type KeyValue, ProtocolError, sizeOfValue, type Value } from '../../protocol/values.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import { nothingWritten, type Send, type Work } from '../spending/work.js';
+import { type InTurn, nothingWritten, type Send, type Work } from '../spending/work.js';
 
 /** Tablestore refused the write, because the row did not meet the write's condition. */
 export const CONDITION_FAILED: unique symbol = Symbol('CONDITION_FAILED');
@@ -56,8 +56,8 @@ export async function sendAtomically(
       options,
     );
   try {
-    return await serializeByPartition(work, `${table.name} ${partOf(value)}`, () =>
-      sendMetered(work, table, 'BatchWriteRow', writes, send),
+    return await sendMetered(work, table, 'BatchWriteRow', writes, send, (transact) =>
+      serializeByPartition(work, `${table.name} ${partOf(value)}`, transact),
     );
   } catch (error) {
     if (error instanceof BatchWriteError) {
@@ -101,6 +101,7 @@ function sendMetered<Result>(
   operation: string,
   writes: readonly RowWrite[],
   send: Send<Result>,
+  inTurn?: InTurn,
 ): Promise<Result> {
   let bytes = 0;
   for (const write of writes)
@@ -110,7 +111,7 @@ function sendMetered<Result>(
     operation,
     expectedUnits: () => writes.length + Math.ceil(bytes / CAPACITY_UNIT_BYTES),
   };
-  return work.write(kind, bytes, (transport, options) =>
+  const sendAndBill: Send<Result> = (transport, options) =>
     send(transport, options).catch((error) => {
       // The service bills a read unit and a write unit for a failed condition, though its answer reports none.
       const failedConditions = (error instanceof BatchWriteError ? error.results : [error]).filter(
@@ -119,8 +120,8 @@ function sendMetered<Result>(
       options.meter.capacityUnits += 2 * failedConditions;
       options.meter.writeCapacityUnits += failedConditions;
       throw error;
-    }),
-  );
+    });
+  return work.write(kind, bytes, sendAndBill, inTurn);
 }
 
 const isConditionFailure = (error: unknown): boolean =>

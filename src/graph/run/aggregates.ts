@@ -10,7 +10,6 @@ import type {
   Measure,
   Summary,
 } from '../../data/aggregate/request.js';
-import { whenReady } from '../../data/maybe-promise.js';
 import { shownValue } from '../../data/rows/column-values.js';
 import { badInput, budgetExhausted, GatewayError } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
@@ -22,8 +21,8 @@ import { outputScalarOf, presenterOf } from './presentation.js';
 
 // A count, a time or a type's name, in quotes.
 const SHORT_VALUE_BYTES = 32;
-// Each value is measured and converted before the executor gets it.
-const STEPS_PER_VALUE = 3;
+// Each value is converted before the executor gets it.
+const STEPS_PER_VALUE = 2;
 
 /** An aggregate or a group as the executor sees it. The values of each statistic are keyed by field name. */
 export type GroupNode = { key: unknown; count: number } & Record<Measure['statistic'], Record<string, unknown>>;
@@ -72,20 +71,21 @@ export class AggregateFields implements AggregateRequest {
   }
 
   /** The value of `groups`, or a list with the one value of `aggregate`. As in a large page, items can be promises. */
-  groupsOf(result: AggregateResult, info: GraphQLResolveInfo): GroupNode[] {
+  async groupsOf(result: AggregateResult, info: GraphQLResolveInfo): Promise<GroupNode[]> {
     const summary = this.byResponseKey.get(info.path.key) as SelectedSummary;
     const groups = result.summaries.get(summary) as readonly Group[] | GatewayError;
     if (groups instanceof GatewayError) throw groups;
     const { keyCopies, copies, fixedBytes, values } = summary.output;
-    const addToAnswer = (group: Group): GroupNode => {
+    for (const group of groups) {
+      const turn = this.size.work.pause(values);
+      if (turn) await turn;
       let bytes = fixedBytes + keyCopies * jsonBytes(group.key);
       for (const [at, value] of group.values.entries()) {
         if (!(value instanceof GatewayError)) bytes += (copies[at] as number) * jsonBytes(value);
       }
       this.size.add(values, bytes);
-      return toNode(group, summary);
-    };
-    return groups.map((group) => whenReady(this.size.pace(group, STEPS_PER_VALUE * values), addToAnswer) as GroupNode);
+    }
+    return groups.map((group) => this.size.pace(STEPS_PER_VALUE * values, () => toNode(group, summary)) as GroupNode);
   }
 }
 

@@ -64,14 +64,13 @@ export class AnswerSize {
     throw work.refusal;
   }
 
-  /** Adds rows, and returns the steps of work that the executor needs for them. */
-  addRows(rows: readonly Row[], output: RowOutput): number {
-    let [bound, likely, steps] = [0, 0, 0];
+  addRows(rows: readonly Row[], output: RowOutput): void {
+    let bound = 0;
+    let likely = 0;
     let values = rows.length * (output.columnCopies + output.keyCopies);
     for (const row of rows) {
       bound += output.upperBound(row);
       likely += output.likelyBytes(row);
-      steps += output.stepsOf(row);
     }
     this.addBytes(bound, () => rows.reduce((bytes, row) => bytes + output.measure(row), 0));
     for (const column of output.jsonColumns) {
@@ -79,19 +78,18 @@ export class AnswerSize {
       for (const row of rows) values += countJsonValues((row.value(column) as string | undefined) ?? '');
     }
     this.addValues(values, likely);
-    return steps;
   }
 
   /**
-   * An executor never yields to the event loop by itself. So if the scheduler asks for a pause, this wraps the value in
-   * a promise that resolves when the request may continue.
+   * An executor never yields to the event loop by itself. So if the scheduler asks for a pause before these steps, the
+   * value is made only afterwards, and the executor gets a promise.
    */
-  pace<Value>(value: Value, steps: number): MaybePromise<Value> {
+  pace<Value>(steps: number, make: () => Value): MaybePromise<Value> {
     const turn = this.work.pause(steps);
-    if (!turn) return value;
+    if (!turn) return make();
     return turn.then(() => {
       this.cellValues = 0;
-      return value;
+      return make();
     });
   }
 
@@ -100,6 +98,6 @@ export class AnswerSize {
    */
   paceCells<Cell>(cells: Cell[], values: number): MaybePromise<Cell[]> {
     this.cellValues += values;
-    return this.cellValues > 2 * STEPS_PER_TURN ? this.pace(cells, values) : cells;
+    return this.cellValues > 2 * STEPS_PER_TURN ? this.pace(values, () => cells) : cells;
   }
 }

@@ -18,9 +18,7 @@ export function resolveCells(
   args: CellArguments,
   info: GraphQLResolveInfo,
 ): MaybePromise<Cell[]> {
-  const { refusal, hasWritten } = execution.work;
-  // A refused answer is dropped, and an error from each of its many lists would cost more than they do.
-  if (refusal && !hasWritten && execution.executable) return [];
+  if (execution.isDropped) return [];
   const { query, fixedBytes, fieldCount, names, values } = execution.once(info, () => {
     if (args.columns) execution.hints?.checkColumns(args.columns, row.view.table, info);
     const fields = subfieldsOf(execution.planOf(info));

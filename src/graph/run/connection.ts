@@ -50,8 +50,8 @@ export class Connection {
   /** For a page of a table or an index: the query and the arguments that the page was read with. */
   origin: (List & { readonly args: ConnectionArguments }) | undefined = undefined;
   knownList: string | undefined = undefined;
-  /** True if the page is too large for one turn of the event loop, so that its rows reach the executor in turns. */
-  isPaced = false;
+  /** The steps of work that the executor takes for the page. */
+  readonly steps: number = 0;
   private scan: Promise<AggregateResult> | undefined;
   private knownNodes: RowNode[] | undefined;
   private knownEdges: Edge[] | undefined;
@@ -63,7 +63,9 @@ export class Connection {
     readonly aggregates: AggregateFields,
     private readonly toNode: (row: Row) => RowNode,
     private readonly size: AnswerSize,
-  ) {}
+  ) {
+    for (const row of pageInfo.rows) this.steps += selection.output.stepsOf(row);
+  }
 
   /**
    * Runs the aggregate scan once. It starts together with the page's relations, so it cannot use up their budget first.
@@ -90,11 +92,16 @@ export class Connection {
     return this.knownEdges;
   }
 
-  /** The items of a paced page can be promises. The executors allow that, but Pothos's types do not. */
+  /**
+   * If the page is too large for one turn of the event loop, its items are promises that resolve in several turns. The
+   * executors allow that, but Pothos's types do not.
+   */
   private listOf<Item>(toItem: (row: Row, index: number) => Item): Item[] {
     const { rows } = this.pageInfo;
-    if (!this.isPaced) return rows.map(toItem);
-    return rows.map((row, index) => this.size.pace(toItem(row, index), this.selection.output.stepsOf(row)) as Item);
+    if (this.steps <= STEPS_PER_TURN) return rows.map(toItem);
+    return rows.map(
+      (row, index) => this.size.pace(this.selection.output.stepsOf(row), () => toItem(row, index)) as Item,
+    );
   }
 }
 
@@ -139,13 +146,14 @@ export abstract class PagedField {
     const { size } = this.execution;
     const { output, fixedBytes, pageCursors } = this.selection;
     const page = connection.pageInfo;
-    const steps = size.addRows(page.rows, output);
-    size.addBytes(
-      fixedBytes + pageCursors * MAX_CURSOR_BYTES,
-      () => fixedBytes + pageCursors * Math.max(page.startCursor?.length ?? 0, page.endCursor?.length ?? 0),
-    );
-    connection.isPaced = steps > STEPS_PER_TURN;
-    return size.pace(connection, steps);
+    return size.pace(Math.min(connection.steps, STEPS_PER_TURN), () => {
+      size.addRows(page.rows, output);
+      size.addBytes(
+        fixedBytes + pageCursors * MAX_CURSOR_BYTES,
+        () => fixedBytes + pageCursors * Math.max(page.startCursor?.length ?? 0, page.endCursor?.length ?? 0),
+      );
+      return connection;
+    });
   }
 }
 

@@ -65,6 +65,14 @@ export class Execution {
     return this.viewer.backend.limits;
   }
 
+  /** True if the answer will be replaced by one error, so that nothing more needs to be resolved. */
+  get isDropped(): boolean {
+    return this.work.refusal !== undefined && !this.work.hasWritten && this.executable !== undefined;
+  }
+
+  /** Throws the error of a field. In a dropped answer it gives null, because thousands of errors would take long to make. */
+  readonly fail = (error: unknown): null => (this.isDropped ? null : rethrowCoded(error));
+
   /** Runs `make` once for a field of the operation, however many parent rows the field has. */
   once<T>(info: GraphQLResolveInfo, make: () => T): T {
     return this.fields.get(info.fieldNodes, make);
@@ -153,8 +161,15 @@ export class Executions {
   resolver<Parent, Args, Result>(
     resolve: Resolve<Parent, Args, Result>,
   ): (parent: Parent, args: Args, context: GatewayContext, info: GraphQLResolveInfo) => Result {
-    return (parent, args, context, info) =>
-      this.within(context, info, (execution) => resolve(execution, parent, args, info));
+    return (parent, args, context, info) => {
+      const execution = this.of(context, info);
+      try {
+        const result = resolve(execution, parent, args, info);
+        return result instanceof Promise ? (result.catch(execution.fail) as Result) : result;
+      } catch (error) {
+        return execution.fail(error) as Result;
+      }
+    };
   }
 
   /** Starts an Execution where the gateway has none: in a subscription's event source, or under another server. */
@@ -168,7 +183,8 @@ export class Executions {
     // Nothing signals the end of this work, so it is ended at once and holds memory only while it reads.
     viewer.endWork(work);
     const execution = new Execution(viewer, new AnswerSize(work));
-    if (info) this.external.set(info.variableValues, execution);
+    // A subscription's source keeps one `info` for its whole life, but each of its reads needs a budget of its own.
+    if (info && !subscriber) this.external.set(info.variableValues, execution);
     return execution;
   }
 }

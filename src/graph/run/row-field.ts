@@ -59,7 +59,11 @@ export class RowField {
     // One field can write a row twice, so a row that was just written replaces an earlier read.
     const reading = (!written && this.reads.get(position)) || this.keys.read(parts, written);
     this.reads.set(position, reading);
-    return whenReady(reading, (row) => row && size.pace(this.toNode(row), size.addRows([row], output)));
+    const addToAnswer = (row: Row): RowNode => {
+      size.addRows([row], output);
+      return this.toNode(row);
+    };
+    return whenReady(reading, (row) => row && size.pace(output.stepsOf(row), () => addToAnswer(row)));
   }
 }
 
@@ -84,7 +88,7 @@ export function resolveNodes(
   info: GraphQLResolveInfo,
 ): Promise<RowNode | null | Error>[] {
   checkIdCount(ids.length, execution.limits);
-  return resolveEach(ids, finderById(execution, nodesOf, info));
+  return resolveEach(execution, ids, finderById(execution, nodesOf, info));
 }
 
 /** Makes a function that finds one field's rows by id. With `only`, an id of any other table gives null. */
@@ -108,9 +112,10 @@ export function finderById(
 
 /** An item that fails becomes an Error at its index, so that the other items still resolve. */
 export function resolveEach<Item>(
+  execution: Execution,
   items: readonly Item[],
   find: (item: Item) => MaybePromise<RowNode | null>,
 ): Promise<RowNode | null | Error>[] {
   const findOne = async (item: Item): Promise<RowNode | null> => find(item);
-  return items.map((item) => findOne(item).catch((error: Error) => toCodedError(error)));
+  return items.map((item) => findOne(item).catch((error: Error) => (execution.isDropped ? null : toCodedError(error))));
 }

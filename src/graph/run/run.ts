@@ -12,6 +12,8 @@ import { EXECUTION, Execution, type GatewayContext } from './execution.js';
 import { Hints } from './hints.js';
 
 const BYTES_PER_VARIABLE_VALUE = 64;
+// A value is coerced, and can be an id that starts a read.
+const STEPS_PER_VARIABLE_VALUE = 5;
 // An operation that spends more than this share of a budget is logged, at most once in this interval.
 const COSTLY = { share: 0.25, intervalMs: 60_000 };
 const MAX_LOGGED_NAME_LENGTH = 100;
@@ -56,7 +58,7 @@ export async function execute(
   const hints = seesSchema ? new Hints() : undefined;
   context[EXECUTION] = new Execution(viewer, size, executable, hints);
   work.hold(BYTES_PER_SELECTION * plan.selections + BYTES_PER_VARIABLE_VALUE * variableValues);
-  const turn = work.pause(executable.stepsToStart + variableValues);
+  const turn = work.pause(executable.stepsToStart + STEPS_PER_VARIABLE_VALUE * variableValues);
   if (turn) await turn;
   const starts = !work.refusal;
   const args = { rootValue, contextValue: context, variableValues: variables, hideSuggestions: !seesSchema };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSourceEventStream, type ExecutionResult, locatedError } from 'graphql';
 import { backoffMs } from '../../client/transport/retry.js';
+import { Subscriber } from '../../data/live/subscriber.js';
 import { isMemoryRefusal } from '../../data/spending/memory.js';
 import type { Work } from '../../data/spending/work.js';
 import type { Viewer } from '../../data/viewer.js';
@@ -149,6 +150,12 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     const result = await execute(request, this.prepared, new AnswerSize(work), event);
     const newerEvent = context[EXECUTION]?.newerEvent;
     context[EXECUTION] = undefined;
+    if (work.isOutOfAllowance && this.source instanceof Subscriber) {
+      // The event may lack rows, so the client is told to query again instead.
+      this.endWork();
+      this.source.missed();
+      return this.executeNext();
+    }
     const waitsForMemory = isMemoryRefusal(work.refusal) && attempt < MAX_ATTEMPTS;
     if (!newerEvent && !waitsForMemory) {
       // If a whole event is refused, the subscription ends. Continuing would hide a change from the client.

@@ -57,8 +57,8 @@ function defineChange(
         return value;
       } catch (error) {
         // The subscription must end, because an UPSERT without its row would move `since` past a change that the caller
-        // never got. An event that is refused as a whole is tried again, or ends the subscription by itself.
-        if (!execution.work.refusal) execution.viewer.cancel(error as Error);
+        // never got. An event that fails as a whole is tried again, becomes a RESET, or ends the subscription by itself.
+        if (!execution.work.refusal && !execution.work.isOutOfAllowance) execution.viewer.cancel(error as Error);
         throw error;
       }
     }) as never;
@@ -119,13 +119,14 @@ function defineChange(
       nullable: false,
       description: `Sends the changes to a page of \`${source.names.field}\`, from any writer. Pass the page's \`key\`, \`range\` and \`filter\`.`,
       args: toArguments(t.arg, { key, range, filter, list, since }) as never,
-      subscribe: executions.resolver((execution, _, args: ChangesArguments, info) =>
-        Subscriber.open(
-          execution.viewer,
-          watchedList(execution, source, args, info),
-          args.since == null ? undefined : decodeSince(args.since),
+      subscribe: (_, args: ChangesArguments, context, info) =>
+        executions.within(context, info, (execution) =>
+          Subscriber.open(
+            execution.viewer,
+            watchedList(execution, source, args, info),
+            args.since == null ? undefined : decodeSince(args.since),
+          ),
         ),
-      ),
       resolve: (event, { list }: ChangesArguments) => ({ ...(event as Change), list }),
     });
   });

@@ -52,7 +52,7 @@ export function defineSubgraph(types: TypeRegistry): void {
       extensions: { ...reads('ids'), ...GIVES_ROWS },
       resolve: executions.resolver((execution, _, { representations }: { representations: unknown[] }, info) => {
         checkIdCount(representations.length, execution.limits, 'representations');
-        return resolveEach(representations as Input[], finderOf(types, byTypeName, execution, info));
+        return resolveEach(execution, representations as Input[], finderOf(types, byTypeName, execution, info));
       }) as never,
     }),
   );

@@ -1,7 +1,7 @@
 import type { GraphQLParams } from 'graphql-yoga';
 import type { Operation } from '../../graph/plan/operation.js';
 import type { Session } from '../../graph/run/execution.js';
-import type { HttpSession } from './operations.js';
+import type { HttpSession, WaitUntil } from './operations.js';
 import { contextOf, runOperation } from './operations.js';
 import type { HttpAnswer } from './reply.js';
 import { jsonMediaTypeFor, paramsOfJsonPost } from './request.js';
@@ -31,6 +31,8 @@ export class Endpoint {
     return (this.loaded as YogaRoute).Request;
   }
 
+  private readonly waitUntil: WaitUntil = (work) => (this.loaded as YogaRoute).waitUntil(work);
+
   async answer(session: HttpSession, body: string | undefined): Promise<HttpAnswer> {
     const { documents, persistedQueries, plugins } = this.parts;
     const { request, size } = session;
@@ -47,7 +49,7 @@ export class Endpoint {
       params && typeof query === 'string' && orUndefined(() => this.operationOf(query, params, session));
     if (!operation || operation.kind === 'subscription') return (await this.yoga()).answer(session, body);
 
-    const context = contextOf(session, params);
+    const context = contextOf(session, this.waitUntil, params);
     const result = await runOperation({ operation, variables: params.variables ?? {}, context, session });
     if (result.errors) return (await this.yoga()).answerWithErrors(result, mediaType);
     return { status: 200, headers: { 'content-type': `${mediaType}; charset=utf-8` }, body: JSON.stringify(result) };

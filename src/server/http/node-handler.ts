@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import type { Memory } from '../../data/spending/memory.js';
 import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
@@ -80,7 +81,7 @@ export function createNodeHandler(router: Router, source: RequestSource, logger:
         http.disconnect();
       } else if (!send(http, answer, last, router.memory)) {
         if ('ok' in given) for (const [name] of given.headers) res.removeHeader(name);
-        send(http, unavailableReply(http, router.memory.refuse()), last, router.memory);
+        send(http, unavailableReply(http, router.memory.refuse()), router.finalHeaders(http, headerOf), router.memory);
       }
     } catch (error) {
       if (res.destroyed || req.errored) return;
@@ -126,11 +127,14 @@ async function writePieces(res: ServerResponse, delivery: Delivery): Promise<voi
   if (res.destroyed) return stop();
   // Middleware that compresses passes on the drain event, but not the callback of a write.
   res.on('drain', () => resume?.()).on('close', stop);
-  for (let piece = await delivery.nextPiece(); piece && !res.destroyed; piece = await delivery.nextPiece()) {
-    if (res.write(piece)) continue;
+  // No piece is kept in a variable of this function, where it would stay for as long as the next event takes to come.
+  const write = (piece: Uint8Array | undefined): MaybePromise<boolean> => {
+    if (!piece || res.destroyed) return false;
+    if (res.write(piece)) return true;
     delivery.watchClient();
-    await new Promise<void>((resolve) => (resume = resolve));
-  }
+    return new Promise((resolve) => (resume = () => resolve(true)));
+  };
+  while (await whenReady(delivery.nextPiece(), write));
   // A closing server drops each connection whose response has ended, even with bytes unsent. So the response ends last.
   res.end();
 }

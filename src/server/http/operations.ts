@@ -33,10 +33,20 @@ const LAZY_REQUEST: PropertyDescriptor = {
   },
 };
 
+/** Makes a shutdown wait for work that outlasts its request. */
+export type WaitUntil = (work: Promise<void> | undefined) => void;
+
 /** The context of resolvers and plugins. It is the same for every method and transport. */
-export function contextOf(session: HttpSession, params?: GraphQLParams): GatewayContext {
+export function contextOf(session: HttpSession, waitUntil: WaitUntil, params?: GraphQLParams): GatewayContext {
   const { request, viewer } = session;
-  const context = { req: request.req, res: request.res, claims: viewer.caller.claims, params, [SESSION]: session };
+  const context = {
+    req: request.req,
+    res: request.res,
+    claims: viewer.caller.claims,
+    params,
+    waitUntil,
+    [SESSION]: session,
+  };
   return Object.defineProperty(context, 'request', LAZY_REQUEST);
 }
 

@@ -24,7 +24,7 @@ import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { batchPlugin } from './batch.js';
-import type { HttpSession } from './operations.js';
+import type { HttpSession, WaitUntil } from './operations.js';
 import { contextOf, runOperation, sessionOf } from './operations.js';
 import type { PersistedQueries } from './persisted-queries.js';
 import { NO_COST, refusal } from './reply.js';
@@ -81,13 +81,18 @@ export class YogaRoute {
     });
   }
 
+  readonly waitUntil: WaitUntil = (work) => this.yoga.waitUntil(work);
+
   get Request(): typeof Request {
     return this.yoga.fetchAPI.Request;
   }
 
   async answer(session: HttpSession, body: string | undefined): Promise<Response> {
     const request = session.request.toRequest(body);
-    const response = await this.yoga.handleRequest(request, Object.assign(contextOf(session), { request }));
+    const response = await this.yoga.handleRequest(
+      request,
+      Object.assign(contextOf(session, this.waitUntil), { request }),
+    );
     // A plugin can answer in place of a subscription that has begun.
     if (response.headers.has('content-length')) session.viewer.cancel(new Error('The request has its answer.'));
     return response;
@@ -99,7 +104,7 @@ export class YogaRoute {
     const { url, headers } = session.request.toRequest();
     const request = new this.Request(url, { method: 'POST', headers });
     try {
-      const context = Object.assign(contextOf(session), { request });
+      const context = Object.assign(contextOf(session, this.waitUntil), { request });
       return (await this.yoga.getResultForParams({ params, request }, context as never)) as Subscribed;
     } catch (error) {
       return { errors: [this.mask(error)] };

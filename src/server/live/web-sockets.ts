@@ -1,6 +1,14 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { type ExecutionArgs, type GraphQLError, type GraphQLFormattedError, type GraphQLSchema, parse } from 'graphql';
+import {
+  type ExecutionArgs,
+  type ExecutionResult,
+  type FormattedExecutionResult,
+  type GraphQLError,
+  type GraphQLFormattedError,
+  type GraphQLSchema,
+  parse,
+} from 'graphql';
 import { CloseCode, handleProtocols, makeServer, type Server } from 'graphql-ws';
 import { WebSocketServer } from 'ws';
 import type { Limits } from '../../config/settings.js';
@@ -54,8 +62,8 @@ export class WebSockets {
       onConnect: ({ extra, connectionParams }) => this.accept(extra, connectionParams),
       onSubscribe: ({ extra: client }, _, payload) => client.whilePreparing(() => this.prepare(client, payload)),
       onComplete: ({ extra: client }, _, payload) => client.end(payload),
-      subscribe: ({ rootValue }) => rootValue as Subscribed,
-      onNext: (_, __, ___, ____, result) => result.errors && { ...result, errors: result.errors.map(format) },
+      subscribe: ({ rootValue }) => inEnvelopes(rootValue as Subscribed),
+      onNext: (_, __, ___, ____, next) => takeResult(next as Envelope),
       onError: (_, __, ___, errors) => errors.map(format),
     });
   }
@@ -165,6 +173,27 @@ export class WebSockets {
       session?.viewer.endWork(session.size.work);
     }
   }
+}
+
+/** graphql-ws keeps each value until the next one comes. So a result travels in an envelope, which is then emptied. */
+interface Envelope extends ExecutionResult {
+  result?: ExecutionResult;
+}
+
+function inEnvelopes(results: Subscribed): Envelope | AsyncIterableIterator<Envelope> {
+  if (!(Symbol.asyncIterator in results)) return { result: results };
+  const envelopes: AsyncIterableIterator<Envelope> = {
+    [Symbol.asyncIterator]: () => envelopes,
+    next: () => results.next().then(({ done, value }) => ({ done, value: { result: value } })),
+    return: async () => (await results.return?.()) as IteratorResult<Envelope>,
+  };
+  return envelopes;
+}
+
+function takeResult(envelope: Envelope): FormattedExecutionResult {
+  const { result } = envelope;
+  envelope.result = undefined;
+  return { ...result, errors: result?.errors?.map(format) };
 }
 
 /** Removes Yoga's own extensions, which apply only to HTTP responses. */
