@@ -126,12 +126,13 @@ const moduleCount: SpendingCase = {
   async run(context) {
     const { check, unitsRead } = context;
     const [ann, startedAt] = [context.caller('ann'), performance.now()];
+    const atStartUp = unitsRead();
     let [counts, shown] = [0, 0];
     for await (const event of ann.subscribe('subscription { counts }')) {
       if (event.data?.counts > 0) counts++;
       shown += unitsShown(event);
     }
-    const spent = unitsRead();
+    const spent = unitsRead() - atStartUp;
     check(counts === COUNTS, `only ${counts} events had a count`);
     check(shown === spent, `the events showed a cost of ${shown} units, but ${spent} were spent`);
     return `${shown} of ${spent} units shown. With queries, ${await spendAllowance(context, ann, startedAt)} in all`;

@@ -1,5 +1,6 @@
+import { createHash, type Hash } from 'node:crypto';
 import type { Dispatcher } from 'undici';
-import type { HeaderValues } from '../../protocol/signature.js';
+import { contentMd5, type HeaderValues } from '../../protocol/signature.js';
 import { TablestoreError } from './errors.js';
 import type { CallOptions } from './options.js';
 
@@ -23,6 +24,8 @@ export interface HttpResponse {
   status: number;
   headers: HeaderValues;
   body: Buffer;
+  /** The MD5 of the body as it arrived, in base64. */
+  md5: string;
 }
 
 export interface ExchangeListener {
@@ -47,6 +50,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private headers: HeaderValues = {};
   private readonly chunks: Buffer[] = [];
   private bytes = 0;
+  /** An answer of several chunks is hashed as they arrive, because hashing a large one at once would stall other work. */
+  private hash: Hash | undefined;
   private knowsLength = false;
 
   constructor(private readonly listener: ExchangeListener) {}
@@ -75,6 +80,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (this.chunks.length === 1) this.hash = createHash('md5').update(this.chunks[0] as Buffer);
+    this.hash?.update(chunk);
     this.chunks.push(chunk);
     this.bytes += chunk.length;
     this.listener.onProgress();
@@ -87,7 +94,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     const body = this.chunks.length === 1 ? (this.chunks[0] as Buffer) : Buffer.concat(this.chunks, this.bytes);
     this.controller = undefined;
-    this.outcome ??= { status: this.status, headers: this.headers, body };
+    this.outcome ??= {
+      status: this.status,
+      headers: this.headers,
+      body,
+      md5: this.hash?.digest('base64') ?? contentMd5(body),
+    };
     this.listener.onEnded();
   }
 

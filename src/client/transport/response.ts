@@ -1,5 +1,5 @@
 import { type ConsumedCapacity, decodeMessage, type Operation, type ResponseOf } from '../../protocol/messages.js';
-import { contentMd5, type Signer } from '../../protocol/signature.js';
+import type { Signer } from '../../protocol/signature.js';
 import { ProtocolError } from '../../protocol/values.js';
 import { TablestoreError } from './errors.js';
 import type { HttpResponse } from './exchange.js';
@@ -29,7 +29,7 @@ export function openResponse<O extends Operation>(
   }
   if (!isFromService) throw failure('InvalidResponse', 'The answer came from something other than Tablestore.');
   const md5 = headers['x-ots-contentmd5'];
-  if ((status === 200 || md5 !== undefined) && md5 !== contentMd5(body)) {
+  if ((status === 200 || md5 !== undefined) && md5 !== answer.md5) {
     throw failure('InvalidResponse', 'The answer does not match its MD5.');
   }
   if (status === 200 && headers.authorization !== signer.signResponse(operation, accessKeyId, headers)) {

@@ -77,6 +77,7 @@ export function planScan(source: Source, wanted: Projection, filter?: Filter, ti
     // The service may scan more rows than `limit` under a filter, so the cost of a call depends on the filter too.
     costKey: serviceFilter ? `${fetch.costKey} ${serviceFilter.toString('latin1')}` : fetch.costKey,
     isKeyOnly: fetch.isKeyOnly && !serviceFilter && !time,
+    memoryPerRow: fetch.memoryPerRow,
     base: needsBase
       ? {
           fetch: planFetch(table, table.key, withColumns(projection, key)),

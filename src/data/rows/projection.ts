@@ -13,6 +13,10 @@ export interface Projection {
 
 export const KEY_ONLY: Projection = { columns: new Set(), cells: [] };
 
+// A decoded row has a slot for every column of its table, however few were fetched.
+const ROW_BYTES = 120;
+const SLOT_BYTES = 8;
+
 /** How to read a projection: the fields of the request, and the view to decode its answer with. */
 export interface Fetch extends ReadShape {
   readonly request: CellSelection;
@@ -90,7 +94,8 @@ export function planFetch(table: Table, key: readonly KeyColumn[], projection: P
     fetched: columnsToGet || table.wide ? table.columns.filter(isFetched) : undefined,
   };
   const costKey = `${columnsToGet?.toSorted()} ${startColumn} ${endColumn} ${maxVersions} ${describeTime(time)}`;
-  return { request, view, costKey, isKeyOnly: columnsToGet?.length === key.length };
+  const memoryPerRow = ROW_BYTES + SLOT_BYTES * table.columns.length;
+  return { request, view, costKey, isKeyOnly: columnsToGet?.length === key.length, memoryPerRow };
 }
 
 /** It is not known whether the service returns a row that has no cell in such a range of names. */

@@ -18,6 +18,8 @@ export interface CallKind {
   readonly operation: string;
   /** The capacity units to set aside while a call for this many rows is in flight. */
   expectedUnits(rows: number): number;
+  /** The memory that a decoded row takes beside its values. */
+  readonly memoryPerRow?: number;
 }
 
 /** Estimates the cost of a row from recent reads of the same table and columns. */
@@ -30,6 +32,7 @@ export class Estimate implements CallKind {
     readonly operation: 'GetRange' | 'BatchGetRow',
     /** The cost to assume for each row until enough rows have been seen. */
     private readonly worstUnitsPerRow: number,
+    readonly memoryPerRow: number,
   ) {}
 
   expectedUnits(rows: number): number {
@@ -56,18 +59,19 @@ export interface ReadShape {
   /** The same for two reads of the same columns, versions and filter. */
   readonly costKey: string;
   readonly isKeyOnly: boolean;
+  readonly memoryPerRow: number;
 }
 
 /** The estimates of one gateway. They decide how many calls start together, and how large a batch is. */
 export class Estimates {
   private readonly byKey = new LRUCache<string, Estimate>(CACHE);
 
-  of(table: string, operation: Estimate['operation'], { costKey, isKeyOnly }: ReadShape): Estimate {
+  of(table: string, operation: Estimate['operation'], { costKey, isKeyOnly, memoryPerRow }: ReadShape): Estimate {
     const key = `${operation} ${table} ${costKey}`;
     let estimate = this.byKey.get(key);
     if (!estimate) {
       const worst = isKeyOnly ? 1 : operation === 'GetRange' ? MAX_RANGE_UNITS : UNKNOWN_ROW_UNITS;
-      estimate = new Estimate(table, operation, worst);
+      estimate = new Estimate(table, operation, worst, memoryPerRow);
       this.byKey.set(key, estimate);
     }
     return estimate;

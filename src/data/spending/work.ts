@@ -19,6 +19,7 @@ const SCAN_SHARE = 0.75;
 const MIN_WRITE_MS = 4000;
 // An answer is in memory three times: as the socket's chunks, as one buffer, and as decoded rows.
 const MEMORY_PER_ANSWER_BYTE = 3;
+const MIN_ROW_BYTES = 24;
 // A written value is in memory twice: in its row, and in the call's body.
 const MEMORY_PER_WRITTEN_BYTE = 2;
 // Once work holds this share of all memory, further reads are counted only while in flight. No response is that large,
@@ -203,16 +204,20 @@ export class Work implements CancelSignal, Holder, WaitingWork {
 
     const meter = new CallRecord(kind.table, kind.operation);
     let answerBytes = 0;
+    let heldBytes = 0;
     const admit = (bytes: number): Promise<void> | undefined => {
+      const mostRows = Math.min(rows, Math.floor(bytes / MIN_ROW_BYTES));
+      const needed = MEMORY_PER_ANSWER_BYTE * bytes + mostRows * (kind.memoryPerRow ?? 0);
       const settle = (isGranted: boolean): undefined => {
-        if (isGranted) answerBytes += bytes;
+        answerBytes += bytes;
+        if (isGranted) heldBytes += needed;
         else {
           // The service bills an answer that is never read.
           meter.capacityUnits += Math.ceil(bytes / CAPACITY_UNIT_BYTES);
           this.refuse(memory.refuse());
         }
       };
-      const granting = memory.request(this, MEMORY_PER_ANSWER_BYTE * bytes);
+      const granting = memory.request(this, needed);
       return granting === true ? settle(true) : Promise.resolve(granting).then(settle);
     };
     try {
@@ -233,9 +238,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       throw upstreamError(error);
     } finally {
       spending.cost?.add(meter);
-      const bytes = MEMORY_PER_ANSWER_BYTE * answerBytes;
-      if (this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes) memory.giveBack(this, bytes);
-      else if (spending.passing) spending.passing.heldBytes += bytes;
+      if (this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes) memory.giveBack(this, heldBytes);
+      else if (spending.passing) spending.passing.heldBytes += heldBytes;
       this.endCall(meter, expectedUnits);
     }
   }
