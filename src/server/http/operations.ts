@@ -16,6 +16,8 @@ export interface HttpSession extends Session {
   readonly request: HttpRequest;
   /** Set for an operation in a batch. The operation must await this before it executes. */
   readonly waitForTurn?: (kind: Operation['kind']) => MaybePromise<unknown>;
+  /** True once the request has proved to be a valid subscription, whether or not that then starts. */
+  isSubscription?: boolean;
 }
 
 export const sessionOf = (context: unknown): HttpSession => (context as GatewayContext)[SESSION] as HttpSession;

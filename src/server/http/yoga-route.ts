@@ -131,6 +131,7 @@ export class YogaRoute {
     try {
       if (!isSubscription)
         throw badInput('A WebSocket carries subscriptions only. Send queries and mutations over HTTP.');
+      session.isSubscription = true;
       if (session.waitForTurn) throw badInput('A batch cannot hold a subscription. Send it in a request of its own.');
       if (!isSocket && !session.request.header('accept')?.includes('text/event-stream'))
         throw badInput('Send a subscription with "Accept: text/event-stream", or over a WebSocket.');

@@ -162,7 +162,8 @@ export class WebSockets {
       session = await router.socketSession(client.request);
       client.begin(payload, session.viewer);
       const results = await (await endpoint.yoga()).answerMessage(session, payload);
-      if (Symbol.asyncIterator in results || !results.errors)
+      // A valid subscription that is refused ends with a result, as it does over SSE. Clients show its errors to the app.
+      if (Symbol.asyncIterator in results || !results.errors || session.isSubscription)
         return { schema, document: ANY_SUBSCRIPTION, rootValue: results };
       client.end(payload);
       return results.errors;
