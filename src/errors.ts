@@ -44,6 +44,9 @@ export function budgetExhausted(what: string): GatewayError {
   );
 }
 
+export const isBudgetExhausted = (error: unknown): error is GatewayError =>
+  error instanceof GatewayError && error.extensions.code === 'BUDGET_EXHAUSTED';
+
 export function forbidden(message: string): GatewayError {
   return new GatewayError('FORBIDDEN', message);
 }

@@ -21,9 +21,9 @@ describe('totalCount', () => {
     ]);
   });
 
-  it('costs no call when the page holds every match', async () => {
-    const { data, reads } = await shop.ask('{ orders(key: { userId: { eq: "u007" } }) { nodes { note } totalCount } }');
-    expect([data.orders.totalCount, reads.length]).toEqual([4, 1]);
+  it('of a relation costs no call when the page holds every match', async () => {
+    const { data, reads } = await shop.ask('{ usersByKey(userId: "u007") { orders { nodes { note } totalCount } } }');
+    expect([data.usersByKey.orders.totalCount, reads.length]).toEqual([4, 2]);
   });
 
   it('does not depend on the size, the cursors or the direction', async () => {

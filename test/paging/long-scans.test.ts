@@ -54,7 +54,7 @@ describe('counting', () => {
     ['', 'totalCount(max: 0)', 0, 0],
     ['(key: { p: { eq: "p" }, n: { lte: 7 } })', 'totalCount(max: 99)', 7, 7],
     ['(first: 5)', 'nodes { n } totalCount(max: 3)', 3, 6],
-    ['(first: 5)', 'nodes { n } totalCount(max: 50)', 50, 51],
+    ['(first: 5)', 'nodes { n } totalCount(max: 50)', 50, 56],
     ['(filter: { not: { n: { lte: 500 } }, n: { neq: 0 } })', 'totalCount(max: 10)', 10, 510],
   ])('stops at max: long%s { %s }', async (args, field, expected, scanned) => {
     const answer = await count(stack, args, field);

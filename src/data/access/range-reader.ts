@@ -28,6 +28,8 @@ export interface PageRequest extends Paging {
   readonly projection: Projection | undefined;
   /** True if the page belongs to a relation of a row that was already found. */
   readonly isNested: boolean;
+  /** True if the page is read before its parent row has been found. */
+  readonly isEarly?: boolean;
 }
 
 export interface AllowedRange {
@@ -97,11 +99,11 @@ export class RangeReader {
   page(request: PageRequest): MaybePromise<Page> {
     const { work, query, access, cost } = this;
     const { runs, order, unreadable } = this.allowed;
-    const { projection, isNested: startsInReserve } = request;
+    const { projection, isNested: startsInReserve, isEarly } = request;
     const needsMask = projection !== undefined && unreadable.length > 0;
     const plan = this.planOf(needsMask ? access.projectionFor(projection) : (projection ?? KEY_ONLY));
     const [after, before] = [this.decode(request, 'after'), this.decode(request, 'before')];
-    const scan = { plan, unreadable, cost, runs, startsInReserve };
+    const scan = { plan, unreadable, cost, runs, startsInReserve, isEarly };
     const rows = new RowsInKeyOrder(work, query, scan);
     const merged = order && new MergedRows(work, scan, order, rows);
     const page = merged
@@ -139,9 +141,12 @@ export class RangeReader {
     return page.hasNextPage;
   }
 
-  /** Counts and aggregates in one scan. If there is only a count, the rows of `page` are not read again. */
-  async aggregate(request: AggregateRequest, page?: Page): Promise<AggregateResult> {
-    const { work, cost } = this;
+  /**
+   * Counts and aggregates in one scan. If the page is still being read, the scan's first calls start beside it, and the
+   * others wait for it. If there is only a count, the scan then goes on from the end of the page.
+   */
+  async aggregate(request: AggregateRequest, reading?: MaybePromise<Page>): Promise<AggregateResult> {
+    const { work } = this;
     const { runs, order, unreadable } = this.allowed;
     const summaries = new Map<Summary, Group[] | GatewayError>();
     const aggregators: Aggregator[] = [];
@@ -151,18 +156,31 @@ export class RangeReader {
       if (refusal) summaries.set(summary, refusal);
       else aggregators.push(new Aggregator(work, summary));
     }
-    const remainder = aggregators.length === 0 ? page?.remainder : undefined;
-    let count = page && remainder !== undefined ? page.rows.length : 0;
-
+    let count = 0;
     await this.requireBuilt();
     const columns = aggregators.flatMap(({ summary }) => columnsOf(summary));
     const visit: Visit = {
       visitors: [() => count++, ...aggregators.map((aggregator) => aggregator.add.bind(aggregator))],
       wanted: () => (aggregators.some((one) => !one.hasTooManyGroups) ? Infinity : request.countUpTo - count),
     };
-    const options = { plan: this.planOf(withColumns(KEY_ONLY, columns)), unreadable, cost, ...visit };
-    const unread = remainder === null ? [] : (order?.clamp(runs, remainder ?? {}) ?? clampRuns(runs, remainder ?? {}));
-    const isComplete = await new ParallelScan(work, options, unread).read();
+    // Each scan sizes its calls by what they have cost, so this scan's cost is kept apart from the page's until it ends.
+    const options = { plan: this.planOf(withColumns(KEY_ONLY, columns)), unreadable, cost: new ShownCost(), ...visit };
+    const scan = new ParallelScan(work, options, runs);
+    let isComplete: boolean;
+    try {
+      if (reading instanceof Promise) await scan.startEarly();
+      const page = await reading;
+      const remainder = aggregators.length === 0 ? page?.remainder : undefined;
+      if (page && remainder !== undefined) {
+        count = page.rows.length;
+        scan.narrow((run) =>
+          remainder ? (order?.clamp([run], remainder) ?? clampRuns([run], remainder))[0] : undefined,
+        );
+      }
+      isComplete = await scan.read();
+    } finally {
+      this.cost.addAll(options.cost);
+    }
 
     for (const aggregator of aggregators) {
       const { summary, hasTooManyGroups } = aggregator;

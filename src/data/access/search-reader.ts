@@ -1,6 +1,7 @@
 import type { Column, SearchIndex } from '../../catalog/model.js';
 import { badInput } from '../../errors.js';
 import type { AggregateRequest, AggregateResult } from '../aggregate/request.js';
+import { type MaybePromise, whenReady } from '../maybe-promise.js';
 import { type Cursors, Page, type Paging } from '../range/page.js';
 import { type Condition, conditionsOf, OPERATORS, requiredConditions } from '../rows/filter.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
@@ -110,7 +111,7 @@ export class SearchReader {
     this.cost = this.searcher.cost;
   }
 
-  async page(request: SearchPageRequest): Promise<SearchPage> {
+  page(request: SearchPageRequest): MaybePromise<SearchPage> {
     const { searcher, order, query } = this;
     const { access } = this.allowed;
     if (!order.canPageBackward && (request.fromEnd || request.before !== undefined)) {
@@ -159,12 +160,19 @@ export class SearchReader {
           .of(page.hitOf(row))
           .filter(({ column }) => !restricted.includes(column) || row.value(column) !== undefined),
     );
-    if (query.index.building) await access.permissions.backend.indexes.requireBuilt(this.work, query.index);
-    return request.projection ? page.read() : page;
+    return whenReady(this.requireBuilt(), () => (request.projection ? page.read() : page));
   }
 
-  aggregate(request: AggregateRequest): Promise<AggregateResult> {
-    return aggregateInIndex(this.searcher, request, (columns) => this.requireColumns(columns));
+  /** If `page` is still being read, the calls start beside it. */
+  async aggregate(request: AggregateRequest, page?: MaybePromise<Page>): Promise<AggregateResult> {
+    await this.requireBuilt();
+    const searcher = page instanceof Promise ? this.searcher.beside(page) : this.searcher;
+    return aggregateInIndex(searcher, request, (columns) => this.requireColumns(columns));
+  }
+
+  private requireBuilt(): Promise<void> | undefined {
+    const { index } = this.query;
+    return index.building ? this.allowed.access.permissions.backend.indexes.requireBuilt(this.work, index) : undefined;
   }
 
   private searchesRestrictedColumn(): boolean {

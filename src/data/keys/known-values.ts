@@ -15,6 +15,14 @@ export const knownValues =
   (column) =>
     parts[columns.indexOf(column)];
 
+/** The values of the columns that are restricted to a single value. */
+export const onlyValuesOf =
+  (restrictions: readonly Restriction[]): KnownValues =>
+  (column) => {
+    const [only] = restrictions.find((one) => one.column === column && one.parts.size === 1)?.parts ?? [];
+    return only;
+  };
+
 export const restrictTo = (columns: readonly Column[], parts: readonly (Position | undefined)[]): Restriction[] =>
   columns.map((column, at) => ({ column, parts: new Set(parts[at] === undefined ? [] : [parts[at]]) }));
 

@@ -50,7 +50,7 @@ export const MAX_SPECULATIVE_ROWS = 200;
  */
 export async function completeRows(
   work: Work,
-  { plan, unreadable, cost }: ScanOptions,
+  { plan, unreadable, cost, isEarly }: ScanOptions,
   rows: readonly Row[],
   spending: Spending,
 ): Promise<{ matches: Row[]; unread: Row | undefined }> {
@@ -61,6 +61,7 @@ export async function completeRows(
     positions,
     isSpeculative: base.isNeededByFilter,
     cost,
+    isEarly,
     ...spending,
   });
   const matches: Row[] = [];

@@ -6,8 +6,8 @@ import type { Row } from '../rows/row.js';
 import type { Holder } from '../spending/memory.js';
 import type { Spending, Work } from '../spending/work.js';
 import { completeRows, MAX_SPECULATIVE_ROWS } from './matches.js';
-import { CallSizer, type OpenRun, readChunk, type ScanOptions } from './read-chunk.js';
-import type { Run } from './run.js';
+import { CallSizer, type Chunk, type OpenRun, readChunk, type ScanOptions } from './read-chunk.js';
+import { clampRuns, type Run } from './run.js';
 import { planScan, serviceMayReject } from './scan-plan.js';
 
 // Splitting a run can cost two extra capacity units, so a run is split only after a call that cost five times as much.
@@ -36,17 +36,53 @@ export class ParallelScan {
     this.spending = { usesReserve: false, cost: options.cost, passing: this.passing };
   }
 
+  /**
+   * Makes the first call of each run, as far as the budget can spare them. Their rows are kept for `read`, which also
+   * throws their errors.
+   */
+  async startEarly(): Promise<void> {
+    const { work, options, unread } = this;
+    const wanted = options.wanted();
+    const request = { ascending: true, limit: this.sizer.next(wanted), ...this.spending, isEarly: true };
+    const first = unread.slice(0, wanted === Infinity ? work.limits.concurrency : 1);
+    await Promise.all(
+      first.map(async (segment) => {
+        try {
+          segment.early = await readChunk(work, options, segment.run, request);
+        } catch (error) {
+          segment.early = error as Error;
+        }
+      }),
+    );
+  }
+
+  /** Keeps only the part of each run that `partOf` gives. */
+  narrow(partOf: (run: Run) => Run | undefined): void {
+    for (const segment of this.unread.splice(0)) {
+      const run = partOf(segment.run);
+      if (!run) continue;
+      let { early } = segment;
+      if (early && !(early instanceof Error)) {
+        const rows = early.rows.filter(({ position }) => run.from <= position && position < run.until);
+        const [rest] = clampRuns(early.rest ? [early.rest] : [], run);
+        early = { ...early, rows, rest };
+      }
+      this.unread.push({ run, early });
+    }
+  }
+
   /** True if it visited every match. False if the budget ended first, or no more matches were wanted. */
   async read(): Promise<boolean> {
     const { work, unread } = this;
     const { plan, cost } = this.options;
     const mayHaveRejected = plan.test !== undefined || serviceMayReject(plan);
+    let unitsBefore = 0;
     for (let concurrentCalls = 1; unread.length > 0; ) {
       if (this.options.wanted() <= 0) return false;
       const limit = this.sizer.next(this.options.wanted());
-      const batch = unread.splice(0, concurrentCalls);
+      const earlyRuns = unread.findLastIndex(({ early }) => early) + 1;
+      const batch = unread.splice(0, earlyRuns || concurrentCalls);
       const hasRoom = batch.length < concurrentCalls && this.options.wanted() > concurrentCalls * MAX_RANGE_ROWS;
-      const unitsBefore = cost.capacityUnits;
       const chunks = await Promise.all(batch.map((segment) => this.readNext(segment, limit, hasRoom)));
 
       let matched = 0;
@@ -57,6 +93,7 @@ export class ParallelScan {
       }
       work.giveBack(this.passing);
       const capacityUnits = cost.capacityUnits - unitsBefore;
+      unitsBefore = cost.capacityUnits;
       this.sizer.record({ limit: limit * batch.length, matched, capacityUnits, mayHaveRejected });
 
       concurrentCalls = Math.min(2 * concurrentCalls, work.limits.concurrency);
@@ -70,9 +107,10 @@ export class ParallelScan {
    * the last row of a long run.
    */
   private async readNext(segment: Segment, limit: number, hasRoom: boolean): Promise<Row[] | undefined> {
+    if (segment.early instanceof Error) throw segment.early;
     const seeksEnd = hasRoom && segment.isLong && segment.lastRow === undefined;
     const [chunk, lastRow] = await Promise.all([
-      readChunk(this.work, this.options, segment.run, { ascending: true, limit, ...this.spending }),
+      segment.early ?? readChunk(this.work, this.options, segment.run, { ascending: true, limit, ...this.spending }),
       seeksEnd ? this.findLastRow(segment.run) : segment.lastRow,
     ]);
     if (chunk?.rest) this.unread.push({ run: chunk.rest, lastRow, isLong: chunk.capacityUnits >= LONG_CALL_UNITS });
@@ -129,6 +167,8 @@ interface Segment {
   readonly lastRow?: Position | undefined;
   /** True if the last call read so much of the run that much more is likely to follow. */
   readonly isLong?: boolean;
+  /** The outcome of the run's first call, if that was made early. */
+  early?: Chunk | Error | undefined;
 }
 
 /**

@@ -4,7 +4,7 @@ import type { Column, KeyColumn, Source } from '../../catalog/model.js';
 import { badInput } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import { keyPartOf } from '../keys/derive.js';
-import { isRestrictedBy, type KnownValues, type Restriction } from '../keys/known-values.js';
+import { isRestrictedBy, onlyValuesOf, type Restriction } from '../keys/known-values.js';
 import { bytesAbovePrefix } from '../keys/neighbours.js';
 import { Memo } from '../memo.js';
 import { type Condition, type Filter, requiredConditions, restrictionOfCondition } from '../rows/filter.js';
@@ -107,12 +107,8 @@ export class RangeQuery {
   /** A bound may leave out the columns that are fixed to one value. */
   private boundOf(name: 'from' | 'until', fixed: readonly Restriction[]): Position | undefined {
     const { key } = this.source;
-    const onlyValueOf: KnownValues = (column) => {
-      const [only] = fixed.find((one) => one.column === column && one.parts.size === 1)?.parts ?? [];
-      return only;
-    };
     const parts = this.options[name]?.map((given, at, { length }) => {
-      const part = given ?? keyPartOf(key[at] as KeyColumn, onlyValueOf);
+      const part = given ?? keyPartOf(key[at] as KeyColumn, onlyValuesOf(fixed));
       if (part !== undefined) return part;
       throw badInput(
         `"range.${name}" names "${key[length - 1]?.field}" but not "${key[at]?.field}", which comes first in the key. ` +

@@ -54,7 +54,7 @@ export function showCostOf(work: Work, row: Row, unreadable: readonly Column[], 
 
 /** Reads each distinct key once, in calls of up to 100 keys. */
 async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
-  const { fetch, positions, cost, passing } = request;
+  const { fetch, positions, cost, passing, isEarly } = request;
   const { table } = fetch.view;
   const estimate = work.resources.estimates.of(table.name, 'BatchGetRow', fetch);
   const outcomes = new Map<Position, RowOutcome>();
@@ -78,7 +78,8 @@ async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutco
       return true;
     };
     try {
-      if (!(await work.read(estimate, maxRows, { usesReserve, cost, passing }, send, decode))) unread ??= UNREAD;
+      if (!(await work.read(estimate, maxRows, { usesReserve, cost, passing, isEarly }, send, decode)))
+        unread ??= UNREAD;
     } catch (error) {
       if (!batch) unread ??= error as Error;
       for (const position of batch ?? []) outcomes.set(position, error as Error);

@@ -1,5 +1,5 @@
 import type { Column } from '../../catalog/model.js';
-import { badInput, GatewayError } from '../../errors.js';
+import { badInput, GatewayError, isBudgetExhausted } from '../../errors.js';
 import { INT64_MAX, MAX_AGGREGATIONS, MAX_GROUP_RANGES } from '../../protocol/limits.js';
 import type { FieldGroup, RangeGroup } from '../../protocol/messages.js';
 import { decodeRows } from '../../protocol/plain-buffer.js';
@@ -21,7 +21,7 @@ import {
 } from '../aggregate/request.js';
 import { floorDivide, millisecondsOf, NANOSECONDS, unitOf } from '../rows/column-values.js';
 import { beyond, exists, not, type QueryOrConstant } from './queries.js';
-import { isBudgetStop, type Searcher } from './searcher.js';
+import type { Searcher } from './searcher.js';
 
 type Item = Opened<FieldGroup & RangeGroup>;
 type GroupTotals = Omit<Group, 'key'>;
@@ -53,7 +53,7 @@ export async function aggregateInIndex(
   };
   const [all, ...outcomes] = await Promise.all([
     countUpTo > 0 &&
-      totalsOf(searcher, true, []).catch((error) => (isBudgetStop(error) ? false : Promise.reject(error))),
+      totalsOf(searcher, true, []).catch((error) => (isBudgetExhausted(error) ? false : Promise.reject(error))),
     ...summaries.map((summary) => answer(summary).catch(orError)),
   ]);
   return {

@@ -1,3 +1,4 @@
+import { isBudgetExhausted } from '../../errors.js';
 import { AFTER, type Position, splitPosition } from '../../protocol/key-order.js';
 import type { OrderedRows, ScanResult } from '../range/page.js';
 import type { Run } from '../range/run.js';
@@ -6,7 +7,7 @@ import type { Row } from '../rows/row.js';
 import { badCursor, type Cursor, decodeToken, encodeToken, type Resume, TOKEN_KINDS } from '../tokens.js';
 import { type Hit, HitScan, type HitScanOptions } from './hit-scan.js';
 import type { SearchOrder, SortPosition } from './search-order.js';
-import { isBudgetStop, type Searcher } from './searcher.js';
+import type { Searcher } from './searcher.js';
 
 export function decodeSearchCursor(text: string, argument: string, order: SearchOrder): Cursor {
   const token = decodeToken(text);
@@ -61,7 +62,7 @@ export class SearchRows implements OrderedRows {
         }
       }
     } catch (error) {
-      if (isBudgetStop(error)) return stop();
+      if (isBudgetExhausted(error)) return stop();
       throw error;
     }
     return { rows, stoppedAt: undefined };

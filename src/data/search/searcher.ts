@@ -1,6 +1,6 @@
 import type { SearchIndex } from '../../catalog/model.js';
 import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/search.js';
-import { budgetExhausted, GatewayError } from '../../errors.js';
+import { budgetExhausted } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
 import { ShownCost, type Work } from '../spending/work.js';
@@ -16,23 +16,25 @@ const NO_MATCHES: SearchPage<Buffer> = {
   calls: 0,
 };
 
-export const isBudgetStop = (error: unknown): error is GatewayError =>
-  error instanceof GatewayError && error.extensions.code === 'BUDGET_EXHAUSTED';
-
 /**
  * Makes all the Search calls of one connection, so that every call includes the access rules and is charged to the
  * budget.
  */
 export class Searcher {
-  readonly cost: ShownCost = new ShownCost();
-
   /** The matches are the rows that pass `filter` and match every query in `words`. */
   constructor(
     readonly work: Work,
     readonly index: SearchIndex,
     private readonly filter: QueryOrConstant,
     private readonly words: readonly Query[],
+    readonly cost: ShownCost = new ShownCost(),
+    private readonly page?: Promise<unknown>,
   ) {}
+
+  /** A searcher whose calls start while the page is still being read, as far as the budget can spare them. */
+  beside(page: Promise<unknown>): Searcher {
+    return new Searcher(this.work, this.index, this.filter, this.words, this.cost, page);
+  }
 
   /** Searches the matches that also pass `within`. Throws BUDGET_EXHAUSTED if the budget is spent. */
   async search(
@@ -48,10 +50,12 @@ export class Searcher {
       throw fixedLimit('The number of queries that this search needs', 'queries', MAX_SEARCH_QUERIES, advice);
     }
     const kind = { table: index.table.name, operation: 'Search', expectedUnits: (rows: number) => rows + 1 };
+    const isEarly = this.page !== undefined && work.canStartEarly(kind.expectedUnits(terms.limit));
+    if (this.page && !isEarly) await this.page;
     const page = await work.read(
       kind,
       terms.limit,
-      { usesReserve: false, cost },
+      { usesReserve: false, cost, isEarly },
       (transport, options) => searchEncoded(transport, index.table.name, index.name, { ...terms, query }, options),
       (found, record) => {
         // Tablestore may report zero units, as it does for a count. Without a minimum, the budget would never stop such

@@ -38,7 +38,12 @@ export class Account {
   /** Whether another call may start. It may not if the calls in flight would spend the allowance at twice their expected cost. */
   get hasRoom(): boolean {
     const { callsInFlight } = this;
-    return callsInFlight === 0 || (callsInFlight < this.maxCallsInFlight && this.balance - 2 * this.reservedUnits >= 1);
+    return callsInFlight === 0 || (callsInFlight < this.maxCallsInFlight && this.canAfford(1));
+  }
+
+  /** Whether the allowance has these units, beside those that the calls in flight may spend. */
+  canAfford(units: number): boolean {
+    return this.balance - 2 * this.reservedUnits >= units;
   }
 
   refill(now: number): void {

@@ -15,6 +15,8 @@ import { upstreamError } from './upstream-error.js';
 
 // Scans stop at three quarters of the budget. The rest is a reserve, to complete the rows that the scans found.
 const SCAN_SHARE = 0.75;
+// Reads that start early have units of their own, so that they cannot cut any other read short.
+const EARLY_SHARE = 0.25;
 // A write that begins just before the deadline still has this long for its answer.
 const MIN_WRITE_MS = 4000;
 // An answer is in memory three times: as the socket's chunks, as one buffer, and as decoded rows.
@@ -60,6 +62,11 @@ export class ShownCost {
     this.writeCapacityUnits += writeCapacityUnits;
     this.calls += calls;
   }
+
+  addAll({ capacityUnits, calls }: ShownCost): void {
+    this.capacityUnits += capacityUnits;
+    this.calls += calls;
+  }
 }
 
 /** What all the work of one gateway shares. */
@@ -99,6 +106,8 @@ export interface Spending {
   readonly cost?: ShownCost;
   /** For rows that are looked at and not kept. It counts their memory, which the reader then frees with `giveBack`. */
   readonly passing?: Holder;
+  /** True for a read that saves a round trip by starting before its turn. It is made only if `canStartEarly` allows. */
+  readonly isEarly?: boolean;
 }
 
 /** Sends a call with these options, whose `meter` is the call's record. */
@@ -133,6 +142,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   private callsInFlight = 0;
   /** What the calls in flight are expected to cost. */
   private reservedUnits = 0;
+  /** What early reads have cost, or are expected to. These units are not in `readUnits`. */
+  private earlyUnits = 0;
   private readonly waitingCalls: WaitingCall[] = [];
   private deadlineTimer: NodeJS.Timeout | undefined = undefined;
   private readonly abortListeners: (() => void)[] = [];
@@ -186,6 +197,17 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     return hasTime && this.unitsLeft(usesReserve) > 0 && !this.owner.account.isSpent;
   }
 
+  /** Whether a call of this cost can start at once, and still leave the whole budget to the other reads. */
+  canStartEarly(units: number): boolean {
+    const { capacityUnits } = this.limits;
+    return (
+      this.earlyUnits + units <= EARLY_SHARE * capacityUnits &&
+      this.waitingCalls.length === 0 &&
+      this.hasRoomFor(units, false) &&
+      this.owner.account.canAfford(capacityUnits + 2 * units)
+    );
+  }
+
   /**
    * Makes a call for up to `rows` rows once there is room for it, and decodes its answer when the CPU is free.
    * Undefined if the budget is spent before the call can start.
@@ -199,8 +221,10 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   ): Promise<Result | undefined> {
     const { transport, memory } = this.resources;
     if (this.isSubscriber && this.owner.account.isSpent) await this.waitForAllowance();
+    if (spending.isEarly && !this.canStartEarly(kind.expectedUnits(rows))) return undefined;
     const starting = this.startCall(kind, rows, spending.usesReserve);
     const expectedUnits = typeof starting === 'number' ? starting : await starting;
+    if (spending.isEarly) this.earlyUnits += expectedUnits;
 
     const meter = new CallRecord(kind.table, kind.operation);
     let answerBytes = 0;
@@ -240,6 +264,12 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       spending.cost?.add(meter);
       if (this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes) memory.giveBack(this, heldBytes);
       else if (spending.passing) spending.passing.heldBytes += heldBytes;
+      if (spending.isEarly) {
+        this.earlyUnits += meter.capacityUnits - expectedUnits;
+        this.readUnits -= meter.capacityUnits;
+        // Calls that start together must still fit beside these units, or the request could pass twice its budget.
+        this.reservedUnits += meter.capacityUnits;
+      }
       this.endCall(meter, expectedUnits);
     }
   }

@@ -11,6 +11,8 @@ export interface RowSelection {
   /** The columns to read. It leaves out `cells`, whose arguments can be variables. */
   readonly projection: Projection;
   readonly cells: readonly FieldPlan[];
+  /** The fields that need columns of the row and have subfields, as relations do. */
+  readonly relations: readonly FieldPlan[];
   readonly output: RowOutput;
 }
 
@@ -66,6 +68,7 @@ function selectPage(fields: readonly FieldPlan[]): PageSelection {
 function selectRow(fields: readonly FieldPlan[]): RowSelection {
   const columns = new Set<Column>();
   const cells: FieldPlan[] = [];
+  const relations: FieldPlan[] = [];
   const output = new RowOutput();
   const add = (field: FieldPlan): void => {
     const { reads } = field;
@@ -74,14 +77,16 @@ function selectRow(fields: readonly FieldPlan[]): RowSelection {
     if (reads?.kind === 'node') subfieldsOf(field).forEach(add);
     else if (reads?.kind === 'key') output.keyCopies++;
     else if (reads?.kind === 'cells') output.cellLists = cells.push(field);
-    else if (reads?.kind === 'columns') for (const column of reads.columns) columns.add(column);
-    else if (reads?.kind === 'column') {
+    else if (reads?.kind === 'columns') {
+      for (const column of reads.columns) columns.add(column);
+      if (field.selectionSets.length > 0) relations.push(field);
+    } else if (reads?.kind === 'column') {
       columns.add(reads.column);
       output.addColumn(reads.column);
     }
   };
   fields.forEach(add);
-  return { projection: { columns, cells: [] }, cells, output };
+  return { projection: { columns, cells: [] }, cells, relations, output };
 }
 
 /** JSON can escape one byte as six characters, such as \u0001. */

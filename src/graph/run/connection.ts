@@ -2,20 +2,22 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type { Column, Source } from '../../catalog/model.js';
 import type { PageRequest, RangeReader } from '../../data/access/range-reader.js';
 import type { AggregateResult } from '../../data/aggregate/request.js';
-import { type Restriction, restrictTo } from '../../data/keys/known-values.js';
-import type { MaybePromise } from '../../data/maybe-promise.js';
+import { onlyValuesOf, type Restriction, restrictTo } from '../../data/keys/known-values.js';
+import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import type { Page, Paging } from '../../data/range/page.js';
 import type { List, RangeQuery } from '../../data/range/range-query.js';
 import type { Projection } from '../../data/rows/projection.js';
 import type { Row } from '../../data/rows/row.js';
 import { STEPS_PER_TURN } from '../../data/spending/scheduler.js';
 import type { ShownCost } from '../../data/spending/work.js';
+import { isBudgetExhausted } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { PageSelection } from '../plan/selection.js';
 import { AggregateFields } from './aggregates.js';
 import type { AnswerSize } from './answer-size.js';
 import { type ConnectionArguments, parsePaging, parseRangeQuery } from './arguments.js';
 import type { Execution } from './execution.js';
+import type { OnStarted } from './row-field.js';
 import type { RowNode, RowNodes } from './row-node.js';
 
 // Two positions of an index key with every byte escaped, in base64.
@@ -52,7 +54,8 @@ export class Connection {
   knownList: string | undefined = undefined;
   /** The steps of work that the executor takes for the page. */
   readonly steps: number = 0;
-  private scan: Promise<AggregateResult> | undefined;
+  /** The aggregate scan, once it has started. */
+  scan: Promise<AggregateResult> | undefined = undefined;
   private knownNodes: RowNode[] | undefined;
   private knownEdges: Edge[] | undefined;
 
@@ -68,7 +71,8 @@ export class Connection {
   }
 
   /**
-   * Runs the aggregate scan once. It starts together with the page's relations, so it cannot use up their budget first.
+   * Runs the aggregate scan once. Unless it started beside the page, it starts together with the page's relations, so
+   * that it cannot use up their budget first.
    */
   answers(): Promise<AggregateResult> {
     this.scan ??= this.reader.aggregate(this.aggregates, this.selection.wantsPage ? this.pageInfo : undefined);
@@ -107,7 +111,7 @@ export class Connection {
 
 /** What every connection field does with its paging arguments and its selection. */
 export abstract class PagedField {
-  protected readonly selection: PageSelection;
+  readonly selection: PageSelection;
   private readonly paging: Paging;
   private readonly projection: Projection;
   private readonly aggregates: AggregateFields;
@@ -124,7 +128,7 @@ export abstract class PagedField {
     this.aggregates = new AggregateFields(this.selection.aggregates, nodes.table, info, execution.size);
   }
 
-  protected pageRequest(isNested: boolean): PageRequest {
+  protected pageRequest(isNested: boolean, isEarly = false): PageRequest {
     const { args, selection, paging } = this;
     return {
       direction: paging.direction,
@@ -134,11 +138,26 @@ export abstract class PagedField {
       before: args.before ?? undefined,
       projection: selection.wantsPage ? this.projection : undefined,
       isNested,
+      isEarly,
     };
   }
 
-  protected connect(reader: Reader, page: Page): Connection {
-    return new Connection(reader, page, this.selection, this.aggregates, this.nodes.factory(), this.execution.size);
+  /** Starts the counts and aggregates of a root field beside its page, so that both take one round trip. */
+  protected startScan(reader: Reader, page: MaybePromise<Page>): Promise<AggregateResult> | undefined {
+    const { args, paging, aggregates } = this;
+    const hasCursor = args.after != null || args.before != null;
+    const isAnsweredByPage = aggregates.summaries.length === 0 && aggregates.countUpTo <= (hasCursor ? 0 : paging.size);
+    if (isAnsweredByPage || !this.selection.wantsPage) return undefined;
+    const scan = reader.aggregate(aggregates, page);
+    this.execution.addEarlyRead(scan);
+    return scan;
+  }
+
+  protected connect(reader: Reader, page: Page, scan?: Promise<AggregateResult>): Connection {
+    const { selection, aggregates, nodes, execution } = this;
+    const connection = new Connection(reader, page, selection, aggregates, nodes.factory(), execution.size);
+    connection.scan = scan;
+    return connection;
   }
 
   /** Adds the page to the answer's size. Returns a promise if the scheduler asks for a pause first. */
@@ -162,7 +181,9 @@ export abstract class PagedField {
  */
 export class ConnectionField extends PagedField {
   private readonly query: RangeQuery;
-  private related: Map<Position | undefined, Promise<Connection | null>> | undefined;
+  private related: Map<Position | undefined, MaybePromise<Connection | null>> | undefined;
+  /** The read that started before the executor asked for it. It gives undefined if it has to be made again. */
+  private early: Map<Position, Promise<Connection | null | undefined>> | undefined;
 
   constructor(
     execution: Execution,
@@ -175,34 +196,62 @@ export class ConnectionField extends PagedField {
     if (args.timeRange) execution.hints?.checkTimeRange(args.timeRange, info);
   }
 
+  /** Reads the page of a field that is no relation. */
+  read(onStarted?: OnStarted): MaybePromise<Connection | null> {
+    return this.fetch(undefined, false, onStarted);
+  }
+
   /**
-   * Reads the rows whose `columns` have these values, or none if a value is missing. Parents with equal values share a
-   * read.
+   * Reads the rows whose `columns` have these values, or none if a value is missing. The result is null if the caller
+   * may not read such rows. Parents with equal values share a read.
    */
-  readRelated(columns: readonly Column[], parts: readonly (Position | undefined)[]): Promise<Connection | null> {
+  readRelated(parts: readonly (Position | undefined)[], columns: readonly Column[]): MaybePromise<Connection | null> {
     const prefix = parts.includes(undefined) ? undefined : parts.join('');
+    const addToAnswer = (connection: Connection | null): MaybePromise<Connection | null> =>
+      connection && this.addToAnswer(connection);
     this.related ??= new Map();
     const known = this.related.get(prefix);
-    if (known) return known.then((connection) => connection && this.addToAnswer(connection));
-    const reading = this.read(restrictTo(columns, parts));
+    if (known) return whenReady(known, addToAnswer);
+    const read = (): MaybePromise<Connection | null> => this.fetch(restrictTo(columns, parts), false);
+    const early = this.early?.get(prefix as Position);
+    const reading = early ? early.then((found) => (found === undefined ? read() : addToAnswer(found))) : read();
     this.related.set(prefix, reading);
     return reading;
   }
 
-  /**
-   * `on` holds the values that a relation joins on. The result is null if the caller may not read rows with those
-   * values.
-   */
-  async read(on?: readonly Restriction[]): Promise<Connection | null> {
-    const { execution } = this;
+  /** Starts the read that `readRelated` will need, on the part of the budget that early reads have. */
+  startEarly(parts: readonly (Position | undefined)[], columns: readonly Column[]): Promise<unknown> | undefined {
+    const prefix = parts.join('');
+    this.early ??= new Map();
+    if (this.early.has(prefix) || this.related?.has(prefix)) return undefined;
+    const reading = Promise.resolve(this.fetch(restrictTo(columns, parts), true)).then(
+      (found) => (found?.pageInfo.budgetExhausted ? undefined : found),
+      (error) => (isBudgetExhausted(error) ? undefined : Promise.reject(error)),
+    );
+    this.early.set(prefix, reading);
+    return reading;
+  }
+
+  /** `on` holds the values that a relation joins on. An early page is not yet added to the answer. */
+  private fetch(
+    on: readonly Restriction[] | undefined,
+    isEarly: boolean,
+    onStarted?: OnStarted,
+  ): MaybePromise<Connection | null> {
+    const { execution, query, selection } = this;
     const { backend } = execution.viewer;
-    const since = backend.catalog.live.has(this.query.source.table) ? backend.streamTime() : undefined;
-    let range = execution.viewer.range(execution.work, this.query, on);
-    if (range instanceof Promise) range = await range;
-    if (!range) return null;
-    const connection = this.connect(range, await range.page(this.pageRequest(on !== undefined)));
-    connection.since = since;
-    connection.origin = { query: this.query, on: on ?? [], args: this.args };
-    return this.addToAnswer(connection);
+    const since = backend.catalog.live.has(query.source.table) ? backend.streamTime() : undefined;
+    return whenReady(execution.viewer.range(execution.work, query, on), (range) => {
+      if (!range) return null;
+      const reading = range.page(this.pageRequest(on !== undefined, isEarly));
+      const scan = on ? undefined : this.startScan(range, reading);
+      if (query.equalities.length > 0) onStarted?.(selection, onlyValuesOf(query.equalities));
+      return whenReady(reading, (page) => {
+        const connection = this.connect(range, page, scan);
+        connection.since = since;
+        connection.origin = { query, on: on ?? [], args: this.args };
+        return isEarly ? connection : this.addToAnswer(connection);
+      });
+    });
   }
 }

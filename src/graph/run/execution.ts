@@ -47,6 +47,8 @@ export class Execution {
   readonly selections: Selections;
   /** A resolver that finds a subscription's event out of date sets this to the event to execute in its place. */
   newerEvent: unknown = undefined;
+  /** The reads that started before the executor asked for them. */
+  earlyReads: Promise<unknown> | undefined = undefined;
   private readonly fields = new Memo();
 
   /** There is no `executable` when another server executes the schema, or between two events of a subscription. */
@@ -68,6 +70,16 @@ export class Execution {
   /** True if the answer will be replaced by one error, so that nothing more needs to be resolved. */
   get isDropped(): boolean {
     return this.work.refusal !== undefined && !this.work.hasWritten && this.executable !== undefined;
+  }
+
+  /** Whether a relation may be read before its parent row has arrived. */
+  get startsEarly(): boolean {
+    return this.executable?.plan.operation.operation === 'query';
+  }
+
+  /** The answer waits for the read, so that `cost` includes it. If it fails, only a field that needs it has the error. */
+  addEarlyRead(reading: Promise<unknown>): void {
+    this.earlyReads = Promise.allSettled([this.earlyReads, reading]);
   }
 
   /** Throws the error of a field. In a dropped answer it gives null, because thousands of errors would take long to make. */

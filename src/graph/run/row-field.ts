@@ -1,14 +1,16 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import type { KeyLookup, KeyReader, KnownRow } from '../../data/access/key-reader.js';
+import { type KnownValues, knownValues } from '../../data/keys/known-values.js';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import { Memo } from '../../data/memo.js';
 import type { Row } from '../../data/rows/row.js';
 import { describeTime } from '../../data/rows/row.js';
+import { UNKNOWN_ROW_UNITS } from '../../data/spending/estimates.js';
 import { decodeRowId } from '../../data/tokens.js';
 import { forbidden } from '../../errors.js';
 import { type Position, splitPosition } from '../../protocol/key-order.js';
-import type { RowOutput } from '../plan/selection.js';
+import type { RowSelection } from '../plan/selection.js';
 import { checkIdCount } from '../plan/size.js';
 import type { AnswerSize } from './answer-size.js';
 import { type Input, parseTimeRange, parseWholeKey } from './arguments.js';
@@ -23,7 +25,7 @@ export class RowField {
   private constructor(
     readonly keys: KeyReader,
     private readonly size: AnswerSize,
-    private readonly output: RowOutput,
+    readonly selection: RowSelection,
     private readonly toNode: (row: Row) => RowNode,
   ) {}
 
@@ -42,7 +44,7 @@ export class RowField {
       index,
       projection: execution.projectionOf(selection, table, info),
     });
-    return whenReady(keys, (ready) => new RowField(ready, size, selection.output, nodes.factory()));
+    return whenReady(keys, (ready) => new RowField(ready, size, selection, nodes.factory()));
   }
 
   /** Finds the row for a key that the caller gave. `parts` is undefined if no row can have that key. */
@@ -52,33 +54,57 @@ export class RowField {
     return this.find(parts);
   }
 
+  /** Finds the row that a relation leads to. There is none if a value is missing. */
+  readRelated(parts: readonly (Position | undefined)[]): MaybePromise<RowNode | null> {
+    return parts.includes(undefined) ? null : this.find(parts as Position[]);
+  }
+
+  /** Starts the read that `readRelated` will need. Undefined if the budget has too little to spare. */
+  startEarly(parts: readonly (Position | undefined)[]): Promise<unknown> | undefined {
+    return this.size.work.canStartEarly(UNKNOWN_ROW_UNITS)
+      ? Promise.resolve(this.read(parts as Position[]))
+      : undefined;
+  }
+
   /** Null if there is no such row, or none that the caller may read. */
   find(parts: readonly Position[], written?: KnownRow): MaybePromise<RowNode | null> {
-    const { size, output } = this;
-    const position = parts.join('');
-    // One field can write a row twice, so a row that was just written replaces an earlier read.
-    const reading = (!written && this.reads.get(position)) || this.keys.read(parts, written);
-    this.reads.set(position, reading);
+    const { size } = this;
+    const { output } = this.selection;
     const addToAnswer = (row: Row): RowNode => {
       size.addRows([row], output);
       return this.toNode(row);
     };
-    return whenReady(reading, (row) => row && size.pace(output.stepsOf(row), () => addToAnswer(row)));
+    return whenReady(this.read(parts, written), (row) => row && size.pace(output.stepsOf(row), () => addToAnswer(row)));
+  }
+
+  private read(parts: readonly Position[], written?: KnownRow): MaybePromise<Row | null> {
+    const position = parts.join('');
+    // One field can write a row twice, so a row that was just written replaces an earlier read.
+    const reading = (!written && this.reads.get(position)) || this.keys.read(parts, written);
+    this.reads.set(position, reading);
+    return reading;
   }
 }
+
+/** Called once a field's own read has been allowed and started, with the values that all its rows have. */
+export type OnStarted = (selection: RowSelection, known: KnownValues) => void;
 
 export function resolveByKey(
   execution: Execution,
   nodes: RowNodes,
   args: Input,
   info: GraphQLResolveInfo,
+  onStarted?: OnStarted,
 ): MaybePromise<RowNode | null> {
+  const { keyFields } = nodes.table;
   const parts = parseWholeKey(args, nodes.table);
   const time = parseTimeRange(args.timeRange as Input | undefined);
   if (time) execution.hints?.checkTimeRange(args.timeRange as Input, info);
-  return whenReady(RowField.open(execution, { nodes, by: nodes.table.keyFields, time }, info), (field) =>
-    field.findByKey(parts),
-  );
+  return whenReady(RowField.open(execution, { nodes, by: keyFields, time }, info), (field) => {
+    const finding = field.findByKey(parts);
+    if (parts) onStarted?.(field.selection, knownValues(keyFields, parts));
+    return finding;
+  });
 }
 
 export function resolveNodes(

@@ -56,13 +56,15 @@ export async function execute(
   const { plan } = executable;
   const isMutation = operation.kind === 'mutation';
   const hints = seesSchema ? new Hints() : undefined;
-  context[EXECUTION] = new Execution(viewer, size, executable, hints);
+  const execution = new Execution(viewer, size, executable, hints);
+  context[EXECUTION] = execution;
   work.hold(BYTES_PER_SELECTION * plan.selections + BYTES_PER_VARIABLE_VALUE * variableValues);
   const turn = work.pause(executable.stepsToStart + STEPS_PER_VARIABLE_VALUE * variableValues);
   if (turn) await turn;
   const starts = !work.refusal;
   const args = { rootValue, contextValue: context, variableValues: variables, hideSuggestions: !seesSchema };
   const result = starts ? await executable.execute(args, variableValues) : { data: null };
+  if (execution.earlyReads) await execution.earlyReads;
 
   const { data, errors } = result;
   if (data === undefined) return { errors: presentVariableErrors(errors ?? [], plan, variables, seesSchema) };

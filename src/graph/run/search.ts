@@ -52,9 +52,11 @@ export class SearchField extends PagedField {
     const { viewer, work } = this.execution;
     const reader = await viewer.search(work, this.query);
     const wantsHighlights = this.highlightFields.length > 0;
-    const page = await reader.page({ ...this.pageRequest(false), offset: this.offset, wantsHighlights });
+    const reading = reader.page({ ...this.pageRequest(false), offset: this.offset, wantsHighlights });
+    const scan = this.startScan(reader, reading);
+    const page = await reading;
     this.countHits(page);
-    return this.addToAnswer(this.connect(reader, page));
+    return this.addToAnswer(this.connect(reader, page, scan));
   }
 
   /** Adds the size of cursors and highlights to the answer's size. */

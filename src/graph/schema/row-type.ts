@@ -1,13 +1,9 @@
 import type { FieldMap, ObjectFieldBuilder } from '@pothos/core';
 import type { Column, KeyColumn, Relation, Table } from '../../catalog/model.js';
-import { relatedParts } from '../../data/access/permissions.js';
-import { whenReady } from '../../data/maybe-promise.js';
-import type { Position } from '../../protocol/key-order.js';
 import { GIVES_ROWS, reads, role } from '../plan/reads.js';
-import type { ConnectionArguments } from '../run/arguments.js';
 import { resolveCells } from '../run/cells.js';
 import { outputScalarOf } from '../run/presentation.js';
-import { RowField } from '../run/row-field.js';
+import { RelationField } from '../run/relations.js';
 import type { RowNode } from '../run/row-node.js';
 import {
   byField,
@@ -75,25 +71,18 @@ function cellsField(t: Fields, { shared, executions }: TypeRegistry, table: Tabl
 }
 
 function relationField(t: Fields, types: TypeRegistry, relation: Relation): FieldMap[string] {
-  const { executions } = types;
+  const resolve = new RelationField(relation, types.nodesOf(relation.table)).resolver(types.executions) as never;
   const extensions = reads({ kind: 'columns', columns: relation.ours });
   const target = relation.kind === 'many' ? relation.source : (relation.index ?? relation.table);
   const match = relation.ours
     .map(({ hidden, name }, at) => `\`${relation.theirs[at]?.name}\` is this row's${hidden ? '' : ` \`${name}\``}`)
     .join(' and ');
-  const partsOf = ({ $row }: RowNode): (Position | undefined)[] =>
-    relatedParts(relation, (column) => $row.partOf(column));
   if (relation.kind === 'one') {
-    const lookup = { nodes: types.nodesOf(relation.table), by: relation.theirs, index: relation.index };
     return t.field({
       type: types.rowOf(relation.table),
       description: `The row of \`${relation.table.name}\` whose ${match}, or null. These reads are batched.`,
       extensions: { ...extensions, ...GIVES_ROWS },
-      resolve: executions.resolver((execution, node: RowNode, _, info) => {
-        const parts = partsOf(node);
-        const field = execution.once(info, () => RowField.open(execution, lookup, info));
-        return whenReady(field, (ready) => (parts.includes(undefined) ? null : ready.find(parts as Position[])));
-      }),
+      resolve,
     });
   }
   const other = connectionOf(types, relation.source);
@@ -102,8 +91,6 @@ function relationField(t: Fields, types: TypeRegistry, relation: Relation): Fiel
     description: `The rows of \`${target.name}\` whose ${match}. \`key\` can add conditions on the key columns that follow.`,
     args: toArguments(t.arg, other.args),
     extensions,
-    resolve: executions.resolver((execution, node: RowNode, args: ConnectionArguments, info) =>
-      execution.once(info, () => other.open(execution, args, info)).readRelated(relation.theirs, partsOf(node)),
-    ),
+    resolve,
   });
 }

@@ -5,6 +5,7 @@ import type { Backend } from '../../data/backend.js';
 import { GIVES_ROWS, reads } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
 import { inputScalarOf } from '../run/presentation.js';
+import { startRelationsOf } from '../run/relations.js';
 import { finderById, resolveByKey, resolveNodes } from '../run/row-field.js';
 import type { RowNodes } from '../run/row-node.js';
 import type { SchemaTypes } from './builder.js';
@@ -81,7 +82,7 @@ function tableFields(t: Fields, types: TypeRegistry, table: Table): FieldMap {
       description: described(table, SOURCE_DESCRIPTIONS[source.kind](source)),
       args: toArguments(t.arg, args),
       resolve: executions.resolver((execution, _, given: ConnectionArguments, info) =>
-        open(execution, given, info).read(),
+        open(execution, given, info).read(startRelationsOf(execution, info)),
       ),
     });
   }
@@ -92,7 +93,7 @@ function tableFields(t: Fields, types: TypeRegistry, table: Table): FieldMap {
     description: `One row of \`${table.name}\` by its whole key, or null. These reads are batched.`,
     args: toArguments(t.arg, { ...key, timeRange: types.shared.timeRangeArgument }),
     resolve: executions.resolver((execution, _, args: Input, info) =>
-      resolveByKey(execution, types.nodesOf(table), args, info),
+      resolveByKey(execution, types.nodesOf(table), args, info, startRelationsOf(execution, info)),
     ),
   });
   return fields;
