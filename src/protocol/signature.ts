@@ -1,4 +1,4 @@
-import { createHmac, createSecretKey, hash, type KeyObject } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 
 /** Headers by lower-case name. */
 export type HeaderValues = Readonly<Record<string, string | string[] | undefined>>;
@@ -12,26 +12,55 @@ export function contentMd5(body: Uint8Array): string {
 /** Signs requests and answers for one secret: V2, or V4 when given the day (`yyyyMMdd`) and region. */
 export class Signer {
   readonly version: 2 | 4;
-  private readonly key: KeyObject;
+  private readonly sha1: Hmac;
+  private readonly sha256: Hmac;
 
   constructor(secret: string, scope?: { signDate: string; region: string }) {
     this.version = scope ? 4 : 2;
-    this.key = createSecretKey(scope ? deriveV4Key(secret, scope.signDate, scope.region) : secret, 'utf8');
+    const key = Buffer.from(scope ? deriveV4Key(secret, scope.signDate, scope.region) : secret);
+    this.sha1 = new Hmac('sha1', key);
+    this.sha256 = new Hmac('sha256', key);
   }
 
   /** The value of the request's signature header. */
   signRequest(operation: string, headers: HeaderValues): string {
     const text = `/${operation}\nPOST\n\n${requestHeaders.of(headers)}`;
-    return this.version === 4 ? this.hmac('sha256', `${text}ots`) : this.hmac('sha1', text);
+    return this.version === 4 ? this.sha256.of(`${text}ots`) : this.sha1.of(text);
   }
 
   /** The value of the answer's Authorization header. The hash is SHA-1 under V4 too. */
   signResponse(operation: string, accessKeyId: string, headers: HeaderValues): string {
-    return `OTS ${accessKeyId}:${this.hmac('sha1', `${responseHeaders.of(headers)}/${operation}`)}`;
+    return `OTS ${accessKeyId}:${this.sha1.of(`${responseHeaders.of(headers)}/${operation}`)}`;
+  }
+}
+
+const HMAC_BLOCK_BYTES = 64;
+
+/**
+ * HMAC (RFC 2104) in base64, with the key's two padded blocks prepared once. `createHmac` prepares them for each text,
+ * in a native object, which takes twice as long as the hashing does.
+ */
+class Hmac {
+  /** Each holds a padded key, followed by room for what is hashed after it. */
+  private inner: Buffer;
+  private readonly outer: Buffer;
+
+  constructor(
+    private readonly algorithm: 'sha1' | 'sha256',
+    key: Buffer,
+  ) {
+    const digest = hash(algorithm, key, 'buffer');
+    const block = Buffer.concat([key.length > HMAC_BLOCK_BYTES ? digest : key], HMAC_BLOCK_BYTES);
+    this.inner = Buffer.from(block.map((byte) => byte ^ 0x36));
+    this.outer = Buffer.concat([block.map((byte) => byte ^ 0x5c)], HMAC_BLOCK_BYTES + digest.length);
   }
 
-  private hmac(algorithm: 'sha1' | 'sha256', text: string): string {
-    return createHmac(algorithm, this.key).update(text).digest('base64');
+  of(text: string): string {
+    const mostBytes = HMAC_BLOCK_BYTES + 3 * text.length;
+    if (mostBytes > this.inner.length) this.inner = Buffer.concat([this.inner], mostBytes);
+    const message = this.inner.subarray(0, HMAC_BLOCK_BYTES + this.inner.write(text, HMAC_BLOCK_BYTES));
+    this.outer.write(hash(this.algorithm, message, 'binary'), HMAC_BLOCK_BYTES, 'binary');
+    return hash(this.algorithm, this.outer, 'base64');
   }
 }
 

@@ -28,8 +28,6 @@ export class Call<O extends Operation> implements ExchangeListener {
   private timer: NodeJS.Timeout | undefined;
   private isLate = false;
   private resume: (() => void) | undefined;
-  /** Wakes `run`, so that it checks the state of the call again. */
-  readonly onEnded = (): void => this.resume?.();
 
   constructor(
     private readonly channel: Channel,
@@ -46,7 +44,8 @@ export class Call<O extends Operation> implements ExchangeListener {
     const { signal } = this.options;
     const body = encodeMessage(`${this.operation}Request`, request);
     this.table = tableOf(request);
-    signal?.addEventListener('abort', this.onEnded);
+    const onAbort = (): void => this.onEnded();
+    signal?.addEventListener('abort', onAbort);
     this.watch(this.silenceMs);
     try {
       for (;;) {
@@ -63,7 +62,7 @@ export class Call<O extends Operation> implements ExchangeListener {
       }
     } finally {
       clearTimeout(this.timer);
-      signal?.removeEventListener('abort', this.onEnded);
+      signal?.removeEventListener('abort', onAbort);
       this.pause?.abort();
       for (const { exchange, report } of this.open) {
         exchange.abandon();
@@ -74,6 +73,11 @@ export class Call<O extends Operation> implements ExchangeListener {
         });
       }
     }
+  }
+
+  /** Wakes `run`, so that it checks the state of the call again. */
+  onEnded(): void {
+    this.resume?.();
   }
 
   onSent(): void {

@@ -8,6 +8,8 @@ import {
   getOperationAST,
   isAbstractType,
   isNonNullType,
+  isScalarType,
+  isSpecifiedScalarType,
   Kind,
   type OperationDefinitionNode,
   type OperationTypeNode,
@@ -151,6 +153,20 @@ function variablesThatRefuseNull(
   return defaulted.filter((name) => strict.some(({ node }) => node.name.value === name));
 }
 
+const SERIALIZED_KINDS: readonly unknown[] = ['column', 'key', 'pageCursor', 'pageFlag'];
+
+/**
+ * Whether every String, Int, Float, Boolean, ID and enum under the field comes from a getter that has already checked
+ * it. Compiled code can then leave out GraphQL's own check of each value. Other scalars are always serialized.
+ */
+function isSerialized({ definition, reads, selectionSets }: FieldPlan): boolean {
+  if (selectionSets.length > 0)
+    return reads?.kind !== 'statistic' && selectionSets.every(({ fields }) => fields.every(isSerialized));
+  const type = getNamedType(definition?.type);
+  if (!type || (isScalarType(type) && !isSpecifiedScalarType(type))) return true;
+  return !definition?.resolve && SERIALIZED_KINDS.includes(reads?.kind);
+}
+
 // Compiling a document this large would hold up other requests for longer than it saves.
 const MAX_COMPILED = { fields: 1500, selections: 5000 };
 // Compiled queries make an error for every wrong value in the variables, where graphql-js stops at 50.
@@ -201,7 +217,9 @@ export class Executable {
     const { compileQuery, isCompiledQuery } = await import('graphql-jit');
     const { schema, document, operation, fields, selections } = this.plan;
     const size = selections > MAX_COMPILED.selections ? Number.POSITIVE_INFINITY : this.compiledSizeOf(fields, 0);
-    const result = size <= MAX_COMPILED.fields && compileQuery(schema, document, operation.name?.value);
+    const result =
+      size <= MAX_COMPILED.fields &&
+      compileQuery(schema, document, operation.name?.value, { disableLeafSerialization: fields.every(isSerialized) });
     if (!result || !isCompiledQuery(result)) return;
     this.compiled = result;
     this.onCompiled(size);

@@ -27,6 +27,8 @@ const MAX_CURSOR_BYTES = 48_000;
 export const positionText = (position: Position): string => Buffer.from(position, 'latin1').toString('hex');
 
 export class Edge {
+  private knownCursor: string | undefined = undefined;
+
   constructor(
     readonly node: RowNode,
     readonly page: Page,
@@ -34,7 +36,8 @@ export class Edge {
   ) {}
 
   get cursor(): string {
-    return this.page.cursorAt(this.index);
+    this.knownCursor ??= this.page.cursorAt(this.index);
+    return this.knownCursor;
   }
 }
 

@@ -83,7 +83,9 @@ export class Execution {
   }
 
   /** Throws the error of a field. In a dropped answer it gives null, because thousands of errors would take long to make. */
-  readonly fail = (error: unknown): null => (this.isDropped ? null : rethrowCoded(error));
+  fail(error: unknown): null {
+    return this.isDropped ? null : rethrowCoded(error);
+  }
 
   /** Runs `make` once for a field of the operation, however many parent rows the field has. */
   once<T>(info: GraphQLResolveInfo, make: () => T): T {
@@ -177,7 +179,7 @@ export class Executions {
       const execution = this.of(context, info);
       try {
         const result = resolve(execution, parent, args, info);
-        return result instanceof Promise ? (result.catch(execution.fail) as Result) : result;
+        return result instanceof Promise ? (result.catch((error) => execution.fail(error)) as Result) : result;
       } catch (error) {
         return execution.fail(error) as Result;
       }

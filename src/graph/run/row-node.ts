@@ -8,13 +8,15 @@ import { outputScalarOf, presenterOf } from './presentation.js';
 
 /**
  * A row as the executor sees it. Each table has a subclass with a getter per field, so that no resolver runs and
- * compiled queries read a property. The `$` keeps these names apart from every possible GraphQL name.
+ * compiled queries read a property, which they do several times. The `$` keeps these names apart from every possible GraphQL name.
  */
 export class RowNode {
+  $id: string | undefined = undefined;
+
   constructor(
     readonly $row: Row,
-    /** The columns whose wrong type the connection has already reported. */
-    readonly $reported: Column[],
+    /** For each column's slot, the node in which the connection has reported a cell of the wrong type. */
+    readonly $reported: (RowNode | undefined)[],
   ) {}
 }
 
@@ -25,7 +27,8 @@ export class RowNodes {
   constructor(readonly table: Table) {
     this.Subclass = class extends RowNode {
       get id(): string {
-        return encodeRowId(this.$row);
+        this.$id ??= encodeRowId(this.$row);
+        return this.$id;
       }
     };
     for (const column of table.columns) {
@@ -35,7 +38,7 @@ export class RowNodes {
 
   /** All the nodes from one factory together report a column's type mismatch only once. */
   factory(): (row: Row) => RowNode {
-    const reported: Column[] = [];
+    const reported: RowNode['$reported'] = [];
     return (row) => new this.Subclass(row, reported);
   }
 }
@@ -45,8 +48,8 @@ function getterOf(table: Table, column: Column): (this: RowNode) => unknown {
   const isKey = table.key.includes(column as KeyColumn);
   // Executors treat an Error that a field returns like one that it throws.
   const mismatch = (node: RowNode): CodedError | null => {
-    if (node.$reported.includes(column) && !isKey) return null;
-    node.$reported.push(column);
+    node.$reported[slot] ??= node;
+    if (node.$reported[slot] !== node && !isKey) return null;
     return new CodedError(
       new GatewayError('COLUMN_TYPE_MISMATCH', describeMismatch(table, column), { column: column.name }),
     );

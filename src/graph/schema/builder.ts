@@ -50,11 +50,13 @@ export function createBuilder(): Builder {
       idFieldOptions: { description: ID_DESCRIPTION },
       pageInfoTypeOptions: { description: 'Whether there are more pages, and the cursors that reach them.' },
       hasNextPageFieldOptions: {
+        extensions: reads('pageFlag'),
         description:
           'With `first`, whether another matching row follows. It is exact unless `cost.budgetExhausted` is true. ' +
           'With `last`, whether `before` was given.',
       },
       hasPreviousPageFieldOptions: {
+        extensions: reads('pageFlag'),
         description:
           'With `last`, whether another matching row comes earlier. It is exact unless `cost.budgetExhausted` is true. ' +
           'With `first`, whether `after` was given.',

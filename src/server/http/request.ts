@@ -2,6 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { GraphQLParams } from 'graphql-yoga';
 import type { Holder } from '../../data/spending/memory.js';
+import type { Viewer } from '../../data/viewer.js';
+import { GatewayError } from '../../errors.js';
 
 /** The client's IP address. Node has none for a closed socket, which must not be mistaken for a local pipe. */
 export function clientAddressOf(socket: Socket): string | undefined {
@@ -20,9 +22,8 @@ export abstract class HttpRequest implements Holder {
   readonly res?: ServerResponse;
   /** The memory that its body takes while it arrives. */
   heldBytes = 0;
-  /** Called if the client goes away before it has its answer. */
-  onDisconnect: (() => void) | undefined = undefined;
-  isDisconnected = false;
+  private viewer: Viewer | undefined = undefined;
+  private isDisconnected = false;
   /** True once the caller is known, so that the answer is for that caller alone. */
   isSignedIn = false;
   /** True for a mutation. Its answer is never replaced by a refusal, which would invite the same writes again. */
@@ -52,9 +53,18 @@ export abstract class HttpRequest implements Holder {
   /** The same request for Yoga and for the application's code, with the body that was read. */
   abstract toRequest(body?: string): Request;
 
+  /**
+   * Cancels the viewer if the client goes away before it has its answer. This takes no callback, because V8 treats a
+   * function that is assigned to a property as long-lived, and would keep each request's rows until a full collection.
+   */
+  cancelOnDisconnect(viewer: Viewer): void {
+    this.viewer = viewer;
+    if (this.isDisconnected) this.disconnect();
+  }
+
   disconnect(): void {
     this.isDisconnected = true;
-    this.onDisconnect?.();
+    this.viewer?.cancel(new GatewayError('UPSTREAM_UNAVAILABLE', 'The client went away, so its reads were cancelled.'));
   }
 }
 

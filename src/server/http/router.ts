@@ -162,10 +162,7 @@ export class Router {
     this.activeRequests++;
     try {
       session = this.openSession(request, claims, seesSchema);
-      const { viewer } = session;
-      request.onDisconnect = () =>
-        viewer.cancel(new GatewayError('UPSTREAM_UNAVAILABLE', 'The client went away, so its reads were cancelled.'));
-      if (request.isDisconnected) request.onDisconnect();
+      request.cancelOnDisconnect(session.viewer);
       return await endpoint.answer(session, body);
     } catch (error) {
       return replyForError(request, error);
