@@ -60,6 +60,11 @@ export function openRange(
   on: Partition,
   access: TableAccess,
 ): MaybePromise<RangeReader | null> {
+  const { source } = query;
+  if (access.isUnrestricted && source.keyFields === source.key) {
+    const allowed = { runs: query.runsWithin(on), order: query.mergeOrderWithin([on]), fixed: on, unreadable: [] };
+    return new RangeReader(work, query, access, allowed);
+  }
   const grants = access.grants.filter((grant) => canEnforce(grant, query, on));
   if (grants.length === 0) throw noRuleFits(access.grants, query, on);
   if (refusesAnyValue(grants, on)) return null;

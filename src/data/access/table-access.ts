@@ -48,6 +48,11 @@ export class TableAccess {
     readonly showsRows = true,
   ) {}
 
+  /** True if the caller may read every row and column, so that there is nothing to narrow or to check. */
+  get isUnrestricted(): boolean {
+    return this.restricted.length === 0 && this.grants.length === 1 && this.grants.every(allowsEveryRow);
+  }
+
   withGrants(grants: readonly Grant[]): TableAccess {
     return new TableAccess(this.permissions, this.table, grants, this.restricted, this.showsRows);
   }

@@ -75,7 +75,7 @@ export function planScan(source: Source, wanted: Projection, filter?: Filter, ti
     serviceFilter,
     test: filter && compileFilter(filter, holds),
     // The service may scan more rows than `limit` under a filter, so the cost of a call depends on the filter too.
-    costKey: serviceFilter ? `${fetch.costKey} ${serviceFilter.toString('latin1')}` : fetch.costKey,
+    costKey: `GetRange:${source.name} ${fetch.costKey} ${serviceFilter?.toString('latin1')}`,
     isKeyOnly: fetch.isKeyOnly && !serviceFilter && !time,
     memoryPerRow: fetch.memoryPerRow,
     base: needsBase

@@ -157,7 +157,12 @@ function readRequested(
 ): Promise<RowOutcome[]> {
   const projection = mergeProjections([...new Set(requests.map((request) => request.projection))]);
   const positions = requests.map((request) => request.position);
-  return getRows(work, { fetch: planFetch(table, table.key, projection, time), positions, usesReserve: true });
+  // A field of a cached document gives the same projection each time, so its fetch is planned once.
+  const planned = work.resources.shared.get('fetches', () => new WeakMap<Projection, Fetch>());
+  let fetch = planned.get(projection);
+  if (time || fetch?.view.table !== table) fetch = planFetch(table, table.key, projection, time);
+  if (!time) planned.set(projection, fetch);
+  return getRows(work, { fetch, positions, usesReserve: true });
 }
 
 /**

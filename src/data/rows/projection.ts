@@ -93,7 +93,7 @@ export function planFetch(table: Table, key: readonly KeyColumn[], projection: P
     unstored: [...projection.columns].filter(({ origin }) => origin),
     fetched: columnsToGet || table.wide ? table.columns.filter(isFetched) : undefined,
   };
-  const costKey = `${columnsToGet?.toSorted()} ${startColumn} ${endColumn} ${maxVersions} ${describeTime(time)}`;
+  const costKey = `${table.name} ${columnsToGet?.toSorted()} ${startColumn} ${endColumn} ${maxVersions} ${describeTime(time)}`;
   const memoryPerRow = ROW_BYTES + SLOT_BYTES * table.columns.length;
   return { request, view, costKey, isKeyOnly: columnsToGet?.length === key.length, memoryPerRow };
 }

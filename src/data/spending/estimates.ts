@@ -56,7 +56,7 @@ export class Estimate implements CallKind {
 
 /** Describes what a read asks for, as far as that decides its cost. */
 export interface ReadShape {
-  /** The same for two reads of the same columns, versions and filter. */
+  /** The same for two reads with the same operation, table, columns, versions and filter. */
   readonly costKey: string;
   readonly isKeyOnly: boolean;
   readonly memoryPerRow: number;
@@ -67,12 +67,11 @@ export class Estimates {
   private readonly byKey = new LRUCache<string, Estimate>(CACHE);
 
   of(table: string, operation: Estimate['operation'], { costKey, isKeyOnly, memoryPerRow }: ReadShape): Estimate {
-    const key = `${operation} ${table} ${costKey}`;
-    let estimate = this.byKey.get(key);
+    let estimate = this.byKey.get(costKey);
     if (!estimate) {
       const worst = isKeyOnly ? 1 : operation === 'GetRange' ? MAX_RANGE_UNITS : UNKNOWN_ROW_UNITS;
       estimate = new Estimate(table, operation, worst, memoryPerRow);
-      this.byKey.set(key, estimate);
+      this.byKey.set(costKey, estimate);
     }
     return estimate;
   }

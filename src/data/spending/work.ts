@@ -78,7 +78,7 @@ export interface Resources {
   readonly estimates: Estimates;
   /** Pays for the calls that serve many callers at once. */
   readonly sharedAccount: Account;
-  /** Keeps what all subscribers share, such as their batches. */
+  /** Keeps what the reads of all callers share, such as the batches of subscribers. */
   readonly shared: Memo<string>;
   readonly observer: { onCall?(record: CallRecord): void };
 }

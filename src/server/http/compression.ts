@@ -17,6 +17,8 @@ const THREADED_OPTIONS = { ...OPTIONS, chunkSize: 128 * 1024 };
 const MEMORY_PER_BYTE = 3;
 const ZLIB_STATE_BYTES = 256 * 1024 + THREADED_OPTIONS.chunkSize;
 
+const PLAIN_LIST_WITH_GZIP = /^gzip(, ?(deflate|br|zstd))*$/;
+
 const gzipInThread = promisify(gzip);
 
 /**
@@ -67,5 +69,7 @@ function compress(
 
 function acceptsGzip(accepted: string | undefined): boolean {
   if (accepted === undefined) return false;
+  // Browsers and most clients send a plain list, which needs no parser.
+  if (PLAIN_LIST_WITH_GZIP.test(accepted)) return true;
   return new Negotiator({ headers: { 'accept-encoding': accepted } }).encoding(['gzip', 'identity']) === 'gzip';
 }

@@ -14,7 +14,7 @@ export type NodeHandler = (request: IncomingMessage, response: ServerResponse) =
 const MAX_BYTES_PER_CHARACTER = 3;
 const MAX_UNMEASURED_CHARACTERS = 1024 * 1024;
 // An answer up to this size fits in any socket's buffer.
-const SMALL_ANSWER_BYTES = 16 * 1024;
+const SMALL_ANSWER_BYTES = 32 * 1024;
 
 class NodeRequest extends HttpRequest {
   constructor(
@@ -102,16 +102,19 @@ function encode(text: string): Buffer {
 /** Returns false, and sends nothing, if there is no memory to hold the answer while the client reads it. */
 function send(request: NodeRequest, reply: Reply, last: Record<string, string> | undefined, memory: Memory): boolean {
   const { res } = request;
-  const body = typeof reply.body === 'string' ? encode(reply.body) : reply.body;
-  const headers = Object.assign({ 'content-length': body.length }, reply.headers, last);
+  const writeHead = (bytes: number): ServerResponse =>
+    res.writeHead(reply.status, Object.assign({ 'content-length': bytes }, reply.headers, last));
+  const bytes = reply.body.length > SMALL_ANSWER_BYTES ? Infinity : Buffer.byteLength(reply.body);
   // The answer to a pipelined request has no socket until those before it are sent.
-  if ((body.length <= SMALL_ANSWER_BYTES && res.socket !== null) || res.destroyed) {
-    res.writeHead(reply.status, headers).end(body);
+  if (bytes <= SMALL_ANSWER_BYTES && res.socket !== null) {
+    writeHead(bytes).end(reply.body);
     return true;
   }
+  if (res.destroyed) return true;
+  const body = typeof reply.body === 'string' ? encode(reply.body) : reply.body;
   const delivery = new Delivery(memory, cutOff(res));
   if (!delivery.start(request, body)) return false;
-  void writePieces(res.writeHead(reply.status, headers), delivery);
+  void writePieces(writeHead(body.length), delivery);
   return true;
 }
 

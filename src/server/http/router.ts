@@ -58,8 +58,9 @@ export class Router {
     request: HttpRequest,
     headerOf: (name: string) => string | undefined,
   ): Record<string, string> | undefined {
-    const varies = [headerOf('vary'), request.variesByCaller, request.variesByEncoding && 'accept-encoding'];
-    const vary = varies.filter(Boolean).join(', ');
+    let vary = headerOf('vary') ?? '';
+    for (const name of [request.variesByCaller, request.variesByEncoding && 'accept-encoding'])
+      if (name) vary = vary ? `${vary}, ${name}` : name;
     const headers = this.parts.cors.headersFor(request, vary) ?? (vary ? { vary } : undefined);
     if (!request.isSignedIn) return headers;
     return { ...headers, 'cache-control': privateCacheControl(headerOf('cache-control')) };
