@@ -49,6 +49,7 @@ for (let byte = 0; byte < 256; byte++) {
 // The polynomial repeats every 127 bits, so bytes that lie a multiple of 127 apart have the same effect on the checksum.
 const PERIOD_WORDS = 127;
 const PERIOD_BYTES = 4 * PERIOD_WORDS;
+const foldedWords = new Int32Array(PERIOD_WORDS);
 const folded = new DataView(new ArrayBuffer(PERIOD_BYTES));
 
 export function crc8Byte(crc: number, byte: number): number {
@@ -75,10 +76,11 @@ export function crc8(initial: number, view: DataView, start: number, end: number
 // XORs all whole periods into one, which takes no table look-ups, and then checksums only that period and the remainder.
 function crc8OfLong(initial: number, view: DataView, start: number, end: number): number {
   const rest = end - ((end - start) % PERIOD_BYTES);
-  for (let offset = 0; offset < PERIOD_BYTES; offset += 4) {
-    let word = 0;
-    for (let at = start + offset; at < rest; at += PERIOD_BYTES) word ^= view.getInt32(at, true);
-    folded.setInt32(offset, word, true);
-  }
+  const words = foldedWords.fill(0);
+  // The bytes are read in order, because a large value is seldom in the processor's cache.
+  for (let at = start; at < rest; at += PERIOD_BYTES)
+    for (let word = 0; word < words.length; word++)
+      words[word] = (words[word] as number) ^ view.getInt32(at + 4 * word, true);
+  for (let word = 0; word < words.length; word++) folded.setInt32(4 * word, words[word] as number, true);
   return crc8(crc8(initial, folded, 0, PERIOD_BYTES), view, rest, end);
 }

@@ -1,4 +1,5 @@
 import type { Column } from '../../catalog/model.js';
+import type { MaybePromise } from '../maybe-promise.js';
 import { getRows, UNREAD } from '../rows/batch-get.js';
 import { type Condition, compileFilter } from '../rows/filter.js';
 import { KEY_ONLY, type Projection, planFetch, withColumns } from '../rows/projection.js';
@@ -77,7 +78,7 @@ export class HitRows {
     );
   }
 
-  private check(row: Row, wanted: Projection): Promise<Row | null> {
+  private check(row: Row, wanted: Projection): MaybePromise<Row | null> {
     const { work, cost } = this.searcher;
     return this.access.visiblePartOf(work, row, wanted, { grants: this.access.grants, cost });
   }

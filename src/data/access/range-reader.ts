@@ -5,7 +5,7 @@ import { Aggregator } from '../aggregate/aggregator.js';
 import type { AggregateRequest, AggregateResult, Group, Summary } from '../aggregate/request.js';
 import { columnsOf } from '../aggregate/request.js';
 import type { Restriction } from '../keys/known-values.js';
-import { type MaybePromise, whenReady } from '../maybe-promise.js';
+import { allReady, type MaybePromise, whenReady } from '../maybe-promise.js';
 import { MergedRows } from '../range/merge.js';
 import type { MergeOrder } from '../range/merge-order.js';
 import { Page, type Paging } from '../range/page.js';
@@ -112,7 +112,7 @@ export class RangeReader {
     const reading = whenReady(this.requireBuilt(), () => (projection ? page.read() : page));
     if (!needsMask) return reading;
     return whenReady(reading, async () => {
-      page.rows = (await Promise.all(page.rows.map((row) => access.visiblePartOf(work, row, projection)))) as Row[];
+      page.rows = (await allReady(page.rows.map((row) => access.visiblePartOf(work, row, projection)))) as Row[];
       return page;
     });
   }

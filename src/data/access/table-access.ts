@@ -2,6 +2,7 @@ import type { Column, Table } from '../../catalog/model.js';
 import { forbidden, type GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { KnownValues } from '../keys/known-values.js';
+import { allReady, type MaybePromise, whenReady } from '../maybe-promise.js';
 import { showCostOf } from '../rows/batch-get.js';
 import { type Projection, withColumns, withoutColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
@@ -72,13 +73,21 @@ export class TableAccess {
   }
 
   /** Checks a row that was read with `projectionFor(wanted)`, and then masks its columns. Null if the row is refused. */
-  async visiblePartOf(work: Work, row: Row, wanted: Projection, check: RowCheck = {}): Promise<Row | null> {
-    const tested = [...ruleColumnsOf(check.grants ?? []), ...(check.refused ? [] : this.ruleColumnsFor(wanted))];
-    const known = await ruleValuesOf(work, row, tested);
-    if (check.grants && !(await this.permissions.passes(work, check.grants, known))) return null;
-    const refused = check.refused ?? (await this.refusedWith(work, known, wanted));
-    if (this.showsRows) showCostOf(work, row, refused, check.cost);
-    return refused.length === 0 ? row : row.without(refused);
+  visiblePartOf(work: Work, row: Row, wanted: Projection, check: RowCheck = {}): MaybePromise<Row | null> {
+    const { grants, refused, cost } = check;
+    const mask = (columns: readonly Column[]): Row => {
+      if (this.showsRows) showCostOf(work, row, columns, cost);
+      return columns.length === 0 ? row : row.without(columns);
+    };
+    // A current row already has the columns that the rules test. For an old version they must be read.
+    const tested = row.view.time
+      ? [...ruleColumnsOf(grants ?? []), ...(refused ? [] : this.ruleColumnsFor(wanted))]
+      : [];
+    return whenReady(ruleValuesOf(work, row, tested), (known) =>
+      whenReady(!grants || this.permissions.passes(work, grants, known), (passes) =>
+        passes ? whenReady(refused ?? this.refusedWith(work, known, wanted), mask) : null,
+      ),
+    );
   }
 
   /** The restricted columns that the caller may not read in the row at `position`. */
@@ -92,11 +101,15 @@ export class TableAccess {
   }
 
   /** A column that is not wanted counts as refused, so that its rules need not be evaluated. */
-  private async refusedWith(work: Work, known: KnownValues, wanted?: Projection): Promise<Column[]> {
-    const verdicts = await Promise.all(
-      this.restricted.map((one) => isWanted(one, wanted) && this.permissions.passes(work, one.grants, known)),
+  private refusedWith(work: Work, known: KnownValues, wanted?: Projection): MaybePromise<Column[]> {
+    const verdicts = this.restricted.map(
+      (one) => isWanted(one, wanted) && this.permissions.passes(work, one.grants, known),
     );
-    return this.restricted.flatMap(({ columns }, at) => (verdicts[at] ? [] : columns));
+    return whenReady(allReady(verdicts), (passes) => {
+      const refused: Column[] = [];
+      for (const [at, { columns }] of this.restricted.entries()) if (!passes[at]) refused.push(...columns);
+      return refused;
+    });
   }
 }
 

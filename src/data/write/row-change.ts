@@ -9,7 +9,7 @@ import { AUTO_INCREMENT, type KeyValue, sizeOfValue, type Value } from '../../pr
 import type { Grant } from '../access/grants.js';
 import type { KnownRow } from '../access/key-reader.js';
 import { derive, fitsTemplates, valuesInKey } from '../keys/derive.js';
-import { combinations, type KnownValues } from '../keys/known-values.js';
+import { combinations } from '../keys/known-values.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Filter } from '../rows/filter.js';
 import { type Projection, planFetch } from '../rows/projection.js';
@@ -60,12 +60,13 @@ export class RowChange {
     this.cells = [...this.values].filter(([column]) => isCell(column));
   }
 
-  readonly known: KnownValues = (column) => {
+  /** The value that the write gives a column, as part of a position. */
+  known(column: Column): Position | undefined {
     const value = this.values.get(column);
     return value == null || column.type === 'DOUBLE' || column.type === 'BOOLEAN'
       ? undefined
       : partOf(value as KeyValue);
-  };
+  }
 
   private get mayCreate(): boolean {
     return this.mutation.kind === 'create' || this.mutation.upsert;
@@ -133,7 +134,7 @@ export class RowChange {
   }
 
   private addDerived(column: Column): void {
-    const value = derive(column, this.known);
+    const value = derive(column, (source) => this.known(source));
     if (value === undefined)
       throw badInput(
         `These values cannot make ${column.field ? `the key column "${column.field}"` : 'the key of an index'}.`,

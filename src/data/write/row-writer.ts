@@ -65,7 +65,7 @@ export class RowWriter {
   private async checkNew(change: RowChange): Promise<PreparedWrite> {
     const { work, mutation, permissions, grants } = this;
     const { autoIncrement, names } = mutation.table;
-    if (!(await permissions.passes(work, grants, change.known))) throw writeForbidden(mutation);
+    if (!(await permissions.passes(work, grants, (column) => change.known(column)))) throw writeForbidden(mutation);
     return {
       change,
       // Tablestore accepts no condition with an auto-increment key. None is needed, because such a key is always new.

@@ -26,7 +26,7 @@ import { Memo } from '../../data/memo.js';
 import { badInput } from '../../errors.js';
 import { checkIntrospection } from './introspection-size.js';
 import { applyConditions, type FieldPlan, isIntrospection, Plan, type Variables } from './plan.js';
-import { roleOf } from './reads.js';
+import { roleOf, type TypeRole } from './reads.js';
 import { Selections } from './selection.js';
 import {
   checkFilterSize,
@@ -47,13 +47,15 @@ export interface Prepared {
   readonly executable: Executable;
   /** How many values the variables hold. */
   readonly variableValues: number;
+  /** How many of those values could be refused by their types. */
+  readonly checkedValues: number;
 }
 
 /** One operation of a valid document, with all the work that does not depend on the request. */
 export class Operation {
   /** When the operation was last logged as costly. */
   loggedAt = -Infinity;
-  private readonly variables: readonly { node: VariableNode; name: string; defaultValue: unknown; isFilter: boolean }[];
+  private readonly variables: readonly { node: VariableNode; name: string; defaultValue: unknown; role?: TypeRole }[];
   private readonly nonNullVariables: readonly string[];
   private readonly introspects: boolean;
   /** One executable for each combination of the values of the @skip and @include conditions. */
@@ -70,7 +72,7 @@ export class Operation {
       node: variable,
       name: variable.name.value,
       defaultValue: defaultValue && valueFromASTUntyped(defaultValue),
-      isFilter: roleOf(typeFromAST(schema, type)) === 'filter',
+      role: roleOf(typeFromAST(schema, type)),
     }));
     this.nonNullVariables = variablesThatRefuseNull(schema, document, operation);
     this.introspects = fields.some(hasIntrospection);
@@ -93,12 +95,15 @@ export class Operation {
 
     const variables: Record<string, unknown> = Object.create(null);
     let variableValues = 0;
-    for (const { node, name, defaultValue, isFilter } of this.variables) {
+    let checkedValues = 0;
+    for (const { node, name, defaultValue, role } of this.variables) {
       const value = Object.hasOwn(given, name) && given[name] !== undefined ? given[name] : defaultValue;
       variables[name] = value;
       try {
-        variableValues += countValues(value, limits);
-        if (isFilter) checkFilterSize(value, limits);
+        const count = countValues(value, limits);
+        variableValues += count;
+        checkedValues += role === 'anyValue' && Array.isArray(value) ? value.length : count;
+        if (role === 'filter') checkFilterSize(value, limits);
       } catch (error) {
         throw withLocation(node, error);
       }
@@ -113,7 +118,7 @@ export class Operation {
       key,
       () => new Executable(key ? this.planFor(variables) : plan, onCompiled),
     );
-    return { executable, variableValues };
+    return { executable, variableValues, checkedValues };
   }
 
   // graphql-jit orders fields as if none were skipped. So each combination of conditions gets its own document, with
@@ -187,9 +192,8 @@ export class Executable {
     private readonly onCompiled: (fields: number) => void,
   ) {}
 
-  /** `variableValues` is how many values the variables hold. */
-  async execute(args: Omit<ExecutionArgs, 'schema' | 'document'>, variableValues: number): Promise<ExecutionResult> {
-    let compiled = this.compiledForNextRun(variableValues);
+  async execute(args: Omit<ExecutionArgs, 'schema' | 'document'>, checkedValues: number): Promise<ExecutionResult> {
+    let compiled = this.compiledForNextRun(checkedValues);
     if (compiled instanceof Promise) compiled = await compiled;
     const result = await compiled?.query(args.rootValue, args.contextValue, args.variableValues);
     // No data means that the variables were refused and nothing ran. graphql-js explains that better.
@@ -207,9 +211,9 @@ export class Executable {
    * Compiles on the second run, because compiling costs more than several runs and many documents are sent only once.
    * Gives undefined if graphql-js should execute the operation.
    */
-  compiledForNextRun(variableValues: number): MaybePromise<CompiledQuery | undefined> {
+  compiledForNextRun(checkedValues: number): MaybePromise<CompiledQuery | undefined> {
     const compiling = ++this.runs === 2 ? this.compile() : undefined;
-    return whenReady(compiling, () => (variableValues > MAX_COMPILED_VARIABLE_VALUES ? undefined : this.compiled));
+    return whenReady(compiling, () => (checkedValues > MAX_COMPILED_VARIABLE_VALUES ? undefined : this.compiled));
   }
 
   private async compile(): Promise<void> {

@@ -32,9 +32,9 @@ export type FieldReads =
 
 /**
  * The role of a type. The limits measure a field that an application adds by the types that the field takes and
- * returns.
+ * returns. `anyValue` is a scalar that accepts every input.
  */
-export type TypeRole = 'connection' | 'row' | 'filter';
+export type TypeRole = 'connection' | 'row' | 'filter' | 'anyValue';
 
 /** The `extensions` of a field. */
 export function reads(what: FieldReads | FieldReads['kind']): { reads: FieldReads } {

@@ -206,11 +206,11 @@ export function coerceArguments(
   return Object.fromEntries(coerced);
 }
 
-/** Validates the arguments of a `ByKey` read that did not come through GraphQL. */
-export function coerceKey(schema: GraphQLSchema, { keyFields }: Table, key: Input): Input {
+/** The types of the arguments of a `ByKey` read. */
+export function keyArgumentTypes(schema: GraphQLSchema, { keyFields }: Table): ArgumentTypes {
   const required = keyFields.map((column) => [
     column.field,
     new GraphQLNonNull(schema.getType(inputScalarOf(column)) as GraphQLScalarType),
   ]);
-  return coerceArguments(key, { ...Object.fromEntries(required), ...typesNamed(schema, { timeRange: 'TimeRange' }) });
+  return { ...Object.fromEntries(required), ...typesNamed(schema, { timeRange: 'TimeRange' }) };
 }

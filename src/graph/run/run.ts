@@ -47,7 +47,7 @@ export function prepare({ operation, variables, session }: OperationRequest): Pr
 /** One execution. For a subscription, `rootValue` is one event. */
 export async function execute(
   { operation, variables, context, session }: OperationRequest,
-  { executable, variableValues }: Prepared,
+  { executable, variableValues, checkedValues }: Prepared,
   size: AnswerSize,
   rootValue?: unknown,
 ): Promise<ExecutionResult> {
@@ -63,7 +63,7 @@ export async function execute(
   if (turn) await turn;
   const starts = !work.refusal;
   const args = { rootValue, contextValue: context, variableValues: variables, hideSuggestions: !seesSchema };
-  const result = starts ? await executable.execute(args, variableValues) : { data: null };
+  const result = starts ? await executable.execute(args, checkedValues) : { data: null };
   if (execution.earlyReads) await execution.earlyReads;
 
   const { data, errors } = result;

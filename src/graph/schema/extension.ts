@@ -11,7 +11,7 @@ import { badInput, budgetExhausted } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
 import { reads, readsOf, roleOf } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
-import { coerceArguments, coerceKey, listArgumentTypes, parseRangeQuery, typesNamed } from '../run/arguments.js';
+import { coerceArguments, keyArgumentTypes, listArgumentTypes, parseRangeQuery, typesNamed } from '../run/arguments.js';
 import type { Connection } from '../run/connection.js';
 import { toCodedError } from '../run/errors.js';
 import type { Execution, GatewayContext } from '../run/execution.js';
@@ -118,7 +118,12 @@ function tableTools<Columns>(types: TypeRegistry, table: Table): TableTools<Colu
     async readRow(key, context, info) {
       requireReturnType('readRow', table, info, table.names.row, 'Node');
       return types.executions.within(context, info, (execution) =>
-        resolveByKey(execution, types.nodesOf(table), coerceKey(types.schema, table, key), info),
+        resolveByKey(
+          execution,
+          types.nodesOf(table),
+          coerceArguments(key, keyArgumentTypes(types.schema, table)),
+          info,
+        ),
       );
     },
   };

@@ -15,7 +15,7 @@ import { Memo } from '../../data/memo.js';
 import { badInput } from '../../errors.js';
 import { GIVES_ROWS, reads, role } from '../plan/reads.js';
 import { checkIdCount } from '../plan/size.js';
-import { coerceKey, type Input, parseWholeKey } from '../run/arguments.js';
+import { coerceArguments, type Input, keyArgumentTypes, parseWholeKey } from '../run/arguments.js';
 import type { Execution } from '../run/execution.js';
 import { finderById, RowField, resolveEach } from '../run/row-field.js';
 import type { RowNode } from '../run/row-node.js';
@@ -38,6 +38,7 @@ export function defineSubgraph(types: TypeRegistry): void {
   // The cast is needed because the builder's types list only the scalars that an application may use.
   const any = builder.scalarType('_Any' as 'JSON', {
     description: "An entity's `__typename`, with its `id` or its key fields.",
+    extensions: role('anyValue'),
     serialize: (value) => value,
     parseValue: (value) => value,
   });
@@ -67,11 +68,13 @@ function finderOf(
 ): (representation: Input) => MaybePromise<RowNode | null> {
   const findById = finderById(execution, (table) => types.nodesOf(table), info);
   const fields = new Memo<Table>();
+  const keyTypes = new Memo<Table>();
   return (representation) => {
     const table = byTypeName.get(representation.__typename);
     if (!table) throw badInput('A representation needs the "__typename" of an entity.');
     if (typeof representation.id === 'string') return findById(representation.id, table);
-    const parts = parseWholeKey(coerceKey(info.schema, table, representation), table);
+    const argumentTypes = keyTypes.get(table, () => keyArgumentTypes(info.schema, table));
+    const parts = parseWholeKey(coerceArguments(representation, argumentTypes), table);
     const open = (): MaybePromise<RowField> =>
       RowField.open(execution, { nodes: types.nodesOf(table), by: table.keyFields }, info);
     return whenReady(fields.get(table, open), (field) => field.findByKey(parts));
