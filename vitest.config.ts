@@ -12,7 +12,7 @@ const QUICK = {
   live: ['access', 'docs'],
   paging: ['arguments', 'budget', 'querying-docs', 'reported-cases', 'text-filters'],
   search: ['search'],
-  server: ['documents', 'exposure', 'json-post', 'persisted-queries', 'trusted-documents'],
+  server: ['documents', 'exposure', 'json-post', 'page-overhead', 'persisted-queries', 'trusted-documents'],
   writes: ['access', 'docs', 'mutations'],
 };
 

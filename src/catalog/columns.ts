@@ -6,12 +6,12 @@ import type { ValueType } from '../protocol/values.js';
 import { readableSourcesOf } from './key-fields.js';
 import { type Column, type KeyColumn, RESERVED_ROW_FIELDS } from './model.js';
 import {
-  byPrecedence,
   camelCase,
   isGraphqlName,
   isReserved,
   type NameRequest,
   Namespace,
+  sortByPrecedence,
   taggedSpellings,
   upperFirst,
 } from './names.js';
@@ -199,7 +199,7 @@ export function nameFields(
   for (const name of config.relations?.keys() ?? []) {
     requests.push({ owner: `relation ${quote(name)}`, spelling: name, chosenAt: [...path, 'relations', name] });
   }
-  for (const column of columns.toSorted((a, b) => rank(a) - rank(b) || byPrecedence(a, b))) {
+  for (const column of sortByPrecedence(columns, String, rank)) {
     if (config.columns?.get(column)?.field !== undefined) continue;
     const owner = `column ${quote(column)}`;
     const plain = camelCase(column);

@@ -44,12 +44,21 @@ export function isReserved(name: string, reserved: readonly string[]): boolean {
 /**
  * Sorts names by which of them keeps a contested GraphQL name: first the shorter in camelCase (`orders` before
  * `orders_by_key`), then a name that is already camelCase, then plain snake_case.
- * Only the two names are compared, so the order in which the instance lists them has no effect.
+ * A lower `rankOf` goes before all of that. The order in which the instance lists the names has no effect.
  */
-export function byPrecedence(a: string, b: string): number {
-  const length = (name: string): number => camelCase(name)?.length ?? 0;
-  const style = (name: string): number => (name === camelCase(name) ? 0 : /^[a-z]+(_[a-z\d]+)*$/.test(name) ? 1 : 2);
-  return length(a) - length(b) || style(a) - style(b) || compareText(a, b);
+export function sortByPrecedence<Item>(
+  items: readonly Item[],
+  nameOf: (item: Item) => string,
+  rankOf: (item: Item) => number = () => 0,
+): Item[] {
+  const keyed = items.map((item) => {
+    const name = nameOf(item);
+    const camel = camelCase(name);
+    const style = name === camel ? 0 : /^[a-z]+(_[a-z\d]+)*$/.test(name) ? 1 : 2;
+    return { item, name, rank: rankOf(item), length: camel?.length ?? 0, style };
+  });
+  keyed.sort((a, b) => a.rank - b.rank || a.length - b.length || a.style - b.style || compareText(a.name, b.name));
+  return keyed.map(({ item }) => item);
 }
 
 /** Asks for a GraphQL name. */
@@ -162,7 +171,7 @@ export function nameSources(
   const reserved = (name: string): boolean => isReserved(camelCase(name) ?? '', RESERVED_GLOBAL_NAMES);
 
   const assign = (kind: 'table' | 'index', names: readonly string[]): void => {
-    const sorted = names.toSorted((a, b) => Number(reserved(a)) - Number(reserved(b)) || byPrecedence(a, b));
+    const sorted = sortByPrecedence(names, String, (name) => Number(reserved(name)));
     const requests = sorted.map((name): NameRequest & { name: string } => {
       const request = { name, owner: `${kind} ${quote(name)}`, expand: kind === 'table' ? expandTable : expandIndex };
       const { chosen, chosenAt } = chosenName(config, kind, name);
@@ -226,13 +235,11 @@ export class LaterNames {
     { kind, baseOf, namesOf }: NameFamily<Owner, Names>,
   ): Map<Owner, Names> {
     const expand = (base: string): string[] => Object.values(namesOf(base));
-    const requests = owners
-      .toSorted((a, b) => byPrecedence(a.name, b.name))
-      .map((of) => {
-        const spelling = baseOf(of);
-        const owner = `the ${kind} ${quote(of.name)}`;
-        return { of, owner, spelling, expand, fallbacks: taggedSpellings(spelling, of.name) };
-      });
+    const requests = sortByPrecedence(owners, ({ name }) => name).map((of) => {
+      const spelling = baseOf(of);
+      const owner = `the ${kind} ${quote(of.name)}`;
+      return { of, owner, spelling, expand, fallbacks: taggedSpellings(spelling, of.name) };
+    });
     const names = new Map<Owner, Names>();
     for (const [{ of, owner, spelling }, base] of this.namespace.assign(requests)) {
       names.set(of, namesOf(base));
