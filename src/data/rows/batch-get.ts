@@ -87,17 +87,18 @@ async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutco
   };
 
   const storeResponse = (batch: readonly Position[], { rows, unitsByKey }: EncodedRows): void => {
-    const found = [...rows.keys()].filter((at) => Buffer.isBuffer(rows[at]));
-    // Rows that are decoded together share their column names.
-    const bytes = concatRows(found.map((at) => rows[at] as Buffer));
-    for (const row of decodeViewRows(bytes, fetch.view)) outcomes.set(row.position, row);
+    const found = rows.filter((row) => Buffer.isBuffer(row));
+    const bytes = found.reduce((sum, { length }) => sum + length, 0);
+    // Rows that are decoded together share their column names. For large rows, that is not worth a copy.
+    for (const part of bytes > found.length * CAPACITY_UNIT_BYTES ? found : [concatRows(found)])
+      for (const row of decodeViewRows(part, fetch.view)) outcomes.set(row.position, row);
     for (const [at, position] of batch.entries()) {
       const row = outcomes.get(position);
       if (row instanceof Row) row.capacityUnits = unitsByKey[at] as number;
       else if (rows[at] instanceof Error) outcomes.set(position, upstreamError(rows[at]) as Error);
     }
     // A missing row says nothing about the size of other rows.
-    if (found.length > 0) estimate.record(found.length, bytes.length / CAPACITY_UNIT_BYTES / found.length);
+    if (found.length > 0) estimate.record(found.length, bytes / CAPACITY_UNIT_BYTES / found.length);
   };
 
   // `Work` decides how many of these calls start together. If a batch was shortened, its remaining keys are read in
