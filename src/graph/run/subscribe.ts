@@ -3,7 +3,7 @@ import { createSourceEventStream, type ExecutionResult, locatedError } from 'gra
 import { backoffMs } from '../../client/transport/retry.js';
 import { Subscriber } from '../../data/live/subscriber.js';
 import { isMemoryRefusal } from '../../data/spending/memory.js';
-import type { Work } from '../../data/spending/work.js';
+import { BYTES_PER_STEP, type Work } from '../../data/spending/work.js';
 import type { Viewer } from '../../data/viewer.js';
 import { GatewayError } from '../../errors.js';
 import type { Prepared } from '../plan/operation.js';
@@ -160,6 +160,8 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     if (!newerEvent && !waitsForMemory) {
       // If a whole event is refused, the subscription ends. Continuing would hide a change from the client.
       if (result.data === undefined) throw result.errors?.[0];
+      // The event is written as JSON next.
+      await work.pause(work.heldBytes / BYTES_PER_STEP);
       return result;
     }
     this.endWork();

@@ -1,4 +1,4 @@
-import { GraphQLError } from 'graphql';
+import { type ExecutionResult, type FormattedExecutionResult, GraphQLError, type GraphQLFormattedError } from 'graphql';
 import type { GatewayError } from '../../errors.js';
 import type { HttpRequest } from './request.js';
 import { jsonMediaTypeFor } from './request.js';
@@ -64,3 +64,14 @@ export function refusal(
 ): GraphQLError {
   return new GraphQLError(message, { nodes, extensions: { ...extensions, http } });
 }
+
+/** An error as a subscriber gets it, without Yoga's own extensions, which apply only to whole HTTP responses. */
+export function formatError(error: GraphQLError): GraphQLFormattedError {
+  const { http: _, unexpected: __, ...extensions } = error.extensions;
+  return { ...error.toJSON(), extensions };
+}
+
+export const formatResult = (result: ExecutionResult): FormattedExecutionResult => ({
+  ...result,
+  errors: result.errors?.map(formatError),
+});

@@ -24,6 +24,7 @@ import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { batchPlugin } from './batch.js';
+import { eventStreamPlugin } from './event-stream.js';
 import type { HttpSession, WaitUntil } from './operations.js';
 import { contextOf, runOperation, sessionOf } from './operations.js';
 import type { PersistedQueries } from './persisted-queries.js';
@@ -54,6 +55,7 @@ export class YogaRoute {
       graphqlEndpoint: parts.graphqlPath,
       plugins: [
         batchPlugin(),
+        eventStreamPlugin(),
         this.asPlugin(),
         ...parts.plugins,
         {

@@ -5,7 +5,6 @@ import {
   type ExecutionResult,
   type FormattedExecutionResult,
   type GraphQLError,
-  type GraphQLFormattedError,
   type GraphQLSchema,
   parse,
 } from 'graphql';
@@ -18,7 +17,7 @@ import type { Subscribed } from '../../graph/run/subscribe.js';
 import type { Endpoint } from '../http/endpoint.js';
 import type { HttpSession } from '../http/operations.js';
 import type { CorsPolicy } from '../http/origins.js';
-import { type Reply, unavailableReply } from '../http/reply.js';
+import { formatError, formatResult, type Reply, unavailableReply } from '../http/reply.js';
 import type { Router } from '../http/router.js';
 import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
@@ -64,7 +63,7 @@ export class WebSockets {
       onComplete: ({ extra: client }, _, payload) => client.end(payload),
       subscribe: ({ rootValue }) => inEnvelopes(rootValue as Subscribed),
       onNext: (_, __, ___, ____, next) => takeResult(next as Envelope),
-      onError: (_, __, ___, errors) => errors.map(format),
+      onError: (_, __, ___, errors) => errors.map(formatError),
     });
   }
 
@@ -194,13 +193,7 @@ function inEnvelopes(results: Subscribed): Envelope | AsyncIterableIterator<Enve
 function takeResult(envelope: Envelope): FormattedExecutionResult {
   const { result } = envelope;
   envelope.result = undefined;
-  return { ...result, errors: result?.errors?.map(format) };
-}
-
-/** Removes Yoga's own extensions, which apply only to HTTP responses. */
-function format(error: GraphQLError): GraphQLFormattedError {
-  const { http: _, unexpected: __, ...extensions } = error.extensions;
-  return { ...error.toJSON(), extensions };
+  return formatResult(result as ExecutionResult);
 }
 
 function refuse(stream: Duplex, { status, headers, body }: Reply): void {
