@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { bearer, JWT, SECRET } from '../server/shop.js';
 import { catchUp, createLoadedIndex, plainField } from '../support/search.js';
 import { SHOP, SHOP_CONFIG, userId } from './shop.js';
-import { errorsOf, serveForTest, serveTables, serveThroughProxy, times } from './support.js';
+import { columns, errorsOf, serveForTest, serveTables, serveThroughProxy, times } from './support.js';
 
 const [users, orders] = SHOP;
 const moreUsers = times(50, (n) => ({ key: { user_id: userId(150 + n) }, columns: { name: 'New' } }));
@@ -113,6 +113,16 @@ describe('a relation that starts early', () => {
     expect((await served.ask(OWN_ORDERS)).data.usersByKey.orders.nodes).toEqual([{ orderId: '28' }, { orderId: '31' }]);
   });
 
+  it('waits for its parent if a plugin guards the same read in Query', async () => {
+    const guard = {
+      onSchemaChange({ schema }) {
+        schema.getQueryType().getFields().orders.resolve = () => null;
+      },
+    };
+    const served = await serveForTest(shop.instance, { config: SHOP_CONFIG, plugins: [guard] });
+    expect((await served.ask(NOBODYS_ORDERS)).reads).toEqual(['BatchGetRow users ×1: user_id']);
+  });
+
   it.each([
     ['parent', { users: { access: { claim: 'sub' }, wide: true }, orders: { access: 'signedIn', wide: true } }, []],
     [
@@ -153,5 +163,42 @@ describe('reads that start early', () => {
       const { sales } = (await served.query(query)).data.usersByKey;
       expect(sales).toEqual({ nodes: times(8, () => ({ note: 'note 0' })), cost: { budgetExhausted: false } });
     }
+  });
+});
+
+describe('reads of large rows that start early', () => {
+  const big = serveTables([
+    {
+      name: 'authors',
+      key: columns({ author: 'STRING' }),
+      columns: columns({ bio: 'STRING' }),
+      rows: [{ key: { author: 'ann' }, columns: { bio: 'x'.repeat(300_000) } }],
+    },
+    {
+      name: 'books',
+      key: columns({ author: 'STRING', n: 'INTEGER' }),
+      columns: columns({ text: 'STRING' }),
+      rows: times(30, (n) => ({ key: { author: 'ann', n: BigInt(n) }, columns: { text: 'x'.repeat(200_000) } })),
+    },
+  ]);
+  const relationTo = (table) => ({ relations: { other: { table, on: { author: 'author' } } } });
+  const tables = { authors: relationTo('books'), books: relationTo('authors') };
+
+  it('are not made twice when they outgrow their share', async () => {
+    const served = await serveForTest(big.instance, { config: { tables } });
+    const direct = await served.query('{ books(first: 25) { nodes { text } } }');
+    const related = await served.query('{ authorsByKey(author: "ann") { other(first: 25) { nodes { text } } } }');
+    expect(related.data.authorsByKey.other.nodes).toHaveLength(25);
+    expect(related.extensions.cost.capacityUnits).toBe(direct.extensions.cost.capacityUnits + 1);
+  });
+
+  it('leave a page the units that it has without them', async () => {
+    // The page's first call ends at 4 MB, with a few units of the scans' share left for a second.
+    const served = await serveForTest(big.instance, { config: { tables, limits: { capacityUnits: 1400 } } });
+    const lengthWith = async (more) => {
+      const query = `{ books(first: 25, key: { author: { eq: "ann" } }) { nodes { text ${more} } } }`;
+      return (await served.query(query)).data.books.nodes.length;
+    };
+    expect([await lengthWith(''), await lengthWith('other { bio }')]).toEqual([25, 25]);
   });
 });

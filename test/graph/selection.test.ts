@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { SHOP, SHOP_CONFIG } from './shop.js';
-import { describeRead, serveTables } from './support.js';
+import { describeRead, serveForTest, serveTables } from './support.js';
 
 const shop = serveTables(SHOP, { config: SHOP_CONFIG });
 const usersRead = (...names) => `GetRange users: ${[...names, 'user_id'].join(', ')}`;
@@ -154,4 +154,14 @@ it('orders fields as the specification does, whichever copy of a field is skippe
     const [row] = (await shop.served.query(query, { s })).data.users.nodes;
     expect(Object.keys(row)).toEqual(s ? ['city', 'name'] : ['name', 'city']);
   }
+});
+
+it("serializes the PageInfo of an application's own connection, compiled too", async () => {
+  const extend = ({ builder }) => {
+    const pageInfo = { hasNextPage: 1, hasPreviousPage: 0, startCursor: 5 };
+    builder.queryField('own', (t) => t.connection({ type: 'String', resolve: () => ({ edges: [], pageInfo }) }));
+  };
+  const served = await serveForTest(shop.instance, { extend });
+  const { data } = await served.ask('{ own { pageInfo { hasNextPage startCursor } } }');
+  expect(data.own.pageInfo).toEqual({ hasNextPage: true, startCursor: '5' });
 });

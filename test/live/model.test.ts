@@ -16,7 +16,7 @@ import { startWriteFaults } from '../support/write-faults.js';
 import { Reader } from './model/reader.js';
 import { writerTo } from './model/writer.js';
 
-const WORLDS = Number(process.env.LIVE_MODEL_WORLDS ?? 3);
+const WORLDS = Number(process.env.LIVE_MODEL_WORLDS ?? 4);
 const FIRST_SEED = Number(process.env.LIVE_MODEL_SEED ?? 1);
 const READERS = 10;
 const STEPS = 50;

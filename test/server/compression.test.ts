@@ -111,6 +111,7 @@ describe.each(Object.entries(WAYS))('through %s', (_, send) => {
       text += Buffer.from(chunk);
       if (text.includes('x"}')) break;
     }
-    expect([headers['content-encoding'], text]).toEqual(['none', expect.stringContaining('x'.repeat(5000))]);
+    expect(headers).toMatchObject({ 'cache-control': 'no-cache, no-transform', 'x-accel-buffering': 'no' });
+    expect([headers['content-encoding'], text]).toEqual([undefined, expect.stringContaining('x'.repeat(5000))]);
   });
 });

@@ -6,7 +6,7 @@ import type { MaybePromise } from '../maybe-promise.js';
 import { loaderOf, type RowLoader } from '../rows/batch-get.js';
 import { type Projection, withColumns } from '../rows/projection.js';
 import { isEmptyTime, type Row, type TimeRange } from '../rows/row.js';
-import type { Work } from '../spending/work.js';
+import type { Early, Work } from '../spending/work.js';
 import { allowsEveryRow, columnsOfGrant, EVERY_ROW, type Grant, refuses } from './grants.js';
 import { ruleColumnsOf, type TableAccess } from './table-access.js';
 
@@ -64,25 +64,26 @@ export class KeyReader {
   }
 
   /** `parts` are the values of `by`. Null if the row does not exist or the caller may not read it. */
-  read(parts: readonly Position[], knownRow?: KnownRow): MaybePromise<Row | null> {
+  read(parts: readonly Position[], knownRow?: KnownRow, early?: Early): MaybePromise<Row | null> {
     const { table, by, time } = this.lookup;
     const position = by === table.key ? parts.join('') : keyPositionOf(table.key, knownValues(by, parts));
     if (position === undefined || isEmptyTime(time)) return null;
     return this.needsNoCheck
-      ? this.load(position, knownRow)
-      : this.readChecked(position, knownValues(by, parts), knownRow);
+      ? this.load(position, knownRow, early)
+      : this.readChecked(position, knownValues(by, parts), knownRow, early);
   }
 
-  private load(position: Position, knownRow: KnownRow | undefined): MaybePromise<Row | null> {
+  private load(position: Position, knownRow: KnownRow | undefined, early: Early | undefined): MaybePromise<Row | null> {
     const { projection } = this;
     const showsCost = this.needsNoCheck && this.access.showsRows;
-    return knownRow?.rowFor(projection) ?? this.loader.load({ position, projection, showsCost });
+    return knownRow?.rowFor(projection) ?? this.loader.load({ position, projection, showsCost, early });
   }
 
   private async readChecked(
     position: Position,
     given: KnownValues,
     knownRow: KnownRow | undefined,
+    early: Early | undefined,
   ): Promise<Row | null> {
     const { work, access, outsideKey, projection } = this;
     const { table, time } = this.lookup;
@@ -98,7 +99,7 @@ export class KeyReader {
     const refused = time && (await access.refusedAt(work, position));
     const row = await (time && refused
       ? loaderOf(work, table, { ...time, unreadable: refused }).load({ position, projection })
-      : this.load(position, knownRow));
+      : this.load(position, knownRow, early));
     const named = restrictTo(outsideKey, outsideKey.map(given));
     const grants = onRow.map(({ restrictions, via }) => ({ restrictions: [...named, ...restrictions], via }));
     const visible = row && (await access.visiblePartOf(work, row, this.wanted, { grants, refused }));

@@ -17,7 +17,7 @@ import type { ScanPlan } from '../range/scan-plan.js';
 import { columnsOfFilter, compileFilter, type Filter, type RowTest } from '../rows/filter.js';
 import { KEY_ONLY, type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
-import { ShownCost, type Work } from '../spending/work.js';
+import { type Early, ShownCost, type Work } from '../spending/work.js';
 import { type Cursor, decodeCursor } from '../tokens.js';
 import { type TableAccess, unreadableColumnError } from './table-access.js';
 
@@ -28,8 +28,8 @@ export interface PageRequest extends Paging {
   readonly projection: Projection | undefined;
   /** True if the page belongs to a relation of a row that was already found. */
   readonly isNested: boolean;
-  /** True if the page is read before its parent row has been found. */
-  readonly isEarly?: boolean;
+  /** Set if the page is read before its parent row has been found. */
+  readonly early?: Early;
 }
 
 export interface AllowedRange {
@@ -99,11 +99,11 @@ export class RangeReader {
   page(request: PageRequest): MaybePromise<Page> {
     const { work, query, access, cost } = this;
     const { runs, order, unreadable } = this.allowed;
-    const { projection, isNested: startsInReserve, isEarly } = request;
+    const { projection, isNested: startsInReserve, early } = request;
     const needsMask = projection !== undefined && unreadable.length > 0;
     const plan = this.planOf(needsMask ? access.projectionFor(projection) : (projection ?? KEY_ONLY));
     const [after, before] = [this.decode(request, 'after'), this.decode(request, 'before')];
-    const scan = { plan, unreadable, cost, runs, startsInReserve, isEarly };
+    const scan = { plan, unreadable, cost, runs, startsInReserve, early };
     const rows = new RowsInKeyOrder(work, query, scan);
     const merged = order && new MergedRows(work, scan, order, rows);
     const page = merged

@@ -50,7 +50,7 @@ export const MAX_SPECULATIVE_ROWS = 200;
  */
 export async function completeRows(
   work: Work,
-  { plan, unreadable, cost, isEarly }: ScanOptions,
+  { plan, unreadable, cost, early }: ScanOptions,
   rows: readonly Row[],
   spending: Spending,
 ): Promise<{ matches: Row[]; unread: Row | undefined }> {
@@ -61,7 +61,7 @@ export async function completeRows(
     positions,
     isSpeculative: base.isNeededByFilter,
     cost,
-    isEarly,
+    early,
     ...spending,
   });
   const matches: Row[] = [];

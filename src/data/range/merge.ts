@@ -202,11 +202,11 @@ class RunReader {
   /** Makes one call, sized to find about `wanted` rows that pass the plan's test. Undefined if the budget is spent. */
   async read(wanted: number): Promise<Candidate[] | undefined> {
     const { work, sizer, order } = this;
-    const { plan, ascending, startsInReserve, cost, isEarly } = this.request;
+    const { plan, ascending, startsInReserve, cost, early } = this.request;
     const [run] = this.unread as [OpenRun];
     const limit = sizer.next(wanted);
     const usesReserve = startsInReserve && !this.hasAnswered;
-    const chunk = await readChunk(work, this.request, run, { ascending, limit, usesReserve, cost, isEarly });
+    const chunk = await readChunk(work, this.request, run, { ascending, limit, usesReserve, cost, early });
     if (!chunk) return undefined;
     this.hasAnswered = true;
 

@@ -43,7 +43,7 @@ export class ParallelScan {
   async startEarly(): Promise<void> {
     const { work, options, unread } = this;
     const wanted = options.wanted();
-    const request = { ascending: true, limit: this.sizer.next(wanted), ...this.spending, isEarly: true };
+    const request = { ascending: true, limit: this.sizer.next(wanted), ...this.spending, early: {} };
     const first = unread.slice(0, wanted === Infinity ? work.limits.concurrency : 1);
     await Promise.all(
       first.map(async (segment) => {

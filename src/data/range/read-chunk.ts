@@ -25,7 +25,7 @@ export interface Chunk {
 }
 
 /** What all the calls of one scan share. */
-export interface ScanOptions extends Pick<Spending, 'isEarly'> {
+export interface ScanOptions extends Pick<Spending, 'early'> {
   readonly plan: ScanPlan;
   /** The columns that the caller may not read in every row. Fetching one hides the scan's true cost from the caller. */
   readonly unreadable: readonly Column[];

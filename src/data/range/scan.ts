@@ -43,13 +43,13 @@ class Scan {
   }
 
   async read(): Promise<ScanResult> {
-    const { plan, ascending, cost, isEarly } = this.request;
+    const { plan, ascending, cost, early } = this.request;
     const { runs, matches } = this;
     const { rows } = matches;
     for (let usesReserve = this.request.startsInReserve; runs.length > 0; usesReserve = false) {
       const limit = this.sizer.next(matches.wanted);
       const read = (run: OpenRun): MaybePromise<Chunk | undefined> =>
-        readChunk(this.work, this.request, run, { ascending, limit, usesReserve, cost, isEarly });
+        readChunk(this.work, this.request, run, { ascending, limit, usesReserve, cost, early });
       const before = { matched: rows.length, capacityUnits: cost.capacityUnits };
       const parallel = this.runsToReadAtOnce();
       const chunks = parallel > 1 ? await Promise.all(runs.slice(0, parallel).map(read)) : [await read(runs[0] as Run)];
@@ -103,14 +103,14 @@ export class RowsInKeyOrder implements OrderedRows {
   }
 
   read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<ScanResult> {
-    const { plan, unreadable, cost, runs, startsInReserve, isEarly } = this.scan;
+    const { plan, unreadable, cost, runs, startsInReserve, early } = this.scan;
     return new Scan(this.work, {
       plan,
       unreadable,
       cost,
       runs: clampRuns(runs, bounds),
       startsInReserve,
-      isEarly,
+      early,
       ascending,
       limit,
     }).read();

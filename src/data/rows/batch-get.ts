@@ -7,7 +7,15 @@ import { CAPACITY_UNIT_BYTES, MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '..
 import { concatRows, encodeKey } from '../../protocol/plain-buffer.js';
 import { bytesOf } from '../keys/neighbours.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import { CallRecord, type Resources, type Send, type ShownCost, type Spending, Work } from '../spending/work.js';
+import {
+  CallRecord,
+  type Early,
+  type Resources,
+  type Send,
+  type ShownCost,
+  type Spending,
+  Work,
+} from '../spending/work.js';
 import { decodeViewRows } from './decode.js';
 import { type Fetch, KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange } from './projection.js';
 import { describeTime, isFullyReadable, Row, type TimeRange } from './row.js';
@@ -54,7 +62,7 @@ export function showCostOf(work: Work, row: Row, unreadable: readonly Column[], 
 
 /** Reads each distinct key once, in calls of up to 100 keys. */
 async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutcome[]> {
-  const { fetch, positions, cost, passing, isEarly } = request;
+  const { fetch, positions, cost, passing, early } = request;
   const { table } = fetch.view;
   const estimate = work.resources.estimates.of(table.name, 'BatchGetRow', fetch);
   const outcomes = new Map<Position, RowOutcome>();
@@ -78,8 +86,7 @@ async function readInBatches(work: Work, request: RowsRequest): Promise<RowOutco
       return true;
     };
     try {
-      if (!(await work.read(estimate, maxRows, { usesReserve, cost, passing, isEarly }, send, decode)))
-        unread ??= UNREAD;
+      if (!(await work.read(estimate, maxRows, { usesReserve, cost, passing, early }, send, decode))) unread ??= UNREAD;
     } catch (error) {
       if (!batch) unread ??= error as Error;
       for (const position of batch ?? []) outcomes.set(position, error as Error);
@@ -127,6 +134,7 @@ export interface RowRequest {
   readonly projection: Projection;
   /** True if the caller may read every row and column of the table, so that the row's cost can be shown at once. */
   readonly showsCost?: boolean;
+  readonly early?: Early;
 }
 
 export type RowLoader = Pick<DataLoader<RowRequest, Row | null>, 'load'>;
@@ -163,7 +171,8 @@ function readRequested(
   let fetch = planned.get(projection);
   if (time || fetch?.view.table !== table) fetch = planFetch(table, table.key, projection, time);
   if (!time) planned.set(projection, fetch);
-  return getRows(work, { fetch, positions, usesReserve: true });
+  const early = requests.every((request) => request.early) ? requests[0]?.early : undefined;
+  return getRows(work, { fetch, positions, usesReserve: true, early });
 }
 
 /**

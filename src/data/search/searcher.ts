@@ -3,7 +3,7 @@ import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/s
 import { budgetExhausted } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
-import { ShownCost, type Work } from '../spending/work.js';
+import { type Early, ShownCost, type Work } from '../spending/work.js';
 import { allOf, countQueries, fixedLimit, MATCH_ALL, type QueryOrConstant, scoredBy } from './queries.js';
 
 const NO_MATCHES: SearchPage<Buffer> = {
@@ -28,12 +28,12 @@ export class Searcher {
     private readonly filter: QueryOrConstant,
     private readonly words: readonly Query[],
     readonly cost: ShownCost = new ShownCost(),
-    private readonly page?: Promise<unknown>,
+    private readonly early?: Early,
   ) {}
 
   /** A searcher whose calls start while the page is still being read, as far as the budget can spare them. */
   beside(page: Promise<unknown>): Searcher {
-    return new Searcher(this.work, this.index, this.filter, this.words, this.cost, page);
+    return new Searcher(this.work, this.index, this.filter, this.words, this.cost, { turn: page });
   }
 
   /** Searches the matches that also pass `within`. Throws BUDGET_EXHAUSTED if the budget is spent. */
@@ -50,12 +50,10 @@ export class Searcher {
       throw fixedLimit('The number of queries that this search needs', 'queries', MAX_SEARCH_QUERIES, advice);
     }
     const kind = { table: index.table.name, operation: 'Search', expectedUnits: (rows: number) => rows + 1 };
-    const isEarly = this.page !== undefined && work.canStartEarly(kind.expectedUnits(terms.limit));
-    if (this.page && !isEarly) await this.page;
     const page = await work.read(
       kind,
       terms.limit,
-      { usesReserve: false, cost, isEarly },
+      { usesReserve: false, cost, early: this.early },
       (transport, options) => searchEncoded(transport, index.table.name, index.name, { ...terms, query }, options),
       (found, record) => {
         // Tablestore may report zero units, as it does for a count. Without a minimum, the budget would never stop such

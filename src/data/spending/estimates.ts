@@ -9,7 +9,7 @@ const SAFETY_FACTOR = 2;
 // of the worst case. Tablestore ends a GetRange at 4 MB. A BatchGetRow has no such cap, so its worst case is assumed to
 // be rows of 300 KB.
 const MAX_RANGE_UNITS = MAX_RANGE_BYTES / CAPACITY_UNIT_BYTES / 2;
-export const UNKNOWN_ROW_UNITS = 38;
+const UNKNOWN_ROW_UNITS = 38;
 const CACHE = { max: 2000, maxSize: 1_000_000, sizeCalculation: (_: unknown, key: string): number => key.length };
 
 /** One kind of call to Tablestore. */

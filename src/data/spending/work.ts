@@ -106,8 +106,13 @@ export interface Spending {
   readonly cost?: ShownCost;
   /** For rows that are looked at and not kept. It counts their memory, which the reader then frees with `giveBack`. */
   readonly passing?: Holder;
-  /** True for a read that saves a round trip by starting before its turn. It is made only if `canStartEarly` allows. */
-  readonly isEarly?: boolean;
+  readonly early?: Early;
+}
+
+/** Marks a read that saves a round trip by starting before its turn, if the budget can spare that. */
+export interface Early {
+  /** If the read cannot start early, it becomes an ordinary read once this has settled. Without it, it is not made. */
+  readonly turn?: Promise<unknown>;
 }
 
 /** Sends a call with these options, whose `meter` is the call's record. */
@@ -198,7 +203,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   }
 
   /** Whether a call of this cost can start at once, and still leave the whole budget to the other reads. */
-  canStartEarly(units: number): boolean {
+  private canStartEarly(units: number): boolean {
     const { capacityUnits } = this.limits;
     return (
       this.earlyUnits + units <= EARLY_SHARE * capacityUnits &&
@@ -221,10 +226,14 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   ): Promise<Result | undefined> {
     const { transport, memory } = this.resources;
     if (this.isSubscriber && this.owner.account.isSpent) await this.waitForAllowance();
-    if (spending.isEarly && !this.canStartEarly(kind.expectedUnits(rows))) return undefined;
+    const isEarly = spending.early !== undefined && this.canStartEarly(kind.expectedUnits(rows));
+    if (spending.early && !isEarly) {
+      if (!spending.early.turn) return undefined;
+      await Promise.allSettled([spending.early.turn]);
+    }
     const starting = this.startCall(kind, rows, spending.usesReserve);
     const expectedUnits = typeof starting === 'number' ? starting : await starting;
-    if (spending.isEarly) this.earlyUnits += expectedUnits;
+    if (isEarly) this.earlyUnits += expectedUnits;
 
     const meter = new CallRecord(kind.table, kind.operation);
     let answerBytes = 0;
@@ -264,7 +273,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       spending.cost?.add(meter);
       if (this.heldBytes > MAX_KEPT_SHARE * memory.limitBytes) memory.giveBack(this, heldBytes);
       else if (spending.passing) spending.passing.heldBytes += heldBytes;
-      if (spending.isEarly) {
+      if (isEarly) {
         this.earlyUnits += meter.capacityUnits - expectedUnits;
         this.readUnits -= meter.capacityUnits;
         // Calls that start together must still fit beside these units, or the request could pass twice its budget.

@@ -199,7 +199,7 @@ function checkKeys({ table, atomic }: Mutation, changes: readonly RowChange[]): 
   const positions = changes.flatMap(({ position }) => position ?? []);
   if (new Set(positions).size < positions.length) throw badInput('"rows" names one key twice. Give each row once.');
   const partition = table.key[0] as KeyColumn;
-  if (atomic && new Set(changes.map(({ known }) => known(partition))).size > 1) {
+  if (atomic && new Set(changes.map((change) => change.known(partition))).size > 1) {
     throw badInput(`The rows of an atomic mutation must all have the same "${partition.field}".`);
   }
 }

@@ -158,18 +158,21 @@ function variablesThatRefuseNull(
   return defaulted.filter((name) => strict.some(({ node }) => node.name.value === name));
 }
 
-const SERIALIZED_KINDS: readonly unknown[] = ['column', 'key', 'pageCursor', 'pageFlag'];
-
 /**
  * Whether every String, Int, Float, Boolean, ID and enum under the field comes from a getter that has already checked
  * it. Compiled code can then leave out GraphQL's own check of each value. Other scalars are always serialized.
  */
-function isSerialized({ definition, reads, selectionSets }: FieldPlan): boolean {
-  if (selectionSets.length > 0)
-    return reads?.kind !== 'statistic' && selectionSets.every(({ fields }) => fields.every(isSerialized));
+function isSerialized({ definition, reads, selectionSets }: FieldPlan, isOfPageInfo = false): boolean {
+  const kind = reads?.kind;
+  if (selectionSets.length > 0) {
+    const subfields = selectionSets.flatMap(({ fields }) => fields);
+    return kind !== 'statistic' && subfields.every((field) => isSerialized(field, kind === 'pageInfo'));
+  }
   const type = getNamedType(definition?.type);
   if (!type || (isScalarType(type) && !isSpecifiedScalarType(type))) return true;
-  return !definition?.resolve && SERIALIZED_KINDS.includes(reads?.kind);
+  // The application's own connections share the type PageInfo, and nothing has checked their values.
+  const isChecked = kind === 'pageCursor' || kind === 'pageFlag' ? isOfPageInfo : kind === 'column' || kind === 'key';
+  return isChecked && !definition?.resolve;
 }
 
 // Compiling a document this large would hold up other requests for longer than it saves.
@@ -223,7 +226,9 @@ export class Executable {
     const size = selections > MAX_COMPILED.selections ? Number.POSITIVE_INFINITY : this.compiledSizeOf(fields, 0);
     const result =
       size <= MAX_COMPILED.fields &&
-      compileQuery(schema, document, operation.name?.value, { disableLeafSerialization: fields.every(isSerialized) });
+      compileQuery(schema, document, operation.name?.value, {
+        disableLeafSerialization: fields.every((field) => isSerialized(field)),
+      });
     if (!result || !isCompiledQuery(result)) return;
     this.compiled = result;
     this.onCompiled(size);

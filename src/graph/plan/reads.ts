@@ -21,8 +21,8 @@ export type FieldReads =
   | { readonly kind: 'aggregate' | 'groups' | 'groupKey' }
   /** A field of an aggregate or a group that computes one statistic for each selected column. */
   | { readonly kind: 'statistic'; readonly statistic: Statistic }
-  /** The row of an edge, and the cursors and flags of PageInfo. */
-  | { readonly kind: 'node' | 'pageCursor' | 'pageFlag' }
+  /** The row of an edge, a connection's `pageInfo`, and the cursors and flags in it. */
+  | { readonly kind: 'node' | 'pageInfo' | 'pageCursor' | 'pageFlag' }
   /** The highlights of a search edge. */
   | { readonly kind: 'highlights' }
   /** A mutation that writes one row, or each item of `rows`. `check` throws if the coerced arguments are invalid. */

@@ -9,8 +9,7 @@ import type { List, RangeQuery } from '../../data/range/range-query.js';
 import type { Projection } from '../../data/rows/projection.js';
 import type { Row } from '../../data/rows/row.js';
 import { STEPS_PER_TURN } from '../../data/spending/scheduler.js';
-import type { ShownCost } from '../../data/spending/work.js';
-import { isBudgetExhausted } from '../../errors.js';
+import type { Early, ShownCost } from '../../data/spending/work.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { PageSelection } from '../plan/selection.js';
 import { AggregateFields } from './aggregates.js';
@@ -131,7 +130,7 @@ export abstract class PagedField {
     this.aggregates = new AggregateFields(this.selection.aggregates, nodes.table, info, execution.size);
   }
 
-  protected pageRequest(isNested: boolean, isEarly = false): PageRequest {
+  protected pageRequest(isNested: boolean, early?: Early): PageRequest {
     const { args, selection, paging } = this;
     return {
       direction: paging.direction,
@@ -141,7 +140,7 @@ export abstract class PagedField {
       before: args.before ?? undefined,
       projection: selection.wantsPage ? this.projection : undefined,
       isNested,
-      isEarly,
+      early,
     };
   }
 
@@ -179,14 +178,15 @@ export abstract class PagedField {
   }
 }
 
+const prefixOf = (parts: readonly (Position | undefined)[]): Position | undefined =>
+  parts.includes(undefined) ? undefined : parts.join('');
+
 /**
  * A connection field over a range, with its arguments checked. A relation reuses one instance for all its parent rows.
  */
 export class ConnectionField extends PagedField {
   private readonly query: RangeQuery;
   private related: Map<Position | undefined, MaybePromise<Connection | null>> | undefined;
-  /** The read that started before the executor asked for it. It gives undefined if it has to be made again. */
-  private early: Map<Position, Promise<Connection | null | undefined>> | undefined;
 
   constructor(
     execution: Execution,
@@ -201,7 +201,7 @@ export class ConnectionField extends PagedField {
 
   /** Reads the page of a field that is no relation. */
   read(onStarted?: OnStarted): MaybePromise<Connection | null> {
-    return this.fetch(undefined, false, onStarted);
+    return this.fetch(undefined, undefined, onStarted);
   }
 
   /**
@@ -209,51 +209,42 @@ export class ConnectionField extends PagedField {
    * may not read such rows. Parents with equal values share a read.
    */
   readRelated(parts: readonly (Position | undefined)[], columns: readonly Column[]): MaybePromise<Connection | null> {
-    const prefix = parts.includes(undefined) ? undefined : parts.join('');
-    const addToAnswer = (connection: Connection | null): MaybePromise<Connection | null> =>
-      connection && this.addToAnswer(connection);
-    this.related ??= new Map();
-    const known = this.related.get(prefix);
-    if (known) return whenReady(known, addToAnswer);
-    const read = (): MaybePromise<Connection | null> => this.fetch(restrictTo(columns, parts), false);
-    const early = this.early?.get(prefix as Position);
-    const reading = early ? early.then((found) => (found === undefined ? read() : addToAnswer(found))) : read();
-    this.related.set(prefix, reading);
-    return reading;
+    const known = this.related?.get(prefixOf(parts));
+    if (known) return whenReady(known, (connection) => connection && this.addToAnswer(connection));
+    return this.startRelated(parts, columns);
   }
 
-  /** Starts the read that `readRelated` will need, on the part of the budget that early reads have. */
-  startEarly(parts: readonly (Position | undefined)[], columns: readonly Column[]): Promise<unknown> | undefined {
-    const prefix = parts.join('');
-    this.early ??= new Map();
-    if (this.early.has(prefix) || this.related?.has(prefix)) return undefined;
-    const reading = Promise.resolve(this.fetch(restrictTo(columns, parts), true)).then(
-      (found) => (found?.pageInfo.budgetExhausted ? undefined : found),
-      (error) => (isBudgetExhausted(error) ? undefined : Promise.reject(error)),
-    );
-    this.early.set(prefix, reading);
+  /** Starts the read that `readRelated` will need. */
+  startEarly(early: Early, parts: readonly Position[], columns: readonly Column[]): MaybePromise<unknown> {
+    return this.related?.get(prefixOf(parts)) ?? this.startRelated(parts, columns, early);
+  }
+
+  private startRelated(
+    parts: readonly (Position | undefined)[],
+    columns: readonly Column[],
+    early?: Early,
+  ): MaybePromise<Connection | null> {
+    const reading = this.fetch(restrictTo(columns, parts), early);
+    this.related ??= new Map();
+    this.related.set(prefixOf(parts), reading);
     return reading;
   }
 
   /** `on` holds the values that a relation joins on. An early page is not yet added to the answer. */
-  private fetch(
-    on: readonly Restriction[] | undefined,
-    isEarly: boolean,
-    onStarted?: OnStarted,
-  ): MaybePromise<Connection | null> {
+  private fetch(on?: readonly Restriction[], early?: Early, onStarted?: OnStarted): MaybePromise<Connection | null> {
     const { execution, query, selection } = this;
     const { backend } = execution.viewer;
     const since = backend.catalog.live.has(query.source.table) ? backend.streamTime() : undefined;
     return whenReady(execution.viewer.range(execution.work, query, on), (range) => {
       if (!range) return null;
-      const reading = range.page(this.pageRequest(on !== undefined, isEarly));
+      const reading = range.page(this.pageRequest(on !== undefined, early));
       const scan = on ? undefined : this.startScan(range, reading);
-      if (query.equalities.length > 0) onStarted?.(selection, onlyValuesOf(query.equalities));
+      if (query.equalities.length > 0) onStarted?.(reading, selection, onlyValuesOf(query.equalities));
       return whenReady(reading, (page) => {
         const connection = this.connect(range, page, scan);
         connection.since = since;
         connection.origin = { query, on: on ?? [], args: this.args };
-        return isEarly ? connection : this.addToAnswer(connection);
+        return early ? connection : this.addToAnswer(connection);
       });
     });
   }

@@ -152,7 +152,14 @@ export class Executions {
    */
   private readonly external = new WeakMap<object, Execution>();
 
+  private readonly resolvers = new WeakSet<object>();
+
   constructor(private readonly backend: Backend) {}
+
+  /** False if the field is missing, or if a plugin has wrapped its resolver and so may refuse or change its reads. */
+  isUnwrapped(field: GraphQLField<unknown, unknown> | undefined): boolean {
+    return field?.resolve !== undefined && this.resolvers.has(field.resolve);
+  }
 
   of(context: GatewayContext | undefined, info: GraphQLResolveInfo | undefined): Execution {
     return context?.[EXECUTION] ?? (info && this.external.get(info.variableValues)) ?? this.start(context, info);
@@ -175,7 +182,7 @@ export class Executions {
   resolver<Parent, Args, Result>(
     resolve: Resolve<Parent, Args, Result>,
   ): (parent: Parent, args: Args, context: GatewayContext, info: GraphQLResolveInfo) => Result {
-    return (parent, args, context, info) => {
+    const resolver = (parent: Parent, args: Args, context: GatewayContext, info: GraphQLResolveInfo): Result => {
       const execution = this.of(context, info);
       try {
         const result = resolve(execution, parent, args, info);
@@ -184,6 +191,8 @@ export class Executions {
         return execution.fail(error) as Result;
       }
     };
+    this.resolvers.add(resolver);
+    return resolver;
   }
 
   /** Starts an Execution where the gateway has none: in a subscription's event source, or under another server. */

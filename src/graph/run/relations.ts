@@ -1,8 +1,10 @@
-import { type GraphQLFieldResolver, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
+import { type GraphQLFieldResolver, type GraphQLResolveInfo, type GraphQLSchema, getArgumentValues } from 'graphql';
 import type { Relation } from '../../catalog/model.js';
 import { relatedParts } from '../../data/access/permissions.js';
 import { type KnownValues, knownValues } from '../../data/keys/known-values.js';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
+import type { Early } from '../../data/spending/work.js';
+import type { Position } from '../../protocol/key-order.js';
 import type { FieldPlan } from '../plan/plan.js';
 import type { RowSelection } from '../plan/selection.js';
 import type { ConnectionArguments } from './arguments.js';
@@ -15,22 +17,18 @@ type Resolver = GraphQLFieldResolver<RowNode, GatewayContext, ConnectionArgument
 
 /** A field of a row that leads to the rows of another table. */
 export class RelationField {
-  /** Whether callers could make the same read from Query. Only then may it start before its parent row is known. */
-  private readonly isReadableFromQuery: boolean;
-
   constructor(
     private readonly relation: Relation,
     private readonly nodes: RowNodes,
-  ) {
-    this.isReadableFromQuery = relation.table.isRoot && relation.theirs.every(({ hidden }) => !hidden);
-  }
+    private readonly executions: Executions,
+  ) {}
 
   /**
    * The resolver carries its relation. If a plugin wraps the resolver, it may change the arguments or refuse the field.
    * The wrapper then carries no relation, and nothing is read before the plugin has run.
    */
-  resolver(executions: Executions): Resolver {
-    const resolve = executions.resolver((execution, { $row }: RowNode, args: ConnectionArguments, info) => {
+  resolver(): Resolver {
+    const resolve = this.executions.resolver((execution, { $row }: RowNode, args: ConnectionArguments, info) => {
       const parts = relatedParts(this.relation, (column) => $row.partOf(column));
       const field = execution.once(info, () => this.open(execution, args, info));
       return whenReady<RowField | ConnectionField, RowNode | Connection | null>(field, (ready) =>
@@ -41,20 +39,22 @@ export class RelationField {
   }
 
   /** Starts the read for a parent that has the `known` values, and the reads of the relations that follow from it. */
-  async startEarly(
-    execution: Execution,
-    { definition, nodes }: FieldPlan,
-    known: KnownValues,
-    root: GraphQLResolveInfo,
-  ): Promise<void> {
+  async startEarly(root: Root, { definition, nodes }: FieldPlan, known: KnownValues): Promise<void> {
     const { theirs } = this.relation;
-    const parts = relatedParts(this.relation, known);
-    if (!definition || !this.isReadableFromQuery || parts.includes(undefined)) return;
-    const info = { ...root, fieldNodes: nodes, fieldName: definition.name };
-    const field = await this.open(execution, getArgumentValues(definition, nodes[0], root.variableValues), info);
-    const reading = field.startEarly(parts, theirs);
-    if (reading)
-      await Promise.allSettled([reading, ...startEach(execution, root, field.selection, knownValues(theirs, parts))]);
+    const parts = relatedParts(this.relation, known) as Position[];
+    if (!definition || parts.some((part) => part === undefined) || !this.isReadableFromQuery(root.info.schema)) return;
+    const info = { ...root.info, fieldNodes: nodes, fieldName: definition.name };
+    const field = await this.open(root.execution, getArgumentValues(definition, nodes[0], info.variableValues), info);
+    const reading = field.startEarly(root.early, parts, theirs);
+    await Promise.allSettled([reading, ...startEach(root, field.selection, knownValues(theirs, parts))]);
+  }
+
+  /** Whether callers could make the same read from Query. Only then may it start before its parent row is known. */
+  private isReadableFromQuery(schema: GraphQLSchema): boolean {
+    const { relation } = this;
+    const name = relation.kind === 'one' ? relation.table.names.byKey : relation.source.names.field;
+    const isServed = relation.table.isRoot && relation.theirs.every(({ hidden }) => !hidden);
+    return isServed && this.executions.isUnwrapped(schema.getQueryType()?.getFields()[name]);
   }
 
   /** In a query, the executor gets the field that an early read opened. A mutation must read again after each write. */
@@ -72,22 +72,23 @@ export class RelationField {
   }
 }
 
-function startEach(
-  execution: Execution,
-  root: GraphQLResolveInfo,
-  { relations }: RowSelection,
-  known: KnownValues,
-): Promise<void>[] {
-  return relations.flatMap(
-    (field) =>
-      (field.definition?.resolve as Resolver | undefined)?.relation?.startEarly(execution, field, known, root) ?? [],
-  );
+/** The field of Query under which reads start early. */
+interface Root {
+  readonly execution: Execution;
+  readonly info: GraphQLResolveInfo;
+  readonly early: Early;
 }
+
+const startEach = (root: Root, { relations }: RowSelection, known: KnownValues): Promise<void>[] =>
+  relations.flatMap(
+    (field) => (field.definition?.resolve as Resolver | undefined)?.relation?.startEarly(root, field, known) ?? [],
+  );
 
 /** For a field of Query: starts each selected relation whose key follows from the field's arguments. */
 export const startRelationsOf =
-  (execution: Execution, root: GraphQLResolveInfo): OnStarted =>
-  (selection, known) => {
-    if (!execution.startsEarly) return;
-    for (const reading of startEach(execution, root, selection, known)) execution.addEarlyRead(reading);
+  (execution: Execution, info: GraphQLResolveInfo): OnStarted =>
+  (reading, selection, known) => {
+    if (!execution.startsEarly || selection.relations.length === 0 || !(reading instanceof Promise)) return;
+    for (const read of startEach({ execution, info, early: { turn: reading } }, selection, known))
+      execution.addEarlyRead(read);
   };

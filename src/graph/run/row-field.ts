@@ -6,7 +6,7 @@ import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import { Memo } from '../../data/memo.js';
 import type { Row } from '../../data/rows/row.js';
 import { describeTime } from '../../data/rows/row.js';
-import { UNKNOWN_ROW_UNITS } from '../../data/spending/estimates.js';
+import type { Early } from '../../data/spending/work.js';
 import { decodeRowId } from '../../data/tokens.js';
 import { forbidden } from '../../errors.js';
 import { type Position, splitPosition } from '../../protocol/key-order.js';
@@ -59,11 +59,9 @@ export class RowField {
     return parts.includes(undefined) ? null : this.find(parts as Position[]);
   }
 
-  /** Starts the read that `readRelated` will need. Undefined if the budget has too little to spare. */
-  startEarly(parts: readonly (Position | undefined)[]): Promise<unknown> | undefined {
-    return this.size.work.canStartEarly(UNKNOWN_ROW_UNITS)
-      ? Promise.resolve(this.read(parts as Position[]))
-      : undefined;
+  /** Starts the read that `readRelated` will need. */
+  startEarly(early: Early, parts: readonly Position[]): MaybePromise<unknown> {
+    return this.read(parts, undefined, early);
   }
 
   /** Null if there is no such row, or none that the caller may read. */
@@ -77,17 +75,17 @@ export class RowField {
     return whenReady(this.read(parts, written), (row) => row && size.pace(output.stepsOf(row), () => addToAnswer(row)));
   }
 
-  private read(parts: readonly Position[], written?: KnownRow): MaybePromise<Row | null> {
+  private read(parts: readonly Position[], written?: KnownRow, early?: Early): MaybePromise<Row | null> {
     const position = parts.join('');
     // One field can write a row twice, so a row that was just written replaces an earlier read.
-    const reading = (!written && this.reads.get(position)) || this.keys.read(parts, written);
+    const reading = (!written && this.reads.get(position)) || this.keys.read(parts, written, early);
     this.reads.set(position, reading);
     return reading;
   }
 }
 
 /** Called once a field's own read has been allowed and started, with the values that all its rows have. */
-export type OnStarted = (selection: RowSelection, known: KnownValues) => void;
+export type OnStarted = (reading: unknown, selection: RowSelection, known: KnownValues) => void;
 
 export function resolveByKey(
   execution: Execution,
@@ -102,7 +100,7 @@ export function resolveByKey(
   if (time) execution.hints?.checkTimeRange(args.timeRange as Input, info);
   return whenReady(RowField.open(execution, { nodes, by: keyFields, time }, info), (field) => {
     const finding = field.findByKey(parts);
-    if (parts) onStarted?.(field.selection, knownValues(keyFields, parts));
+    if (parts) onStarted?.(finding, field.selection, knownValues(keyFields, parts));
     return finding;
   });
 }

@@ -134,7 +134,11 @@ export function pageFields(
   const fields = exposeProperties(t, {
     edges: { type: [edge], extensions: reads('rows'), description: 'The rows, each with its cursor.' },
     nodes: { type: [row], extensions: reads('rows'), description: 'The same rows as `edges`, without cursors.' },
-    pageInfo: { type: builder.pageInfoRef(), description: 'Whether more rows match, and the cursors to reach them.' },
+    pageInfo: {
+      type: builder.pageInfoRef(),
+      extensions: reads('pageInfo'),
+      description: 'Whether more rows match, and the cursors to reach them.',
+    },
   });
   fields.cost = t.field({
     type: shared.cost,

@@ -71,7 +71,7 @@ function cellsField(t: Fields, { shared, executions }: TypeRegistry, table: Tabl
 }
 
 function relationField(t: Fields, types: TypeRegistry, relation: Relation): FieldMap[string] {
-  const resolve = new RelationField(relation, types.nodesOf(relation.table)).resolver(types.executions) as never;
+  const resolve = new RelationField(relation, types.nodesOf(relation.table), types.executions).resolver() as never;
   const extensions = reads({ kind: 'columns', columns: relation.ours });
   const target = relation.kind === 'many' ? relation.source : (relation.index ?? relation.table);
   const match = relation.ours

@@ -4,8 +4,8 @@ import type { Plugin, YogaServerInstance } from 'graphql-yoga';
 import { formatResult } from './reply.js';
 
 const MEDIA_TYPE = 'text/event-stream';
-// nginx holds an answer back until its buffer is full, unless it is told not to.
-const HEADERS = { 'content-type': MEDIA_TYPE, 'cache-control': 'no-cache', 'x-accel-buffering': 'no' };
+// nginx, and middleware that compresses, hold an answer back until a buffer is full, unless they are told not to.
+const HEADERS = { 'content-type': MEDIA_TYPE, 'cache-control': 'no-cache, no-transform', 'x-accel-buffering': 'no' };
 // Proxies drop a connection that is silent for long.
 const PING_MS = 12_000;
 const LARGE_EVENT_CHARACTERS = 1024 * 1024;
