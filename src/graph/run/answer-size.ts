@@ -64,6 +64,11 @@ export class AnswerSize {
     throw work.refusal;
   }
 
+  /** Lets go of the rows that were kept for measuring. Yoga's objects keep a request's context long after its answer. */
+  end(): void {
+    this.unmeasured.length = 0;
+  }
+
   addRows(rows: readonly Row[], output: RowOutput): void {
     let bound = 0;
     let likely = 0;

@@ -168,6 +168,7 @@ export class Router {
     } catch (error) {
       return replyForError(request, error);
     } finally {
+      session?.size.end();
       session?.viewer.endWork(session.size.work);
       if (--this.activeRequests === 0) this.onIdle?.();
     }
