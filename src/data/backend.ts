@@ -8,10 +8,11 @@ import { Memo } from './memo.js';
 import { IndexReadiness } from './range/index-readiness.js';
 import { ScanPlans } from './range/scan-plan.js';
 import { Account } from './spending/account.js';
+import type { CallRecord } from './spending/cost.js';
 import { Estimates } from './spending/estimates.js';
 import { Memory } from './spending/memory.js';
 import { Scheduler } from './spending/scheduler.js';
-import type { CallRecord, Resources } from './spending/work.js';
+import type { Resources } from './spending/work.js';
 
 /** Receives the gateway's events, for metrics and logging. */
 export interface Observer {

@@ -14,7 +14,8 @@ import { type MaybePromise, whenReady } from './maybe-promise.js';
 import type { RangeQuery } from './range/range-query.js';
 import type { TimeRange } from './rows/row.js';
 import type { Account } from './spending/account.js';
-import { type Owner, ShownCost, Work, type WorkOptions } from './spending/work.js';
+import { ShownCost } from './spending/cost.js';
+import { type Owner, Work, type WorkOptions } from './spending/work.js';
 import { changesOf, findMissingKey, type WriteRequest } from './write/row-change.js';
 import { RowWriter } from './write/row-writer.js';
 

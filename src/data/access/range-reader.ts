@@ -17,7 +17,8 @@ import type { ScanPlan } from '../range/scan-plan.js';
 import { columnsOfFilter, compileFilter, type Filter, type RowTest } from '../rows/filter.js';
 import { KEY_ONLY, type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
-import { type Early, ShownCost, type Work } from '../spending/work.js';
+import { ShownCost } from '../spending/cost.js';
+import type { Early, Work } from '../spending/work.js';
 import { type Cursor, decodeCursor } from '../tokens.js';
 import { type TableAccess, unreadableColumnError } from './table-access.js';
 
@@ -202,7 +203,6 @@ export class RangeReader {
   }
 
   private requireBuilt(): Promise<void> | undefined {
-    const { source } = this.query;
-    return source.building ? this.access.permissions.backend.indexes.requireBuilt(this.work, source) : undefined;
+    return this.access.permissions.backend.indexes.requireBuilt(this.work, this.query.source);
   }
 }

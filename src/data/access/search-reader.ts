@@ -14,7 +14,8 @@ import { allOf, type QueryOrConstant } from '../search/queries.js';
 import { SearchOrder, type SortField } from '../search/search-order.js';
 import { decodeSearchCursor, SearchRows } from '../search/search-rows.js';
 import { Searcher } from '../search/searcher.js';
-import type { ShownCost, Work } from '../spending/work.js';
+import type { ShownCost } from '../spending/cost.js';
+import type { Work } from '../spending/work.js';
 import { allowsEveryRow } from './grants.js';
 import { HitRows } from './hit-rows.js';
 import type { PageRequest } from './range-reader.js';
@@ -171,8 +172,7 @@ export class SearchReader {
   }
 
   private requireBuilt(): Promise<void> | undefined {
-    const { index } = this.query;
-    return index.building ? this.allowed.access.permissions.backend.indexes.requireBuilt(this.work, index) : undefined;
+    return this.allowed.access.permissions.backend.indexes.requireBuilt(this.work, this.query.index);
   }
 
   private searchesRestrictedColumn(): boolean {

@@ -6,7 +6,8 @@ import { allReady, type MaybePromise, whenReady } from '../maybe-promise.js';
 import { showCostOf } from '../rows/batch-get.js';
 import { type Projection, withColumns, withoutColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
-import type { ShownCost, Work } from '../spending/work.js';
+import type { ShownCost } from '../spending/cost.js';
+import type { Work } from '../spending/work.js';
 import { allowsEveryRow, columnsOfGrant, type Grant } from './grants.js';
 import { type Permissions, ruleValuesAt, ruleValuesOf } from './permissions.js';
 

@@ -12,8 +12,9 @@ import type { Run } from '../range/run.js';
 import { chargeForShared, loadShared, UNREAD } from '../rows/batch-get.js';
 import type { Projection } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
+import { CallRecord } from '../spending/cost.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import { CallRecord, type Work } from '../spending/work.js';
+import type { Work } from '../spending/work.js';
 import { ChangeLog, type KeyChange } from './change-log.js';
 import { RunIndex, someRunHolds } from './run-index.js';
 

@@ -11,8 +11,12 @@ const CHECK_TIMEOUT_MS = 2000;
 export class IndexReadiness {
   private readonly checks = new Map<Index, { at: number; isBuilt: Promise<boolean> }>();
 
-  /** Throws unless Tablestore reports that the index is completely built. */
-  async requireBuilt(work: Work, index: Index): Promise<void> {
+  /** Rejects unless the index is completely built. Undefined if it already was when the gateway started. */
+  requireBuilt(work: Work, index: Index): Promise<void> | undefined {
+    return index.building ? this.check(work, index) : undefined;
+  }
+
+  private async check(work: Work, index: Index): Promise<void> {
     if (await this.checks.get(index)?.isBuilt) return;
     let check = this.checks.get(index);
     if (!check || Date.now() - check.at >= RECHECK_MS) {

@@ -6,7 +6,8 @@ import type { Direction } from '../../protocol/messages.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { decodeViewRows } from '../rows/decode.js';
 import { isFullyReadable, type Row, type View } from '../rows/row.js';
-import type { Send, ShownCost, Spending, Work } from '../spending/work.js';
+import type { ShownCost } from '../spending/cost.js';
+import type { Send, Spending, Work } from '../spending/work.js';
 import { clampRuns, type Run, toWireRange } from './run.js';
 import type { ScanPlan } from './scan-plan.js';
 

@@ -6,16 +6,9 @@ import { type Position, splitPosition, valueOfPart } from '../../protocol/key-or
 import { CAPACITY_UNIT_BYTES, MAX_BATCH_GET_ROWS, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { concatRows, encodeKey } from '../../protocol/plain-buffer.js';
 import { bytesOf } from '../keys/neighbours.js';
+import { CallRecord, type ShownCost } from '../spending/cost.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import {
-  CallRecord,
-  type Early,
-  type Resources,
-  type Send,
-  type ShownCost,
-  type Spending,
-  Work,
-} from '../spending/work.js';
+import { type Early, type Resources, type Send, type Spending, Work } from '../spending/work.js';
 import { decodeViewRows } from './decode.js';
 import { type Fetch, KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange } from './projection.js';
 import { describeTime, isFullyReadable, Row, type TimeRange } from './row.js';

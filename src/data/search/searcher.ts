@@ -3,7 +3,8 @@ import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/s
 import { budgetExhausted } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
 import type { Query } from '../../protocol/search.js';
-import { type Early, ShownCost, type Work } from '../spending/work.js';
+import { ShownCost } from '../spending/cost.js';
+import type { Early, Work } from '../spending/work.js';
 import { allOf, countQueries, fixedLimit, MATCH_ALL, type QueryOrConstant, scoredBy } from './queries.js';
 
 const NO_MATCHES: SearchPage<Buffer> = {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timerMs } from '../../client/transport/exchange.js';
-import type { CallOptions, CancelSignal, Cost } from '../../client/transport/options.js';
+import type { CallOptions, CancelSignal } from '../../client/transport/options.js';
 import { unlessAborted, withTimeout } from '../../client/transport/retry.js';
 import type { Transport } from '../../client/transport/transport.js';
 import type { Limits } from '../../config/settings.js';
@@ -8,6 +8,7 @@ import { budgetExhausted, GatewayError } from '../../errors.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
 import { Memo } from '../memo.js';
 import type { Account, WaitingWork } from './account.js';
+import { CallRecord, type ShownCost } from './cost.js';
 import type { CallKind, Estimates } from './estimates.js';
 import { type Holder, isMemoryRefusal, type Memory } from './memory.js';
 import type { Scheduler } from './scheduler.js';
@@ -32,42 +33,6 @@ const STEPS_PER_REQUEST = 2000;
 /** How many bytes can be decoded or written as JSON in one step. Testing a row can take eight times as long. */
 export const BYTES_PER_STEP = 128;
 const TESTED_BYTES_PER_STEP = 16;
-
-/** The one record of a call and its retries. The budget, the allowance, `cost`, the metrics and the log all read it. */
-export class CallRecord implements Required<Cost> {
-  calls = 0;
-  /** Read and write units together. */
-  capacityUnits = 0;
-  writeCapacityUnits = 0;
-  /**
-   * The read units to show to the caller. If a read does not set this, at most one unit is shown, which reveals nothing
-   * about the data.
-   */
-  shownUnits: number | undefined = undefined;
-
-  constructor(
-    readonly table: string,
-    readonly operation: string,
-  ) {}
-}
-
-/** The total cost of some calls, as it is reported to the caller. */
-export class ShownCost {
-  capacityUnits = 0;
-  writeCapacityUnits = 0;
-  calls = 0;
-
-  add({ shownUnits, capacityUnits, writeCapacityUnits, calls }: CallRecord): void {
-    this.capacityUnits += shownUnits ?? Math.min(1, capacityUnits);
-    this.writeCapacityUnits += writeCapacityUnits;
-    this.calls += calls;
-  }
-
-  addAll({ capacityUnits, calls }: ShownCost): void {
-    this.capacityUnits += capacityUnits;
-    this.calls += calls;
-  }
-}
 
 /** What all the work of one gateway shares. */
 export interface Resources {

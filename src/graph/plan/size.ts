@@ -135,11 +135,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
   if (values > limits.values)
     throw limitExceeded(`${what} that could return ${values} values`, 'values', limits.values);
   checkArgumentValues(argumentValues);
-  planned.rows = rows;
-  planned.values = values;
-  planned.argumentValues = argumentValues;
-  planned.givenValues = givenValues;
-  planned.writes = writes;
+  Object.assign(planned, { rows, values, argumentValues, givenValues, writes });
 }
 
 // Coercing a huge input is slow and recursive. So the functions below check values before coercion, whatever their

@@ -8,8 +8,9 @@ import type { Page, Paging } from '../../data/range/page.js';
 import type { List, RangeQuery } from '../../data/range/range-query.js';
 import type { Projection } from '../../data/rows/projection.js';
 import type { Row } from '../../data/rows/row.js';
+import type { ShownCost } from '../../data/spending/cost.js';
 import { STEPS_PER_TURN } from '../../data/spending/scheduler.js';
-import type { Early, ShownCost } from '../../data/spending/work.js';
+import type { Early } from '../../data/spending/work.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { PageSelection } from '../plan/selection.js';
 import { AggregateFields } from './aggregates.js';
@@ -56,8 +57,6 @@ export class Connection {
   knownList: string | undefined = undefined;
   /** The steps of work that the executor takes for the page. */
   readonly steps: number = 0;
-  /** The aggregate scan, once it has started. */
-  scan: Promise<AggregateResult> | undefined = undefined;
   private knownNodes: RowNode[] | undefined;
   private knownEdges: Edge[] | undefined;
 
@@ -68,6 +67,8 @@ export class Connection {
     readonly aggregates: AggregateFields,
     private readonly toNode: (row: Row) => RowNode,
     private readonly size: AnswerSize,
+    /** The aggregate scan, once it has started. */
+    private scan: Promise<AggregateResult> | undefined,
   ) {
     for (const row of pageInfo.rows) this.steps += selection.output.stepsOf(row);
   }
@@ -157,9 +158,7 @@ export abstract class PagedField {
 
   protected connect(reader: Reader, page: Page, scan?: Promise<AggregateResult>): Connection {
     const { selection, aggregates, nodes, execution } = this;
-    const connection = new Connection(reader, page, selection, aggregates, nodes.factory(), execution.size);
-    connection.scan = scan;
-    return connection;
+    return new Connection(reader, page, selection, aggregates, nodes.factory(), execution.size, scan);
   }
 
   /** Adds the page to the answer's size. Returns a promise if the scheduler asks for a pause first. */

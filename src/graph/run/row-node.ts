@@ -8,7 +8,8 @@ import { outputScalarOf, presenterOf } from './presentation.js';
 
 /**
  * A row as the executor sees it. Each table has a subclass with a getter per field, so that no resolver runs and
- * compiled queries read a property, which they do several times. The `$` keeps these names apart from every possible GraphQL name.
+ * compiled queries read a property, which they do several times. The `$` keeps these names apart from every possible
+ * GraphQL name.
  */
 export class RowNode {
   $id: string | undefined = undefined;

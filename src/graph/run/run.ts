@@ -1,7 +1,7 @@
 import type { ExecutionResult, GraphQLError } from 'graphql';
 import type { Backend } from '../../data/backend.js';
 import type { MaybePromise } from '../../data/maybe-promise.js';
-import type { CallRecord } from '../../data/spending/work.js';
+import type { CallRecord } from '../../data/spending/cost.js';
 import { badInput, GatewayError } from '../../errors.js';
 import { BYTES_PER_SELECTION, type Operation, type Prepared } from '../plan/operation.js';
 import type { Variables } from '../plan/plan.js';

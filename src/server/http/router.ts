@@ -58,9 +58,8 @@ export class Router {
     request: HttpRequest,
     headerOf: (name: string) => string | undefined,
   ): Record<string, string> | undefined {
-    let vary = headerOf('vary') ?? '';
-    for (const name of [request.variesByCaller, request.variesByEncoding && 'accept-encoding'])
-      if (name) vary = vary ? `${vary}, ${name}` : name;
+    const varies = [headerOf('vary'), request.variesByCaller, request.variesByEncoding && 'accept-encoding'];
+    const vary = varies.filter(Boolean).join(', ');
     const headers = this.parts.cors.headersFor(request, vary) ?? (vary ? { vary } : undefined);
     if (!request.isSignedIn) return headers;
     return { ...headers, 'cache-control': privateCacheControl(headerOf('cache-control')) };

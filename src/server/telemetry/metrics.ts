@@ -2,7 +2,7 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 import type { Mutation } from '../../catalog/model.js';
 import type { TablestoreError } from '../../client/transport/errors.js';
 import type { CallObserver } from '../../client/transport/options.js';
-import type { CallRecord } from '../../data/spending/work.js';
+import type { CallRecord } from '../../data/spending/cost.js';
 
 const PREFIX = 'tablestore_graphql_';
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
