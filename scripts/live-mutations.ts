@@ -2,20 +2,20 @@
 export const LIVE_MUTATIONS = [
   {
     fault: 'a subscriber who joins a running reader is not told what has changed since their page',
-    file: 'live/table-feed.ts',
-    right: 'if (someRunHolds(runs, position))',
-    wrong: 'if (false)',
+    file: 'live/backlog.ts',
+    right: 'if (!isResumed) return;',
+    wrong: 'return;',
   },
   {
     fault: 'a row that was read before its latest change is sent',
-    file: 'live/table-feed.ts',
-    right: 'this.rows.delete(change.position);',
-    wrong: '',
+    file: 'live/changed-rows.ts',
+    right: '[serial, keyOfProjection(projection)]',
+    wrong: '[position, keyOfProjection(projection)]',
   },
   {
     fault: "a subscriber who resumes hears of keys outside the caller's range",
-    file: 'live/run-index.ts',
-    right: 'if (holds(run, position)) return true;',
-    wrong: 'return true;',
+    file: 'live/change-log.ts',
+    right: 'const depth = runs.reduce(',
+    wrong: "runs = [{ from: '', until: '\\xff' }]; const depth = runs.reduce(",
   },
 ].map((mutation) => ({ ...mutation, test: 'test/live/model.test.ts' }));

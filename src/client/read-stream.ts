@@ -2,7 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { millisecondsOf, type Time } from './rows.js';
 import { ShardLineage } from './shard-lineage.js';
-import { CLOCK_SKEW_MS, MAX_SEEK_LEAD_MS, ShardReader, type StreamReading, streamTime } from './shard-reader.js';
+import {
+  CLOCK_SKEW_MS,
+  MAX_SEEK_LEAD_MS,
+  ShardReader,
+  type StreamMode,
+  type StreamReading,
+  streamTime,
+} from './shard-reader.js';
 import { describeStream, type EncodedRecord } from './stream-calls.js';
 import { describeTable, type TableStream } from './tables.js';
 import { TablestoreError } from './transport/errors.js';
@@ -29,6 +36,7 @@ export async function* readStream(
   transport: Transport,
   table: string,
   { since: given, pollMs = POLL_MS, signal, meter, onFailure }: StreamOptions = {},
+  mode?: StreamMode,
 ): AsyncGenerator<StreamBatch, never> {
   const wanted = given === undefined ? Infinity : Number(millisecondsOf(given));
   const stream = await streamOfTable(transport, table, { signal, meter });
@@ -42,7 +50,7 @@ export async function* readStream(
   signal?.addEventListener('abort', abort);
   if (signal?.aborted) abort();
   try {
-    const reading = { transport, table, stream, since, pollMs, options: { signal: controller.signal, meter } };
+    const reading = { transport, table, stream, since, mode, pollMs, options: { signal: controller.signal, meter } };
     const reader = new StreamReader(reading, onFailure);
     for (;;) yield await reader.next();
   } finally {

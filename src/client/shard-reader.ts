@@ -15,12 +15,20 @@ export function streamTime(transport: Transport): number {
   return transport.serviceTime() - CLOCK_SKEW_MS;
 }
 
+/**
+ * A stream's head is the place of its next write.
+ * - `fromHead` skips the records that are already there. Once the watermark has moved, no later write is missed.
+ * - `toHead` is for a reader that stops there: its watermark is Infinity once it has reached the head of every shard.
+ */
+export type StreamMode = 'fromHead' | 'toHead';
+
 /** What the readers of one stream's shards share. */
 export interface StreamReading {
   transport: Transport;
   table: string;
   stream: TableStream;
   since: number;
+  mode: StreamMode | undefined;
   pollMs: { busy: number; idle: number };
   options: CallOptions & { signal: AbortSignal };
 }
@@ -54,7 +62,9 @@ export class ShardReader {
     private readonly shardId: string,
     private hasReachedSince: boolean,
   ) {
-    this.leadsMs = hasReachedSince ? [] : [...SEEK_LEADS_MS];
+    // `since` lags behind the present by the clock skew, so a negative lead of that size seeks to the present.
+    const leadsMs = reading.mode === 'fromHead' ? [-CLOCK_SKEW_MS] : [...SEEK_LEADS_MS];
+    this.leadsMs = hasReachedSince ? [] : leadsMs;
   }
 
   /** Waits for the polling pause, if there is one, and reads the next page. */
@@ -80,7 +90,8 @@ export class ShardReader {
     this.iterator = next;
     if (page) this.pauseMs = this.pauseAfter(page, next !== iterator);
     for (const { time } of records) this.watermark = Math.max(this.watermark, time - CLOCK_SKEW_MS);
-    if (isCaughtUp && next !== undefined) this.watermark = Math.max(this.watermark, sentAt);
+    if (isCaughtUp && next !== undefined)
+      this.watermark = this.reading.mode === 'toHead' ? Infinity : Math.max(this.watermark, sentAt);
     return { records: this.fromSince(records), watermark: this.watermark, hasEnded: next === undefined };
   }
 
@@ -95,6 +106,8 @@ export class ShardReader {
   private pauseAfter({ records, mayHaveMore }: ShardPage, hasMoved: boolean): number {
     const { busy, idle } = this.reading.pollMs;
     if (records.length > 0) this.lastRecordAt = performance.now();
+    // Only an empty page proves that the head has been reached.
+    if (this.reading.mode === 'toHead' && records.length > 0) return 0;
     if (mayHaveMore ?? records.length > 0) return hasMoved ? 0 : Math.min(busy, 10);
     return Math.min(idle, Math.max(busy, (performance.now() - this.lastRecordAt) * PAUSE_PER_QUIET_MS));
   }

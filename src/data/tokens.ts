@@ -214,13 +214,21 @@ export function decodeRowId(id: string, tables: readonly Table[]): RowAddress | 
   throw badInput('That is not the id of a row. Pass the "id" field of a row exactly as it was returned.');
 }
 
-/** The token holds only a time by Tablestore's clock, so it is valid on every gateway replica and for every table. */
-export const encodeSince = (time: number): string =>
-  encodeToken({ kind: TOKEN_KINDS.since, tag: 0, payload: `${Math.floor(time)}` });
+/** The place from which a subscription goes on. It is valid on every gateway replica. */
+export interface Since {
+  /** By Tablestore's clock. */
+  readonly time: number;
+  /** A hash of how the access rules narrowed the caller's list at that time, or 0 if they did not. */
+  readonly access: number;
+}
 
-export function decodeSince(text: string): number {
+export const encodeSince = ({ time, access }: Since): string =>
+  encodeToken({ kind: TOKEN_KINDS.since, tag: access, payload: `${Math.floor(time)}` });
+
+export function decodeSince(text: string): Since {
   const token = decodeToken(text);
-  if (token?.kind === TOKEN_KINDS.since && /^\d{1,15}$/.test(token.payload)) return Number(token.payload);
+  if (token?.kind === TOKEN_KINDS.since && /^\d{1,15}$/.test(token.payload))
+    return { time: Number(token.payload), access: token.tag };
   throw badInput(
     '"since" is damaged. Pass the "since" of a page or of an event exactly as it was returned, or leave it out.',
   );

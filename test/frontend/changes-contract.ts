@@ -272,7 +272,7 @@ export function describeChanges(connect, prepare = async (_posts) => {}) {
 
     it('starts again on RESET, and stays live', async () => {
       let isFirst = true;
-      const alter = (variables) => (isFirst ? { ...variables, since: encodeSince(1) } : variables);
+      const alter = (variables) => (isFirst ? { ...variables, since: encodeSince({ time: 1, access: 0 }) } : variables);
       const { board, list, follow, transport } = await startLive('relation', chat, { alter });
       await list.more('start', 2);
       await Promise.all([board.remove(30), board.add(70), board.add(80), board.add(90)]);

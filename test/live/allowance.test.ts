@@ -34,7 +34,7 @@ it("sends RESET, and not a row without its relation, when the event's own row sp
     tables: { messages: { ...OPEN.tables.messages, relations }, members: { wide: true } },
     limits: LIMITS,
   });
-  const fields = 'kind since node { members { nodes { userId } } }';
+  const fields = 'kind since node { text members { nodes { userId } } }';
   const results = await ready(overSse(url, `subscription { messagesChanges { ${fields} } }`));
   await chat.say('tea', 0, LARGE);
   const { value } = await results.next();

@@ -61,7 +61,7 @@ describe('events', () => {
     vi.advanceTimersByTime(30_000);
     const again = await nextChange(results);
     expect(again).toMatchObject({ kind: 'READY', id: null, node: null });
-    expect(decodeSince(again.since) - decodeSince(upsert.since)).toBeGreaterThanOrEqual(29_000);
+    expect(decodeSince(again.since).time - decodeSince(upsert.since).time).toBeGreaterThanOrEqual(29_000);
   });
 
   it('has one reader, and reads a changed row once, for all its subscribers', async () => {

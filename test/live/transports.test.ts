@@ -240,3 +240,13 @@ describe('a POST that offers h2c', () => {
     else await expect(answer).rejects.toThrow(/hang up|ECONNRESET/);
   });
 });
+
+it('tells a client of the old subprotocol which one to use, and logs that once', async () => {
+  const logger = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
+  const { url } = await (await startChat()).open(OPEN, { logger });
+  for (const _ of times(2, String)) {
+    const [code, reason] = await once(new WebSocket(url.replace('http', 'ws'), 'graphql-ws'), 'close');
+    expect([code, String(reason)]).toEqual([4406, expect.stringContaining('graphql-transport-ws')]);
+  }
+  expect(logger.warn.mock.calls.filter(([, text]) => text.includes('graphql-transport-ws'))).toHaveLength(1);
+});

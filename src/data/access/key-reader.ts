@@ -32,6 +32,8 @@ export interface KnownRow {
 
 /** Reads the rows of a table that one caller may see, by key and in batches. `Viewer.keys` creates it. */
 export class KeyReader {
+  /** What is read of each row: the wanted columns that the caller may be allowed, and those that the rules test. */
+  readonly projection: Projection;
   private readonly loader: RowLoader;
   /**
    * The columns of `by` that cannot be recovered from the key, such as the source of a hash. They are compared with the
@@ -39,7 +41,6 @@ export class KeyReader {
    */
   private readonly outsideKey: readonly Column[];
   private readonly wanted: Projection;
-  private readonly projection: Projection;
   private readonly needsNoCheck: boolean;
 
   constructor(

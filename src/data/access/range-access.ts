@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { pinnedColumns } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Source } from '../../catalog/model.js';
 import { forbidden } from '../../errors.js';
@@ -6,7 +7,7 @@ import { fitsTemplates } from '../keys/derive.js';
 import { combinations, isRestrictedBy, knownValues, type Restriction, restrictTo } from '../keys/known-values.js';
 import { type MaybePromise, whenReady } from '../maybe-promise.js';
 import type { RangeQuery } from '../range/range-query.js';
-import { uniteRuns } from '../range/run.js';
+import { type Run, uniteRuns } from '../range/run.js';
 import type { Condition } from '../rows/filter.js';
 import { columnsOfFilter } from '../rows/filter.js';
 import type { Work } from '../spending/work.js';
@@ -62,8 +63,8 @@ export function openRange(
 ): MaybePromise<RangeReader | null> {
   const { source } = query;
   if (access.isUnrestricted && source.keyFields === source.key) {
-    const allowed = { runs: query.runsWithin(on), order: query.mergeOrderWithin([on]), fixed: on, unreadable: [] };
-    return new RangeReader(work, query, access, allowed);
+    const [runs, order] = [query.runsWithin(on), query.mergeOrderWithin([on])];
+    return new RangeReader(work, query, access, { runs, order, fixed: on, unreadable: [], isNarrowedByVia: false });
   }
   const grants = access.grants.filter((grant) => canEnforce(grant, query, on));
   if (grants.length === 0) throw noRuleFits(access.grants, query, on);
@@ -83,14 +84,16 @@ export function openRange(
         const narrowed = query.narrowed(residualConditions(query, allowed, on), unreadable);
         const refusal = unreadable.length > 0 && unreadableColumnError(testedColumns(narrowed), unreadable);
         if (refusal) throw refusal;
-        const lists = hasVia ? allowed.map((partition) => query.runsWithin(partition)) : runs;
-        const united = lists.length === 1 ? lists[0] : uniteRuns(lists.flat());
+        const united = unite(hasVia ? allowed.map((partition) => query.runsWithin(partition)) : runs);
+        const isNarrowedByVia = hasVia && !isDeepStrictEqual(united, unite(runs));
         const order = query.mergeOrderWithin(partitions);
-        return new RangeReader(work, narrowed, access, { runs: united ?? [], order, fixed, unreadable });
+        return new RangeReader(work, narrowed, access, { runs: united, order, fixed, unreadable, isNarrowedByVia });
       },
     ),
   );
 }
+
+const unite = (lists: readonly Run[][]): Run[] => (lists.length === 1 ? (lists[0] as Run[]) : uniteRuns(lists.flat()));
 
 /** Whether the caller's claims rule out at least one combination of the named values. */
 function refusesAnyValue(grants: readonly Grant[], named: Partition): boolean {

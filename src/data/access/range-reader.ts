@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Column } from '../../catalog/model.js';
 import { budgetExhausted, type GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
@@ -20,6 +21,7 @@ import type { Row } from '../rows/row.js';
 import { ShownCost } from '../spending/cost.js';
 import type { Early, Work } from '../spending/work.js';
 import { type Cursor, decodeCursor } from '../tokens.js';
+import type { Grant } from './grants.js';
 import { type TableAccess, unreadableColumnError } from './table-access.js';
 
 export interface PageRequest extends Paging {
@@ -41,6 +43,8 @@ export interface AllowedRange {
   readonly fixed: readonly Restriction[];
   /** The columns that the caller may not read in every row of the runs. */
   readonly unreadable: readonly Column[];
+  /** Whether `via` refused some of the rows that the arguments and the claims would have given. */
+  readonly isNarrowedByVia: boolean;
 }
 
 /** The arguments for iterating over all the matches. */
@@ -71,9 +75,21 @@ export class RangeReader {
     private readonly allowed: AllowedRange,
   ) {}
 
-  /** Describes the reader's rows: they lie in these runs and pass this filter. */
-  get extent(): { runs: readonly Run[]; filter: Filter | undefined } {
-    return { runs: this.allowed.runs, filter: this.query.filter };
+  /** Describes the reader's rows: they lie in these runs, pass this filter, and may lack these columns. */
+  get extent(): { runs: readonly Run[]; filter: Filter | undefined; unreadable: readonly Column[] } {
+    return { runs: this.allowed.runs, filter: this.query.filter, unreadable: this.allowed.unreadable };
+  }
+
+  /**
+   * A hash that changes when the rules give the caller other rows or columns, and is 0 if they withhold nothing. It
+   * leaves the arguments out where it can, so that the `since` of one list also serves for another.
+   */
+  get accessHash(): number {
+    const { runs, unreadable, isNarrowedByVia } = this.allowed;
+    // A claim can be a long list, so the pages of a relation share its hash.
+    const claims = this.work.memo.get(`claims in ${this.query.source.name}`, () => hashOfClaims(this.access.grants));
+    if (unreadable.length === 0 && !isNarrowedByVia) return claims;
+    return hashOf([claims, unreadable.map(({ name }) => name), isNarrowedByVia && runs]);
   }
 
   /** The columns that a row must have for `locate`. */
@@ -205,4 +221,11 @@ export class RangeReader {
   private requireBuilt(): Promise<void> | undefined {
     return this.access.permissions.backend.indexes.requireBuilt(this.work, this.query.source);
   }
+}
+
+const hashOf = (value: unknown): number => createHash('sha256').update(JSON.stringify(value)).digest().readInt32BE();
+
+function hashOfClaims(grants: readonly Grant[]): number {
+  const values = grants.map(({ restrictions }) => restrictions.map(({ parts }) => [...parts].sort()));
+  return values.some(({ length }) => length > 0) ? hashOf(values) : 0;
 }

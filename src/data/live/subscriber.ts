@@ -1,95 +1,95 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import type { Column } from '../../catalog/model.js';
 import { doublingMs } from '../../client/transport/retry.js';
 import { forbidden, GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { Caller } from '../access/permissions.js';
-import type { RangeReader } from '../access/range-reader.js';
+import type { MaybePromise } from '../maybe-promise.js';
 import type { List } from '../range/range-query.js';
 import type { Run } from '../range/run.js';
 import { loaderOf, UNREAD } from '../rows/batch-get.js';
-import { compileFilter, type RowTest } from '../rows/filter.js';
+import { columnsOfFilter, compileFilter, type RowTest } from '../rows/filter.js';
 import { type Projection, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import { isMemoryRefusal } from '../spending/memory.js';
 import type { Work, WorkOptions } from '../spending/work.js';
+import type { Since } from '../tokens.js';
 import { MAX_VERDICT_AGE_MS, type Viewer } from '../viewer.js';
-import { type KeyChange, MAX_SINCE_AGE_MS } from './change-log.js';
+import { Backlog } from './backlog.js';
+import { type Entry, MAX_SINCE_AGE_MS } from './change-log.js';
 import { type Listener, TableFeed, TICK_MS } from './table-feed.js';
 
 const HEARTBEAT_TICKS = 60_000 / TICK_MS;
-// Limits on undelivered keys. Once a table's subscribers have `total` keys together, each subscriber gets the lower
-// limit.
-const BACKLOG = { perSubscriber: 10_000, total: 1_000_000, perSubscriberUnderLoad: 100 };
-const ROWS_READ_AHEAD = 100;
+// One tick can make thousands of subscribers check their access, so each check goes through the scheduler.
+const STEPS_PER_CHECK = 150;
 const RETRY_MS = { first: 100, most: 5000 };
 const INTERNAL_WORK: WorkOptions = { isSubscriber: true, showsCost: false };
 
 export interface Change {
   readonly kind: 'READY' | 'UPSERT' | 'REMOVE' | 'RESET';
   readonly position?: Position;
-  /** Set for an UPSERT. The row has every served column, because column rules have not been applied yet. */
+  /** Set for an UPSERT. Column rules have not been applied to the row yet. */
   readonly row?: Row;
-  /** The filter that the row has passed, if there is one. */
-  readonly test?: RowTest;
+  /** For an UPSERT, what was read of the row, and the filter that it has passed. */
+  readonly scope?: Scope;
   /** After this event, the subscriber has received every change from before this time. */
-  readonly since: number;
+  readonly since: Since;
 }
 
-/** When access to the subscriber's range was last checked, and with which claims. */
-interface Check {
-  readonly at: number;
+/** What a subscriber asks for: the changes to a list from `since`, or from now, with these columns of each row. */
+export interface Interest {
+  readonly list: List;
+  readonly projection: Projection;
+  readonly since: Since | undefined;
+}
+
+/** What the access rules gave a subscriber when they were last checked. */
+interface Scope {
+  readonly checkedAt: number;
   readonly caller: Caller;
+  readonly runs: readonly Run[];
+  readonly unreadable: readonly Column[];
+  readonly accessHash: number;
+  readonly projection: Projection;
+  readonly test: RowTest | undefined;
 }
 
 /**
- * Delivers the changes in one range to one caller. It queues keys and not rows, so a slow subscriber uses little memory
- * and delays nobody else.
+ * Delivers the changes in one range to one caller. It reads on in the table's log only when its client asks for the
+ * next event, so a slow subscriber uses little memory and delays nobody else.
  */
 export class Subscriber implements Listener, AsyncIterableIterator<Change> {
-  /**
-   * The keys to deliver, oldest first. Each key maps to a `since` from which a new subscription would still receive its
-   * change.
-   */
-  private readonly pending = new Map<Position, number>();
   private readonly feed: TableFeed;
-  private since: number;
+  private backlog: Backlog;
+  /** The `accessHash` under which the client's list was read. */
+  private access: number;
   /** True if changes were lost, so that the next event must be a RESET. */
-  private hasMissed: boolean;
+  private hasMissed = false;
   private isReturned = false;
-  private runs: readonly Run[];
-  private test: RowTest | undefined;
   private quietTicks = 0;
+  /** How many entries of the backlog's window have had their rows asked for. */
   private readAhead = 0;
-  /** The key whose row is being read. */
-  private current: Position | undefined;
   private wake: (() => void) | undefined;
   private unwatch: (() => void) | undefined;
 
   private constructor(
     private readonly viewer: Viewer,
-    private readonly list: List,
-    { runs, filter }: RangeReader['extent'],
-    private checked: Check,
-    private readonly wantedSince: number | undefined,
+    private readonly interest: Interest,
+    private scope: Scope,
   ) {
+    const { since, list } = interest;
     const now = viewer.backend.streamTime();
-    this.since = Math.min(wantedSince ?? now, now);
-    this.hasMissed = this.since < now - MAX_SINCE_AGE_MS;
-    this.runs = runs;
-    this.test = filter && compileFilter(filter);
-    this.feed = TableFeed.of(viewer.backend, list.query.source.table, this.hasMissed ? now : this.since);
+    this.backlog = new Backlog(Math.min(since?.time ?? now, now), since !== undefined);
+    this.access = since?.access ?? scope.accessHash;
+    this.feed = TableFeed.of(viewer.backend, list.query.source.table);
     this.feed.join(this);
     viewer.onCancel(() => this.close());
   }
 
-  /**
-   * Subscribes to the changes from `since`, or from now. The iterator runs until the viewer is cancelled, and then
-   * throws the reason.
-   */
-  static async open(viewer: Viewer, list: List, since: number | undefined): Promise<Subscriber> {
-    const checked = { at: Date.now(), caller: viewer.caller };
-    return new Subscriber(viewer, list, await extentOf(viewer, list), checked, since);
+  /** The iterator runs until the viewer is cancelled, and then throws the reason. */
+  static async open(viewer: Viewer, interest: Interest): Promise<Subscriber> {
+    return new Subscriber(viewer, interest, await scopeOf(viewer, interest));
   }
 
   [Symbol.asyncIterator](): this {
@@ -98,9 +98,13 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
 
   async next(): Promise<IteratorResult<Change>> {
     try {
-      // Waiting here, and not in a nested call, means that an idle subscriber keeps only one async frame in memory.
-      if (this.unwatch && this.pending.size === 0 && !this.hasMissed) await this.waitForChange();
-      return { done: false, value: await (this.unwatch ? this.nextChange() : this.begin()) };
+      let change = this.unwatch ? undefined : await this.begin();
+      while (!change) {
+        // Waiting here, and not in a nested call, means that an idle subscriber keeps only one async frame in memory.
+        if (this.backlog.isEmpty && !this.hasMissed) await this.waitForChange();
+        change = await this.nextChange();
+      }
+      return { done: false, value: change };
     } catch (error) {
       if (this.isReturned) return { done: true, value: undefined };
       this.viewer.cancel(error as Error);
@@ -115,21 +119,13 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return { done: true, value: undefined };
   }
 
-  changed({ position, time }: KeyChange, since: number): void {
-    const { pending, feed } = this;
-    if (this.hasMissed || time < this.since || pending.has(position)) return;
-    const most = feed.backlog < BACKLOG.total ? BACKLOG.perSubscriber : BACKLOG.perSubscriberUnderLoad;
-    if (pending.size >= most) this.missed();
-    else {
-      pending.set(position, since);
-      feed.backlog++;
-      this.wake?.();
-    }
+  changed(entry: Entry): void {
+    this.backlog.add(entry);
+    if (!this.backlog.isEmpty) this.wake?.();
   }
 
   missed(): void {
     this.hasMissed = true;
-    this.dropPending();
     this.wake?.();
   }
 
@@ -142,31 +138,41 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   }
 
   private async begin(): Promise<Change> {
-    const { feed, viewer, hasMissed } = this;
-    const from = this.wantedSince === undefined || hasMissed ? undefined : this.since;
+    const { feed, viewer, scope } = this;
+    const { start } = this.backlog;
+    // Rows can enter or leave the caller's range without being written, and only a new query finds those.
+    const isOutdated = this.access !== scope.accessHash || start < viewer.backend.streamTime() - MAX_SINCE_AGE_MS;
+    const from = this.interest.since && !isOutdated ? start : Infinity;
     await this.withWork((work) => feed.backfill(work, from));
     viewer.throwIfCancelled();
-    // A gap that the feed reported during the wait matters only if it lies after `from`. In that case `watch` reports
-    // it again.
-    this.hasMissed = hasMissed;
-    this.unwatch = feed.watch(this, this.runs, from);
+    // A gap that the feed reported during the wait matters only if it lies after `from`.
+    this.hasMissed = isOutdated || from < feed.log.from;
+    this.unwatch = feed.watch(this, scope.runs);
     return { kind: 'READY', since: this.safeSince() };
   }
 
-  private async nextChange(): Promise<Change> {
-    this.viewer.throwIfCancelled();
-    const { position, row } = (await this.retry(() => this.withWork((work) => this.readNext(work)))) ?? {};
+  private async nextChange(): Promise<Change | undefined> {
+    const { viewer } = this;
+    viewer.throwIfCancelled();
+    const read = await this.retry(() => this.withWork((work) => this.readNext(work)));
+    // The backlog can prove to be empty, as it does for most subscribers who resume.
+    if (!read && !this.hasMissed && this.quietTicks < HEARTBEAT_TICKS) return undefined;
     // A check can need units. A RESET holds no row, so the check may wait for the event after it.
-    if (this.needsCheck && !(this.hasMissed && this.viewer.account.isSpent)) await this.retry(() => this.checkAccess());
+    if (this.needsCheck && !(this.hasMissed && viewer.account.isSpent)) await this.retry(() => this.checkAccess());
     this.quietTicks = 0;
-    if (this.hasMissed) {
-      this.hasMissed = false;
-      this.since = this.viewer.backend.streamTime();
-      return { kind: 'RESET', since: this.since };
-    }
+    if (this.hasMissed) return this.reset();
     const since = this.safeSince();
-    if (position === undefined) return { kind: 'READY', since };
-    return row ? { kind: 'UPSERT', position, row, test: this.test, since } : { kind: 'REMOVE', position, since };
+    if (!read) return { kind: 'READY', since };
+    return { kind: read.row ? 'UPSERT' : 'REMOVE', ...read, since };
+  }
+
+  private reset(): Change {
+    this.hasMissed = false;
+    this.backlog = new Backlog(this.viewer.backend.streamTime(), false);
+    this.access = this.scope.accessHash;
+    this.readAhead = 0;
+    this.feed.rows.readersAhead.delete(this);
+    return { kind: 'RESET', since: this.safeSince() };
   }
 
   private waitForChange(): Promise<void> {
@@ -174,32 +180,34 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return new Promise((resolve) => (this.wake = resolve));
   }
 
-  /** Reads the row of the oldest pending key. The row is null if it is gone or does not match. */
-  private async readNext(work: Work): Promise<{ position: Position; row: Row | null } | undefined> {
-    const { pending, feed } = this;
-    if (pending.size > 0 && this.viewer.account.isSpent && !(await work.waitForAllowance())) this.missed();
-    // The rows of the next keys are read in the same call.
-    for (const position of this.readAhead > 0 ? [] : pending.keys()) {
-      void feed.rowAt(work, position);
-      if (++this.readAhead === ROWS_READ_AHEAD) break;
+  /** Reads the row of the oldest change. There is no `row` if it is gone or does not match. */
+  private async readNext(work: Work): Promise<Pick<Change, 'position' | 'row' | 'scope'> | undefined> {
+    const { backlog, feed, scope } = this;
+    if (backlog.window.length === 0 && !this.hasMissed) {
+      await work.pause(backlog.stepsToFill(feed.log, scope.runs));
+      if (!backlog.fill(feed.log, scope.runs)) this.missed();
     }
-    // After a failed read, the same key is tried again.
-    this.current ??= this.takeOldest();
-    const position = this.current;
-    if (position === undefined) return undefined;
-    let row = await feed.rowAt(work, position);
-    while (row === UNREAD) row = await feed.rowAt(work, position);
-    this.current = undefined;
-    return { position, row: row && this.test ? ((await work.filter([row], this.test))[0] ?? null) : row };
-  }
+    const { window } = backlog;
+    const [entry] = window;
+    if (entry && !this.hasMissed && this.viewer.account.isSpent && !(await work.waitForAllowance())) this.missed();
+    if (!entry || this.hasMissed) return undefined;
 
-  private takeOldest(): Position | undefined {
-    const [position] = this.pending.keys();
-    if (position === undefined) return undefined;
-    this.pending.delete(position);
-    this.feed.backlog--;
+    const { rows } = feed;
+    const rowOf = (one: Entry): Promise<Row | null | typeof UNREAD> =>
+      rows.read(work, feed.log.newestFor(one), scope.projection);
+    // The rows of the next changes are read in the same call.
+    if (this.readAhead <= 0 && window.length > 1) {
+      rows.readersAhead.add(this);
+      this.readAhead = window.slice(0, rows.rowsAhead(scope.projection)).map(rowOf).length;
+    }
+    let row = await rowOf(entry);
+    while (row === UNREAD) row = await rowOf(entry);
+    const [match] = row && scope.test ? await work.filter([row], scope.test) : [row];
+    // The entry stays in the window until here, so that it is tried again after a failed read.
+    window.shift();
     this.readAhead--;
-    return position;
+    if (window.length === 0) rows.readersAhead.delete(this);
+    return { position: entry.position, row: match ?? undefined, scope };
   }
 
   private withWork<Result>(use: (work: Work) => Promise<Result>): Promise<Result> {
@@ -207,33 +215,33 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return use(work).finally(() => this.viewer.endWork(work));
   }
 
-  /** The latest time from which the subscriber could resume without losing a change. */
-  private safeSince(): number {
-    const [oldest = this.feed.watermark] = this.pending.values();
-    return this.hasMissed ? this.since : Math.max(this.since, Math.min(oldest, this.feed.watermark));
+  /** The latest place from which the subscriber could resume without losing a change. */
+  private safeSince(): Since {
+    const { start, oldestTime } = this.backlog;
+    const time = this.hasMissed ? start : Math.max(start, Math.min(oldestTime, this.feed.watermark));
+    return { time, access: this.access };
   }
 
   private get needsCheck(): boolean {
-    const { at, caller } = this.checked;
-    return caller !== this.viewer.caller || Math.abs(Date.now() - at) >= MAX_VERDICT_AGE_MS;
+    const { checkedAt, caller } = this.scope;
+    return caller !== this.viewer.caller || Math.abs(Date.now() - checkedAt) >= MAX_VERDICT_AGE_MS;
   }
 
-  /**
-   * Checks the access rules again. If the allowed range has changed, the subscriber gets a RESET, because only a new
-   * query can find the rows that entered or left the range without being written.
-   */
+  /** Checks the access rules again. If they now give other rows or columns, the subscriber gets a RESET. */
   private async checkAccess(): Promise<void> {
-    const checked = { at: Date.now(), caller: this.viewer.caller };
-    this.viewer.refresh(0);
-    const { runs, filter } = await extentOf(this.viewer, this.list);
-    this.viewer.throwIfCancelled();
-    this.checked = checked;
-    if (isDeepStrictEqual(runs, this.runs)) return;
-    if (runs.length === 0) throw forbidden('You may no longer read these rows.');
-    this.runs = runs;
-    this.test = filter && compileFilter(filter);
+    const { viewer, scope: before } = this;
+    await viewer.backend.scheduler.request(viewer.account, STEPS_PER_CHECK);
+    viewer.refresh(0);
+    const scope = await scopeOf(viewer, this.interest);
+    if (isDeepStrictEqual([scope.runs, scope.unreadable], [before.runs, before.unreadable])) {
+      this.scope = { ...scope, runs: before.runs };
+      this.access = scope.accessHash;
+      return;
+    }
+    if (scope.runs.length === 0) throw forbidden('You may no longer read these rows.');
+    this.scope = scope;
     this.unwatch?.();
-    this.unwatch = this.feed.watch(this, runs, undefined);
+    this.unwatch = this.feed.watch(this, scope.runs);
     this.missed();
   }
 
@@ -260,42 +268,45 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     }
   }
 
-  private dropPending(): void {
-    this.feed.backlog -= this.pending.size;
-    this.pending.clear();
-    this.readAhead = 0;
-  }
-
   private close(): void {
     this.unwatch?.();
     this.feed.leave(this);
-    this.dropPending();
+    this.feed.rows.readersAhead.delete(this);
     this.wake?.();
   }
 }
 
-async function extentOf(viewer: Viewer, { query, on }: List): Promise<RangeReader['extent']> {
+async function scopeOf(viewer: Viewer, { list: { query, on }, projection: wanted }: Interest): Promise<Scope> {
+  const [checkedAt, { caller }, { table }] = [Date.now(), viewer, query.source];
   const work = viewer.startWork(INTERNAL_WORK);
   try {
     const range = await viewer.range(work, query, on);
-    viewer.throwIfCancelled();
     if (!range) throw forbidden('You may not read these rows.');
-    return range.extent;
+    const keys = await viewer.keys(work, { table, by: table.key, projection: wanted });
+    viewer.throwIfCancelled();
+    const { runs, filter, unreadable } = range.extent;
+    const projection = withColumns(keys.projection, columnsOfFilter(filter));
+    const test = filter && compileFilter(filter);
+    return { checkedAt, caller, runs, unreadable, accessHash: range.accessHash, projection, test };
   } finally {
     viewer.endWork(work);
   }
 }
 
 /**
- * Reads an event's row again, because the shared read does not keep cells. Null if the row has since been deleted, or
- * fails the test.
+ * Gives an UPSERT's row for a field. The row is read again if the field wants more of it than was read, such as its
+ * cells. The result is then null if the row has since been deleted, or no longer matches.
  */
-export async function readWithCells(
+export function rowOfChange(
   work: Work,
-  { view, position }: Row,
+  { row, scope }: Change,
   wanted: Projection,
-  test?: RowTest,
-): Promise<Row | null> {
-  const row = await loaderOf(work, view.table).load({ position, projection: withColumns(wanted, view.table.columns) });
-  return row && (test?.(row) ?? true) ? row : null;
+): MaybePromise<Row | null> | undefined {
+  if (!row || !scope) return undefined;
+  const { table } = row.view;
+  const { columns } = scope.projection;
+  const isRead = (column: Column): boolean => columns.has(column) || column.slot < table.key.length;
+  if (wanted.cells.length === 0 && [...wanted.columns].every(isRead)) return row;
+  const reading = loaderOf(work, table).load({ position: row.position, projection: withColumns(wanted, [...columns]) });
+  return reading.then((again) => (again && (scope.test?.(again) ?? true) ? again : null));
 }

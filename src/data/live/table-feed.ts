@@ -1,35 +1,30 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
 import { HOW_TO_TURN_STREAM_ON } from '../../catalog/build-catalog.js';
 import type { Table } from '../../catalog/model.js';
 import { readStream } from '../../client/read-stream.js';
+import { CLOCK_SKEW_MS, type StreamMode } from '../../client/shard-reader.js';
 import { TablestoreError } from '../../client/transport/errors.js';
 import { GatewayError } from '../../errors.js';
-import { type Position, rowPosition } from '../../protocol/key-order.js';
+import { rowPosition } from '../../protocol/key-order.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import type { Backend } from '../backend.js';
 import type { Run } from '../range/run.js';
-import { chargeForShared, loadShared, UNREAD } from '../rows/batch-get.js';
-import type { Projection } from '../rows/projection.js';
-import type { Row } from '../rows/row.js';
 import { CallRecord } from '../spending/cost.js';
 import { upstreamError } from '../spending/upstream-error.js';
 import type { Work } from '../spending/work.js';
-import { ChangeLog, type KeyChange } from './change-log.js';
-import { RunIndex, someRunHolds } from './run-index.js';
+import { ChangeLog, type Entry, type KeyChange } from './change-log.js';
+import { ChangedRows } from './changed-rows.js';
+import { RunIndex } from './run-index.js';
 
-// Rows are cached briefly, so that subscribers share one read. A subscriber who is further behind reads the row again.
-const RECENT_ROWS = { ttl: 2000, ttlAutopurge: true, maxSize: 32 * 1024 * 1024 };
-const BYTES_PER_READ = 512;
 const PAUSE_AFTER_GAP_MS = 200;
-// A new feed may start this far in the past, which covers a page that was just read. The subscriber pays for reading
-// older changes.
-const MAX_FREE_BACKFILL_MS = 5000;
+// Adding this many changes to the log, or this many times telling a listener of one, takes a few milliseconds.
+const CHANGES_PER_TURN = 5000;
+const REPORTS_PER_TURN = 50_000;
 export const TICK_MS = 1000;
 
 export interface Listener {
-  /** Reports a change. Every change from before `since` has already been reported. */
-  changed(change: KeyChange, since: number): void;
+  /** Reports an entry of the log that lies in the listener's runs. */
+  changed(entry: Entry): void;
   /** Reports that some changes were lost. */
   missed(): void;
   failed(error: Error): void;
@@ -44,14 +39,11 @@ const isGap = (error: unknown): boolean =>
 export class TableFeed {
   /** Every change from before this time has been reported to the listeners. */
   watermark: number;
-  /** The total number of changes that the listeners have not yet delivered. */
-  backlog = 0;
-  private log: ChangeLog;
+  log: ChangeLog = new ChangeLog(Infinity);
+  readonly rows: ChangedRows;
   private readonly listeners = new Set<Listener>();
   private readonly index = new RunIndex<Listener>();
   private readonly stopping = new AbortController();
-  private readonly projection: Projection;
-  private readonly rows = new LRUCache<Position, { row: Promise<Row | null | typeof UNREAD> }>(RECENT_ROWS);
   private readonly ticks: NodeJS.Timeout = setInterval(() => this.tick(), TICK_MS);
   private readonly opened: Promise<void>;
   /** The earliest time that a listener is waiting for, with the work that pays for catching up from there. */
@@ -61,21 +53,17 @@ export class TableFeed {
   private constructor(
     private readonly backend: Backend,
     private readonly table: Table,
-    since: number,
   ) {
-    this.watermark = since;
-    this.log = new ChangeLog(since);
-    this.projection = { columns: new Set(table.columns), cells: [] };
+    // Starting a moment early makes sure that the first poll of each shard moves the watermark.
+    this.watermark = backend.streamTime() - 1;
+    this.rows = new ChangedRows(backend, table);
     this.opened = new Promise<void>((onOpen) => this.follow(onOpen).finally(onOpen));
   }
 
-  /** The table's running feed, or a new one for a subscriber who wants the changes from `since` on. */
-  static of(backend: Backend, table: Table, since: number): TableFeed {
+  /** The table's running feed, or a new one. */
+  static of(backend: Backend, table: Table): TableFeed {
     const feeds = backend.shared.get('feeds', () => new Map<Table, TableFeed>());
-    if (feeds.get(table)?.isStopped ?? true) {
-      const start = Math.max(since, backend.streamTime() - MAX_FREE_BACKFILL_MS);
-      feeds.set(table, new TableFeed(backend, table, start));
-    }
+    if (feeds.get(table)?.isStopped ?? true) feeds.set(table, new TableFeed(backend, table));
     return feeds.get(table) as TableFeed;
   }
 
@@ -104,47 +92,26 @@ export class TableFeed {
     }
   }
 
-  /**
-   * Reports changes in the runs to the listener, starting with the logged changes from `since`. Returns a function that
-   * stops the reports.
-   */
-  watch(listener: Listener, runs: readonly Run[], since: number | undefined): () => void {
-    if (since !== undefined && since < this.log.from) listener.missed();
-    else if (since !== undefined) {
-      for (const position of this.log.since(since)) {
-        if (someRunHolds(runs, position)) listener.changed({ position, time: since }, since);
-      }
-    }
+  /** Reports new changes in the runs to the listener. Returns a function that stops the reports. */
+  watch(listener: Listener, runs: readonly Run[]): () => void {
     const removers = runs.map((run) => this.index.add(run, listener));
     return () => {
       for (const remove of removers) remove();
     };
   }
 
-  /**
-   * Returns the row from a read that began after its latest change. If there is no such read yet, `work` pays for a new
-   * read.
-   */
-  rowAt(work: Work, position: Position): Promise<Row | null | typeof UNREAD> {
-    const known = this.rows.get(position);
-    if (known) return known.row;
-    const read = { row: loadShared(this.backend, this.table, { position, projection: this.projection }) };
-    this.rows.set(position, read, { size: BYTES_PER_READ });
-    const keep = (row: Row | null | typeof UNREAD): void => {
-      if (row !== UNREAD) chargeForShared(work, this.table, row);
-      if (this.rows.peek(position) !== read) return;
-      if (row === UNREAD) this.rows.delete(position);
-      else this.rows.set(position, { ...read }, { size: BYTES_PER_READ + 2 * (row?.size ?? 0) });
-    };
-    read.row.then(keep, () => keep(UNREAD));
-    return read.row;
-  }
-
+  /** Follows the stream from its head. Reading the changes that are already there is left to those who want them. */
   private async follow(onOpen: () => void): Promise<void> {
-    while (!this.isStopped) {
+    for (let mode: StreamMode | undefined = 'fromHead'; !this.isStopped; mode = undefined) {
+      const start = this.watermark;
       try {
-        for await (const { changes, watermark } of this.read(this.watermark)) {
-          for (const change of changes) this.publish(change);
+        for await (const { changes, watermark } of this.read(start, mode)) {
+          await this.publish(changes);
+          if (mode && this.watermark === start) {
+            if (watermark === start) continue;
+            // A write that the reader skipped can carry a time that is ahead of the present, by the clock skew.
+            this.log.from = this.backend.streamTime() + 2 * CLOCK_SKEW_MS;
+          }
           this.watermark = watermark;
           this.log.trim(watermark);
           onOpen();
@@ -159,10 +126,18 @@ export class TableFeed {
     }
   }
 
-  private publish(change: KeyChange): void {
-    this.log.append(change);
-    this.rows.delete(change.position);
-    for (const listener of this.index.valuesAt(change.position)) listener.changed(change, this.watermark);
+  private async publish(changes: readonly KeyChange[]): Promise<void> {
+    let reports = 0;
+    for (const change of changes) {
+      const entry = this.log.append(change);
+      for (const listener of this.index.valuesAt(entry.position)) {
+        listener.changed(entry);
+        reports++;
+      }
+      if (reports < REPORTS_PER_TURN) continue;
+      reports = 0;
+      await nextTurn();
+    }
   }
 
   private tick(): void {
@@ -181,7 +156,7 @@ export class TableFeed {
   }
 
   private clearHistory(): void {
-    this.log = new ChangeLog(this.watermark);
+    this.log = new ChangeLog(this.watermark, this.log.last);
     this.log.canBackfill = false;
     this.rows.clear();
   }
@@ -196,30 +171,42 @@ export class TableFeed {
     const { since, work } = this.wanted as { since: number; work: Work };
     this.wanted = undefined;
     if (since >= log.from) return;
-    const earlier = new ChangeLog(since);
+    const earlier: KeyChange[] = [];
+    let bytes = 0;
     try {
-      for await (const { changes, watermark } of this.read(since, work)) {
-        for (const change of changes) if (change.time < log.from) earlier.append(change);
-        earlier.trim(since);
-        if (!earlier.canBackfill || watermark >= log.from) break;
+      for await (const { changes, watermark } of this.read(since, 'toHead', work)) {
+        for (const change of changes) {
+          if (change.time >= log.from) continue;
+          earlier.push(change);
+          bytes += change.position.length;
+        }
+        log.canBackfill &&= log.hasRoomFor(earlier.length, bytes);
+        if (!log.canBackfill || watermark >= log.from) break;
         // Other callers may be waiting for this read, so it must not wait for the payer's allowance.
         if (work.aborted || work.owner.account.isSpent) return;
       }
     } catch (error) {
       if (!isGap(error)) throw this.toGatewayError(error);
-      earlier.canBackfill = false;
+      log.canBackfill = false;
     }
-    log.canBackfill &&= earlier.canBackfill;
-    if (log.canBackfill) log.prepend(earlier);
+    while (log.canBackfill && earlier.length > 0) {
+      log.prepend(earlier.splice(-CHANGES_PER_TURN));
+      await nextTurn();
+    }
+    if (log.canBackfill) log.from = since;
   }
 
   /** Reads the stream. Without a `payer`, no caller is charged. That is the case only when polling for new changes. */
-  private async *read(since: number, payer?: Work): AsyncGenerator<{ changes: KeyChange[]; watermark: number }> {
+  private async *read(
+    since: number,
+    mode?: StreamMode,
+    payer?: Work,
+  ): AsyncGenerator<{ changes: KeyChange[]; watermark: number }> {
     const { backend, table } = this;
     const meter = { capacityUnits: 0, calls: 0 };
     const onFailure = (error: Error): void => backend.observer.onFailures?.([error]);
     const options = { since, signal: this.stopping.signal, meter, onFailure };
-    for await (const { records, watermark } of readStream(backend.transport, table.name, options)) {
+    for await (const { records, watermark } of readStream(backend.transport, table.name, options, mode)) {
       const record = Object.assign(new CallRecord(table.name, 'GetStreamRecord'), meter);
       Object.assign(meter, { capacityUnits: 0, calls: 0 });
       if (payer) payer.record(record);

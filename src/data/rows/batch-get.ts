@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import DataLoader from 'dataloader';
 import type { Column, Table } from '../../catalog/model.js';
 import { type EncodedRows, getEncodedRows } from '../../client/encoded-reads.js';
@@ -10,7 +11,15 @@ import { CallRecord, type ShownCost } from '../spending/cost.js';
 import { upstreamError } from '../spending/upstream-error.js';
 import { type Early, type Resources, type Send, type Spending, Work } from '../spending/work.js';
 import { decodeViewRows } from './decode.js';
-import { type Fetch, KEY_ONLY, mergeProjections, type Projection, planFetch, readsByRange } from './projection.js';
+import {
+  type Fetch,
+  KEY_ONLY,
+  keyOfProjection,
+  mergeProjections,
+  type Projection,
+  planFetch,
+  readsByRange,
+} from './projection.js';
 import { describeTime, isFullyReadable, Row, type TimeRange } from './row.js';
 
 /** The budget ran out before this row's call. */
@@ -168,21 +177,50 @@ function readRequested(
   return getRows(work, { fetch, positions, usesReserve: true, early });
 }
 
+// A shared batch waits for the one before it, but no longer than this.
+const MAX_BATCH_WAIT_MS = 1000;
+
+type SharedLoader = DataLoader<RowRequest, Row | null | typeof UNREAD>;
+
 /**
- * Reads a row in one batch with the rows that all other subscribers want, so that calls do not grow with their number.
- * A batch has one budget, and the rows that it cannot pay for are UNREAD.
+ * Reads a row in one batch with the rows of which other subscribers want the same columns, so that calls do not grow
+ * with their number. A batch has one budget, and the rows that it cannot pay for are UNREAD.
  */
 export function loadShared(
   resources: Resources,
   table: Table,
   request: RowRequest,
 ): Promise<Row | null | typeof UNREAD> {
+  const loaders = resources.shared.get('loaders', () => new Map<string, SharedLoader>());
+  const name = `${table.name} ${keyOfProjection(request.projection)}`;
+  if (!loaders.has(name))
+    loaders.set(
+      name,
+      openShared(resources, table, request.projection, () => loaders.delete(name)),
+    );
+  return (loaders.get(name) as SharedLoader).load(request);
+}
+
+/** Keys gather while a batch is in flight. So the slower Tablestore answers, the fewer and fuller its calls become. */
+function openShared(resources: Resources, table: Table, projection: Projection, onIdle: () => void): SharedLoader {
+  const fetch = planFetch(table, table.key, projection);
+  let previous: Promise<unknown> = Promise.resolve();
+  let batches = 0;
   const readAll = (requests: readonly RowRequest[]): Promise<RowOutcome[]> => {
     const work = new Work(resources, { account: resources.sharedAccount });
-    return readRequested(work, table, requests).finally(() => work.end());
+    const positions = requests.map(({ position }) => position);
+    const reading = getRows(work, { fetch, positions, usesReserve: true }).finally(() => {
+      work.end();
+      if (--batches === 0) onIdle();
+    });
+    previous = Promise.race([Promise.allSettled([reading]), sleep(MAX_BATCH_WAIT_MS, undefined, { ref: false })]);
+    return reading;
   };
-  const open = (): DataLoader<RowRequest, Row | null | typeof UNREAD> => new DataLoader(readAll, NO_CACHE);
-  return resources.shared.get(`loader ${table.name}`, open).load(request);
+  const batchScheduleFn = (dispatch: () => void): void => {
+    batches++;
+    void previous.then(() => setImmediate(dispatch));
+  };
+  return new DataLoader(readAll, { ...NO_CACHE, batchScheduleFn });
 }
 
 /** Charges a subscriber what a row of a shared batch would have cost them alone. */

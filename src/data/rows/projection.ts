@@ -31,6 +31,11 @@ export function mergeProjections(projections: readonly Projection[]): Projection
   };
 }
 
+/** A text that is the same for projections of one table that ask for the same things. */
+export function keyOfProjection({ columns, cells }: Projection): string {
+  return [...columns].map(({ slot }) => slot).sort() + JSON.stringify(cells);
+}
+
 export function withColumns(projection: Projection, columns: readonly Column[]): Projection {
   if (columns.every((column) => projection.columns.has(column))) return projection;
   return { columns: new Set([...projection.columns, ...columns]), cells: projection.cells };

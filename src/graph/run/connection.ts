@@ -11,6 +11,7 @@ import type { Row } from '../../data/rows/row.js';
 import type { ShownCost } from '../../data/spending/cost.js';
 import { STEPS_PER_TURN } from '../../data/spending/scheduler.js';
 import type { Early } from '../../data/spending/work.js';
+import type { Since } from '../../data/tokens.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { PageSelection } from '../plan/selection.js';
 import { AggregateFields } from './aggregates.js';
@@ -51,7 +52,7 @@ type Reader = Pick<RangeReader, 'cost' | 'aggregate'>;
 /** The value of a connection field. Its page is empty if only counts and aggregates were selected. */
 export class Connection {
   /** For a live table: a moment before the page was read. */
-  since: number | undefined = undefined;
+  readAt: number | undefined = undefined;
   /** For a page of a table or an index: the query and the arguments that the page was read with. */
   origin: (List & { readonly args: ConnectionArguments }) | undefined = undefined;
   knownList: string | undefined = undefined;
@@ -80,6 +81,12 @@ export class Connection {
   answers(): Promise<AggregateResult> {
     this.scan ??= this.reader.aggregate(this.aggregates, this.selection.wantsPage ? this.pageInfo : undefined);
     return this.scan;
+  }
+
+  /** Only a page of a live table has one. */
+  get since(): Since | undefined {
+    const time = this.readAt;
+    return time === undefined ? undefined : { time, access: (this.reader as RangeReader).accessHash };
   }
 
   /** The scan is part of the cost, whether or not it succeeds. */
@@ -233,7 +240,7 @@ export class ConnectionField extends PagedField {
   private fetch(on?: readonly Restriction[], early?: Early, onStarted?: OnStarted): MaybePromise<Connection | null> {
     const { execution, query, selection } = this;
     const { backend } = execution.viewer;
-    const since = backend.catalog.live.has(query.source.table) ? backend.streamTime() : undefined;
+    const readAt = backend.catalog.live.has(query.source.table) ? backend.streamTime() : undefined;
     return whenReady(execution.viewer.range(execution.work, query, on), (range) => {
       if (!range) return null;
       const reading = range.page(this.pageRequest(on !== undefined, early));
@@ -241,7 +248,7 @@ export class ConnectionField extends PagedField {
       if (query.equalities.length > 0) onStarted?.(reading, selection, onlyValuesOf(query.equalities));
       return whenReady(reading, (page) => {
         const connection = this.connect(range, page, scan);
-        connection.since = since;
+        connection.readAt = readAt;
         connection.origin = { query, on: on ?? [], args: this.args };
         return early ? connection : this.addToAnswer(connection);
       });

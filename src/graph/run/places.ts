@@ -37,7 +37,7 @@ export function placesOfPage(connection: Connection, schema: GraphQLSchema): obj
     until: positionText(page.span.until),
     descending: origin?.args.direction === 'BACKWARD',
     rows: page.rows.map((row) => [encodeRowId(row), positionText(page.positionOf(row))]),
-    since: since === undefined ? undefined : { time: since, token: encodeSince(since) },
+    since: since && { time: since.time, token: encodeSince(since) },
   };
 }
 

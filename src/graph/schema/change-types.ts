@@ -1,11 +1,12 @@
 import type { EnumRef } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Source, Table } from '../../catalog/model.js';
-import { type Change, readWithCells, Subscriber } from '../../data/live/subscriber.js';
+import { type Change, rowOfChange, Subscriber } from '../../data/live/subscriber.js';
 import type { List } from '../../data/range/range-query.js';
-import type { Projection } from '../../data/rows/projection.js';
+import { mergeProjections, type Projection } from '../../data/rows/projection.js';
 import { decodeSince, encodeSince, encodeToken, TOKEN_KINDS } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
+import { subfieldsOf } from '../plan/plan.js';
 import { GIVES_ROWS } from '../plan/reads.js';
 import { type ConnectionArguments, parseRangeQuery } from '../run/arguments.js';
 import { positionText } from '../run/connection.js';
@@ -42,10 +43,10 @@ function defineChange(
 ): void {
   const { builder, executions } = types;
   const [source] = table.sources as [Source];
-  const payloadOf = ({ work }: Execution, { position, row, test }: Change): Payload | undefined => {
+  const payloadOf = ({ work }: Execution, change: Change): Payload | undefined => {
+    const { position, row } = change;
     if (position === undefined) return undefined;
-    const rowFor = (wanted: Projection) =>
-      row && wanted.cells.length > 0 ? readWithCells(work, row, wanted, test) : row;
+    const rowFor = (wanted: Projection) => rowOfChange(work, change, wanted);
     return new Payload(types.nodesOf(table), { position, rowFor }, !row);
   };
   const rowResolver = (part: 'node' | 'edge') =>
@@ -121,11 +122,11 @@ function defineChange(
       args: toArguments(t.arg, { key, range, filter, list, since }) as never,
       subscribe: (_, args: ChangesArguments, context, info) =>
         executions.within(context, info, (execution) =>
-          Subscriber.open(
-            execution.viewer,
-            watchedList(execution, source, args, info),
-            args.since == null ? undefined : decodeSince(args.since),
-          ),
+          Subscriber.open(execution.viewer, {
+            list: watchedList(execution, source, args, info),
+            projection: selectedColumns(execution, table, info),
+            since: args.since == null ? undefined : decodeSince(args.since),
+          }),
         ),
       resolve: (event, { list }: ChangesArguments) => ({ ...(event as Change), list }),
     });
@@ -133,6 +134,12 @@ function defineChange(
 }
 
 type ChangesArguments = ConnectionArguments & { list?: string | null; since?: string | null };
+
+/** The columns that an event's `node` and `edge` select. */
+function selectedColumns(execution: Execution, table: Table, info: GraphQLResolveInfo): Projection {
+  const fields = subfieldsOf(execution.planOf(info)).filter(({ selectionSets }) => selectionSets.length > 0);
+  return mergeProjections(fields.map((field) => execution.selections.ofRow(field, table).projection));
+}
 
 function watchedList(
   execution: Execution,

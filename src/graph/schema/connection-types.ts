@@ -2,7 +2,7 @@ import type { FieldMap, ObjectFieldBuilder, ObjectRef } from '@pothos/core';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { AggregateNames, Source, Table } from '../../catalog/model.js';
 import { baseOfTable, sourceNames } from '../../catalog/names.js';
-import { encodeSince } from '../../data/tokens.js';
+import { encodeSince, type Since } from '../../data/tokens.js';
 import { reads, role } from '../plan/reads.js';
 import { DEFAULT_PAGE_SIZE } from '../plan/size.js';
 import type { ConnectionArguments } from '../run/arguments.js';
@@ -58,7 +58,7 @@ function defineConnection(types: TypeRegistry, source: Source): ConnectionTypes 
       if (isTable && catalog.live.has(table)) {
         fields.since = t.string({
           description: 'A moment before this page was read. Pass it to a subscription to receive every later change.',
-          resolve: ({ since }) => encodeSince(since as number),
+          resolve: ({ since }) => encodeSince(since as Since),
         });
       }
       if (hasChanges(types, table)) Object.assign(fields, placeFields(t, types));

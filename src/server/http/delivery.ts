@@ -46,7 +46,7 @@ export class Delivery implements Holder {
   /** Call this after the client has read the previous piece. Returns undefined at the end. */
   nextPiece(): MaybePromise<Uint8Array | undefined> {
     const { rest } = this;
-    this.movedAtCheck = this.checks;
+    this.noteProgress();
     if (!rest?.length) {
       this.release();
       return this.chunks?.next().then(({ done, value }) => (done ? undefined : this.takeChunk(value)));
@@ -55,6 +55,10 @@ export class Delivery implements Holder {
     const piece = rest.length < 2 * PIECE_BYTES ? rest : rest.subarray(0, PIECE_BYTES);
     this.rest = rest.subarray(piece.length);
     return piece;
+  }
+
+  noteProgress(): void {
+    this.movedAtCheck = this.checks;
   }
 
   /** Starts checking for a stalled client. Call this whenever the gateway has to wait for the client. */

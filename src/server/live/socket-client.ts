@@ -9,11 +9,18 @@ import { clientAddressOf, HttpRequest, type RequestSource } from '../http/reques
 // Above either limit, the gateway stops reading the client's messages, because each message would take more memory.
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
 const MAX_PREPARING = 16;
+// A ping waits behind all the data that was sent before it, which can be megabytes. So a ping also follows every so many
+// bytes, and the pongs show that a slow client is still reading.
+const BYTES_PER_PING = 64 * 1024;
 
 /** One WebSocket connection and its subscriptions. */
 export class SocketClient {
-  /** True from a ping until its pong. */
-  awaitsPong = false;
+  /** False from a timed ping until the next pong. */
+  hasAnswered = true;
+  private pingsSent = 0;
+  private pingsAnswered = 0;
+  private bytesSincePing = 0;
+  private readonly deliveries = new Set<Delivery>();
   private preparing = 0;
   /** Keyed by the payload of each `subscribe` message, because a client can reuse an id. */
   private readonly viewers = new Map<object, Viewer>();
@@ -25,9 +32,10 @@ export class SocketClient {
     public request: SocketRequest,
     private readonly memory: Memory,
   ) {
-    req.socket.on('drain', () => this.applyBackpressure());
-    socket.on('message', () => this.applyBackpressure()).on('ping', () => this.applyBackpressure());
-    socket.on('pong', () => (this.awaitsPong = false));
+    const pauseIfFull = (): void => void (this.isFull && socket.pause());
+    req.socket.on('drain', () => this.resumeUnlessFull());
+    socket.on('message', pauseIfFull).on('ping', pauseIfFull);
+    socket.on('pong', (data) => this.onPong(Number(data)));
     socket.once('close', () => {
       for (const payload of this.viewers.keys()) this.end(payload);
     });
@@ -39,23 +47,31 @@ export class SocketClient {
 
   /** Resolves when the operating system has accepted the data, so a subscription sends only one event at a time. */
   async send(data: string): Promise<void> {
-    const { socket } = this;
-    const sending = new Promise((resolve) => socket.send(data, resolve));
-    const delivery = socket.bufferedAmount > 0 ? new Delivery(this.memory, () => socket.terminate()) : undefined;
-    delivery?.hold(data.length);
-    delivery?.watchClient();
+    const { socket, deliveries } = this;
+    const sending = new Promise((resolve) => this.sendInFragments(Buffer.from(data), resolve));
+    if (socket.bufferedAmount === 0) return void (await sending);
+    const delivery = new Delivery(this.memory, () => socket.terminate());
+    delivery.hold(data.length);
+    delivery.watchClient();
+    deliveries.add(delivery);
     await sending;
-    delivery?.end();
-    this.applyBackpressure();
+    deliveries.delete(delivery);
+    delivery.end();
+    this.resumeUnlessFull();
+  }
+
+  ping(): void {
+    this.bytesSincePing = 0;
+    this.socket.ping(String(++this.pingsSent));
   }
 
   async whilePreparing<Result>(prepare: () => Promise<Result>): Promise<Result> {
-    this.preparing++;
+    if (++this.preparing >= MAX_PREPARING) this.socket.pause();
     try {
       return await prepare();
     } finally {
       this.preparing--;
-      this.applyBackpressure();
+      this.resumeUnlessFull();
     }
   }
 
@@ -70,10 +86,30 @@ export class SocketClient {
     this.viewers.delete(payload);
   }
 
-  private applyBackpressure(): void {
-    const { socket } = this;
-    if (socket.bufferedAmount > MAX_UNSENT_BYTES || this.preparing >= MAX_PREPARING) socket.pause();
-    else if (socket.isPaused) socket.resume();
+  private sendInFragments(bytes: Buffer, onSent: (error?: Error) => void): void {
+    for (let at = 0; at < bytes.length; at += BYTES_PER_PING) {
+      const fragment = bytes.subarray(at, at + BYTES_PER_PING);
+      const fin = at + BYTES_PER_PING >= bytes.length;
+      this.socket.send(fragment, { binary: false, fin }, fin ? onSent : undefined);
+      this.bytesSincePing += fragment.length;
+      if (this.bytesSincePing >= BYTES_PER_PING) this.ping();
+    }
+  }
+
+  /** A client may also send pongs of its own accord, and those do not show that it reads. */
+  private onPong(ping: number): void {
+    this.hasAnswered = true;
+    if (!(ping > this.pingsAnswered && ping <= this.pingsSent)) return;
+    this.pingsAnswered = ping;
+    for (const delivery of this.deliveries) delivery.noteProgress();
+  }
+
+  private get isFull(): boolean {
+    return this.socket.bufferedAmount > MAX_UNSENT_BYTES || this.preparing >= MAX_PREPARING;
+  }
+
+  private resumeUnlessFull(): void {
+    if (this.socket.isPaused && !this.isFull) this.socket.resume();
   }
 }
 

@@ -8,8 +8,8 @@ import {
   type GraphQLSchema,
   parse,
 } from 'graphql';
-import { CloseCode, handleProtocols, makeServer, type Server } from 'graphql-ws';
-import { WebSocketServer } from 'ws';
+import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, handleProtocols, makeServer, type Server } from 'graphql-ws';
+import { type WebSocket, WebSocketServer } from 'ws';
 import type { Limits } from '../../config/settings.js';
 import { GatewayError, limitExceeded } from '../../errors.js';
 import { CodedError } from '../../graph/run/errors.js';
@@ -23,12 +23,15 @@ import type { Logger } from '../telemetry/logger.js';
 import { logException } from '../telemetry/logger.js';
 import { SocketClient, SocketRequest } from './socket-client.js';
 
-// Proxies drop a connection that is silent for long. A client that has not answered one ping by the next is dropped.
+// Proxies drop a connection that is silent for long. A client that sends no pong between two of these pings is dropped.
 const PING_MS = 12_000;
 const CONNECTION_INIT_MS = 10_000;
 const CLOSE_GRACE_MS = 1000;
 const GOING_AWAY = 1001;
 const TRY_AGAIN_LATER = 1013;
+// The subprotocol of subscriptions-transport-ws. Despite its name, it is not the one that the package graphql-ws speaks.
+const OLD_PROTOCOL = 'graphql-ws';
+const USE_NEW_PROTOCOL = `Use the subprotocol ${GRAPHQL_TRANSPORT_WS_PROTOCOL}. The old ${OLD_PROTOCOL} is not served.`;
 
 // graphql-ws wants a document, only to learn that the operation is a subscription.
 const ANY_SUBSCRIPTION = parse('subscription { __typename }');
@@ -49,12 +52,15 @@ export class WebSockets {
   private readonly clients = new Set<SocketClient>();
   private readonly pings: NodeJS.Timeout = setInterval(() => this.ping(), PING_MS).unref();
 
+  private hasLoggedOldProtocol = false;
+
   constructor(private readonly parts: SocketParts) {
     this.sockets = new WebSocketServer({
       noServer: true,
       clientTracking: false,
       maxPayload: parts.limits.bodyBytes,
-      handleProtocols,
+      // A client is told why it is refused only if its handshake succeeds, and that needs a subprotocol that it offered.
+      handleProtocols: (offered) => handleProtocols(offered) || (offered.has(OLD_PROTOCOL) && OLD_PROTOCOL),
     });
     this.server = makeServer<Record<string, unknown>, SocketClient>({
       connectionInitWaitTimeout: CONNECTION_INIT_MS,
@@ -112,6 +118,7 @@ export class WebSockets {
       logException(this.parts.logger, error, 'A WebSocket failed');
       socket.close(CloseCode.InternalServerError, 'Unexpected error.');
     };
+    if (socket.protocol === OLD_PROTOCOL) this.refuseOldProtocol(socket);
     const onClose = this.server.opened(
       {
         protocol: socket.protocol,
@@ -129,11 +136,17 @@ export class WebSockets {
     });
   }
 
+  private refuseOldProtocol(socket: WebSocket): void {
+    socket.close(CloseCode.SubprotocolNotAcceptable, USE_NEW_PROTOCOL);
+    if (!this.hasLoggedOldProtocol) this.parts.logger.warn({}, `A WebSocket client was refused. ${USE_NEW_PROTOCOL}`);
+    this.hasLoggedOldProtocol = true;
+  }
+
   private ping(): void {
     for (const client of this.clients) {
-      if (client.awaitsPong) client.socket.terminate();
-      else client.socket.ping();
-      client.awaitsPong = true;
+      if (client.hasAnswered) client.ping();
+      else client.socket.terminate();
+      client.hasAnswered = false;
     }
   }
 
