@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import type { TLSSocket } from 'node:tls';
 import ipaddr from 'ipaddr.js';
 import type { Settings } from '../../config/settings.js';
 import type { Reply } from './reply.js';
@@ -37,10 +38,32 @@ export function withoutPort(peer: string): string {
   return peer.replace(/^\[(.*)\](?::\d+)?$|^([^:]+):\d+$/, '$1$2');
 }
 
+/** An https page on the gateway's host counts as its own, because a proxy may end TLS and not say so. */
 function isFromOtherOrigin(request: HttpRequest): boolean {
   const origin = request.header('origin');
+  if (origin === undefined) return false;
+  if (!URL.canParse(origin)) return true;
+  const { protocol, host } = new URL(origin);
   const ownHosts = [request.header('host'), request.header('x-forwarded-host')];
-  return origin !== undefined && !(URL.canParse(origin) && ownHosts.includes(new URL(origin).host));
+  return !ownHosts.includes(host) || (protocol !== 'https:' && showsTls(request));
+}
+
+/** A page cannot set these headers on a WebSocket, and a false one only refuses its sender, so they need no trust. */
+function showsTls(request: HttpRequest): boolean {
+  return (
+    (request.req?.socket as TLSSocket | undefined)?.encrypted === true ||
+    /\b(?:https|wss)\b/i.test(request.header('x-forwarded-proto') ?? '') ||
+    /\bproto="?(?:https|wss)\b/i.test(request.header('forwarded') ?? '')
+  );
+}
+
+/** Anyone on the network between a browser and another machine can forge a page that comes without TLS. */
+function isForgeable(origin: string): boolean {
+  return !origin.startsWith('https:') && !isLoopbackOrigin(origin);
+}
+
+function isLoopbackOrigin(origin: string): boolean {
+  return URL.canParse(origin) && isLoopback(new URL(origin).hostname);
 }
 
 /** Which other sites' pages may call the gateway. Only those that the config lists may ever send cookies. */
@@ -86,17 +109,19 @@ export class CorsPolicy {
     return isFromOtherOrigin(request) && !this.allows(request.header('origin'));
   }
 
-  /** Whether the page's origin is in `cors.origins` while `cors.credentials` is off, so its cookies must be ignored. */
+  /**
+   * Whether a WebSocket's cookies must be ignored. A plain page may seem to be the gateway's own only because a proxy
+   * hides its TLS, so such a page needs the same permission as another site.
+   */
   refusesCookies(request: HttpRequest): boolean {
-    const { credentials, origins } = this.settings;
-    return !credentials && isFromOtherOrigin(request) && origins.includes(request.header('origin') as string);
+    const origin = request.header('origin');
+    if (origin === undefined) return false;
+    if (!this.settings.origins.includes(origin)) return isForgeable(origin);
+    return !this.settings.credentials && (isForgeable(origin) || isFromOtherOrigin(request));
   }
 
   private allows(origin: string | undefined): origin is string {
     if (origin === undefined) return false;
-    return (
-      this.settings.origins.includes(origin) ||
-      (this.allowsLoopback && URL.canParse(origin) && isLoopback(new URL(origin).hostname))
-    );
+    return this.settings.origins.includes(origin) || (this.allowsLoopback && isLoopbackOrigin(origin));
   }
 }
