@@ -31,10 +31,26 @@ interface GraphqlResponse {
   errors?: { message: string; path?: (string | number)[]; extensions?: { code?: string } }[];
 }
 
+/** A node of the Relay compiler's output: an operation, a field, or a fragment or condition around fields. */
+interface Selection {
+  readonly kind: string;
+  readonly name?: string;
+  readonly alias?: string | null;
+  readonly concreteType?: string | null;
+  readonly selections?: readonly Selection[];
+  readonly fragment?: object;
+}
+
 type Handler = { update(store: RecordSourceProxy, payload: HandleFieldPayload): void };
 
 /** A Relay environment for the gateway at `url`. */
 export function createRelayEnvironment(url: string, options: RelayOptions = {}): Environment {
+  // Relay does not tell the network what an operation selects, which is needed to see through aliases.
+  const selections = new WeakMap<RequestParameters, Selection>();
+  const noteSelection = ({ request: { node } }: OperationDescriptor): void => {
+    selections.set(node.params, node.operation);
+  };
+
   const run = (operation: RequestParameters, variables: Variables): Observable<GraphQLResponse> => {
     const kind = operation.operationKind;
     const send: Send<GraphqlResponse> = (sent, sink) => {
@@ -50,15 +66,29 @@ export function createRelayEnvironment(url: string, options: RelayOptions = {}):
     // Relay passes every declared variable, with null for a variable that has no value.
     const request = { kind, variables, declared: Object.keys(variables) };
     return Observable.create<GraphqlResponse>((sink) => lists.send(request, send, sink)).map((answer) => {
-      const failure = kind === 'subscription' && answer.data ? undefined : answer.errors?.find(isFailedRead);
-      if (failure) throw Object.assign(new Error(failure.message), { extensions: failure.extensions });
-      return answer as GraphQLResponse;
+      // A preloaded query can be answered before its selection is known, so `executeWithSource` checks it.
+      const isChecked = kind === 'subscription' ? !answer.data : selections.has(operation);
+      return (isChecked ? unlessFailed(answer, selections.get(operation)) : answer) as GraphQLResponse;
     });
   };
 
   class GatewayEnvironment extends Environment {
     override execute(config: Parameters<Environment['execute']>[0]): Observable<GraphQLResponse> {
+      noteSelection(config.operation);
       return super.execute(config).do({ next: () => cache.recordOpener(config.operation) });
+    }
+
+    override executeMutation(config: Parameters<Environment['executeMutation']>[0]): Observable<GraphQLResponse> {
+      noteSelection(config.operation);
+      return super.executeMutation(config);
+    }
+
+    override executeWithSource({
+      operation,
+      source,
+    }: Parameters<Environment['executeWithSource']>[0]): Observable<GraphQLResponse> {
+      const checked = source.map((answer) => unlessFailed(answer as GraphqlResponse, operation.request.node.operation));
+      return super.executeWithSource({ operation, source: checked as Observable<GraphQLResponse> });
     }
   }
   const environment = new GatewayEnvironment({
@@ -96,10 +126,27 @@ async function post(url: string, request: object, options: RelayOptions): Promis
 
 // Relay reports no error for a response that has data, so `loadNext` would keep succeeding without adding rows. Such a
 // response is therefore turned into a failure, unless the error affects only a row, a cell, a count or an aggregate.
-function isFailedRead({ path = [], extensions }: NonNullable<GraphqlResponse['errors']>[number]): boolean {
-  const isWithinRow = path.some((step) => typeof step === 'number');
-  return (
-    !isWithinRow && !AGGREGATE_FIELDS.includes(path.at(-1) as string) && extensions?.code !== 'COLUMN_TYPE_MISMATCH'
+function unlessFailed(answer: GraphqlResponse, operation: Selection | undefined): GraphqlResponse {
+  const failure = answer.errors?.find(({ path = [], extensions }) => {
+    const isWithinRow = path.some((step) => typeof step === 'number');
+    return !isWithinRow && !isWithinAggregate(path, operation) && extensions?.code !== 'COLUMN_TYPE_MISMATCH';
+  });
+  if (failure) throw Object.assign(new Error(failure.message), { extensions: failure.extensions });
+  return answer;
+}
+
+/** A path holds aliases, and a table or a relation may itself be named `groups`, so each step's field is looked up. */
+function isWithinAggregate([key, ...rest]: readonly unknown[], parent: Selection | undefined): boolean {
+  return fieldsOf(parent).some((field) => {
+    if ((field.alias ?? field.name) !== key) return false;
+    const isAggregate = parent?.concreteType?.endsWith('Connection') && AGGREGATE_FIELDS.includes(field.name as string);
+    return isAggregate || isWithinAggregate(rest, field);
+  });
+}
+
+function fieldsOf(parent: Selection | undefined): Selection[] {
+  return (parent?.selections ?? []).flatMap((one) =>
+    one.kind.endsWith('Field') ? one : fieldsOf((one.fragment as Selection | undefined) ?? one),
   );
 }
 

@@ -84,6 +84,12 @@ export const SELECTION = `{
 
 export const FIGURES = 'totalCount few: totalCount(max: 3) aggregate { max { n } } groups(by: tag) { key sum { n } }';
 
+/** Under the tight budget, this reads its one row, and each of its figures fails. */
+export const ALIASED = `items(first: 1, filter: { note: { contains: "o" } }) {
+  nodes { id n } total: totalCount stats: aggregate { count } byTag: groups(by: tag) { key }
+}`;
+export const WITHOUT_FIGURES = { nodes: [{ n: 1 }], total: null, stats: null, byTag: null };
+
 /** The same list as a root field and as a relation. */
 export const QUERIES = {
   root: `query Root(${DEFINITIONS}) { items(${ARGUMENTS}) ${SELECTION} }`,

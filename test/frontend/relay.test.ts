@@ -1,11 +1,27 @@
 import { printSchema } from 'graphql';
 import { createElement, Suspense, useEffect } from 'react';
-import { RelayEnvironmentProvider, useLazyLoadQuery, usePaginationFragment } from 'react-relay';
+import {
+  loadQuery,
+  RelayEnvironmentProvider,
+  useFragment,
+  useLazyLoadQuery,
+  usePaginationFragment,
+  usePreloadedQuery,
+} from 'react-relay';
 import { commitMutation, Environment, fetchQuery, Network, requestSubscription } from 'relay-runtime';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { createRelayEnvironment, handlerProvider } from '../../src/frontend/relay.js';
 import { describeChanges } from './changes-contract.js';
-import { ARGUMENTS, DEFINITIONS, FIGURES, numbersOf, SELECTION, startItems } from './items.js';
+import {
+  ALIASED,
+  ARGUMENTS,
+  DEFINITIONS,
+  FIGURES,
+  numbersOf,
+  SELECTION,
+  startItems,
+  WITHOUT_FIGURES,
+} from './items.js';
 import { describePaging } from './paging-contract.js';
 import * as posts from './posts.js';
 import { createProject } from './project.js';
@@ -23,6 +39,14 @@ const documents = {
   relationFragment: fragment('listsRelation', 'GroupsRow'),
   countQuery:
     'query listsCountQuery { items(first: 1, filter: { note: { contains: "o" } }) { nodes { n } totalCount aggregate { count } } }',
+  aliasedQuery: `query listsAliasedQuery { page: ${ALIASED} }`,
+  nestedQuery: `query listsNestedQuery($on: Boolean!) {
+    group: groupsByKey(g: "a") { ...listsNested @include(if: $on) @alias(as: "part") }
+  }`,
+  nestedFragment: `fragment listsNested on GroupsRow @no_inline { page: ${ALIASED} }`,
+  groupsQuery: 'query listsGroupsQuery { groups(after: "damaged") { nodes { g } } }',
+  disguisedQuery:
+    'query listsDisguisedQuery { groupsByKey(g: "a") { totalCount: items(after: "damaged") { nodes { n } } } }',
 };
 
 let items: Awaited<ReturnType<typeof startItems>>;
@@ -31,7 +55,12 @@ let artifacts: Record<string, never>;
 async function compile(schema, documents) {
   const project = await createProject({
     'schema.graphql': printSchema(schema),
-    'relay.config.json': JSON.stringify({ src: 'src', schema: 'schema.graphql', language: 'typescript' }),
+    'relay.config.json': JSON.stringify({
+      src: 'src',
+      schema: 'schema.graphql',
+      language: 'typescript',
+      featureFlags: { no_inline: { kind: 'enabled' } },
+    }),
     'src/lists.ts': Object.entries(documents)
       .map(([name, text]) => `export const ${name} = graphql\`${text}\`;`)
       .join('\n'),
@@ -56,6 +85,12 @@ function List({ from: artifacts, shape, variables, shown }) {
   const data = useLazyLoadQuery(artifacts[`${shape}Query`], variables);
   const pagination = usePaginationFragment(artifacts[`${shape}Fragment`], data.groupsByKey ?? data.boardsByKey ?? data);
   useEffect(() => void Object.assign(shown, pagination));
+  return null;
+}
+
+function Preloaded({ query, reference, shown }) {
+  const data = useFragment(artifacts.nestedFragment, usePreloadedQuery(query, reference).group.part);
+  useEffect(() => void Object.assign(shown, data));
   return null;
 }
 
@@ -150,6 +185,48 @@ it("keeps a list whose page failed in an environment of the app's own", async ()
 it('delivers the page when only the count and the aggregate ran out of budget', async () => {
   const data = await fetchQuery(createRelayEnvironment(items.tight.url), artifacts.countQuery, {}).toPromise();
   expect(data.items).toEqual({ nodes: [{ n: 1 }], totalCount: null, aggregate: null });
+});
+
+it('delivers the page when figures under aliases ran out of budget', async () => {
+  const data = await fetchQuery(createRelayEnvironment(items.tight.url), artifacts.aliasedQuery, {}).toPromise();
+  expect(data.page).toMatchObject(WITHOUT_FIGURES);
+});
+
+it('does so in a fragment of a preloaded query that has only an id', async () => {
+  const { params } = artifacts.nestedQuery;
+  const query = { ...artifacts.nestedQuery, params: { ...params, id: 'nested', text: null } };
+  const realFetch = fetch;
+  const sent = vi.spyOn(globalThis, 'fetch').mockImplementationOnce((url, init) => {
+    const { variables } = JSON.parse(init.body);
+    return realFetch(url, { ...init, body: JSON.stringify({ query: params.text, variables }) });
+  });
+  onTestFinished(() => sent.mockRestore());
+  const environment = createRelayEnvironment(items.tight.url);
+  const reference = loadQuery(environment, query, { on: true });
+  onTestFinished(() => reference.dispose());
+  const shown = {};
+  const page = createElement(Preloaded, { query, reference, shown });
+  render(createElement(RelayEnvironmentProvider, { environment }, createElement(Suspense, {}, page)));
+  await until(() => shown.page || reference.networkError);
+  expect(shown.page).toMatchObject(WITHOUT_FIGURES);
+});
+
+it.each(['groupsQuery', 'disguisedQuery'])('fails a list that only has the name of a figure: %s', async (name) => {
+  const environment = createRelayEnvironment(items.roomy.url);
+  await expect(fetchQuery(environment, artifacts[name], {}).toPromise()).rejects.toThrow('cursor is damaged');
+  const reference = loadQuery(environment, artifacts[name], {});
+  onTestFinished(() => reference.dispose());
+  expect((await until(() => reference.networkError)).message).toContain('cursor is damaged');
+});
+
+it('fails a mutation that the gateway refuses', async () => {
+  const served = await posts.startPosts();
+  onTestFinished(() => served.close());
+  const request = { mutation: postArtifacts.create, variables: { input: { board: 'b', n: 1 } } };
+  const error = await new Promise((done) =>
+    commitMutation(createRelayEnvironment(served.url), { ...request, onCompleted: done, onError: done }),
+  );
+  expect(error.extensions.code).toBe('UNAUTHENTICATED');
 });
 
 it('asks for the headers anew for each request', async () => {

@@ -3,7 +3,7 @@ import { cacheExchange } from '@urql/exchange-graphcache';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { connectionCache } from '../../src/frontend/urql.js';
 import { describeChanges } from './changes-contract.js';
-import { connectionOf, continuation, FIELDS, QUERIES, startItems } from './items.js';
+import { ALIASED, connectionOf, continuation, FIELDS, QUERIES, startItems, WITHOUT_FIGURES } from './items.js';
 import { describePaging, describeSharedField } from './paging-contract.js';
 import * as posts from './posts.js';
 
@@ -108,4 +108,10 @@ it("gives the app a mutation's payload that selects places", async () => {
   expect(created.data.createPosts).toMatchObject({ node: { n: 2 } });
   const many = await client.mutate('many', { rows: [3, 4].map((n) => ({ input: { board: board.name, n } })) });
   expect(many.data.addPosts).toMatchObject([{ node: { n: 3 } }, { node: { n: 4 } }]);
+});
+
+it('delivers the page when figures under aliases ran out of budget', async () => {
+  const { data, error } = await connect(items.tight.url).fetchAgain(`{ page: ${ALIASED} }`, {}).toPromise();
+  expect(error.graphQLErrors).toHaveLength(3);
+  expect(data.page).toMatchObject(WITHOUT_FIGURES);
 });
