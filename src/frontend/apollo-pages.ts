@@ -81,6 +81,11 @@ export function store(pages: readonly StoredPage[]): Stored {
   return { ...join(lists[0] ?? []), ...Object.fromEntries(all), pages };
 }
 
+/** Returns the `places` of a field's pages. It takes any field of the cache, and gives none for other fields. */
+export function placesIn(stored: Stored | null | undefined): PagePlaces[] {
+  return Array.isArray(stored?.pages) ? stored.pages.flatMap((page) => page?.connection?.places ?? []) : [];
+}
+
 /** Returns the stored pages, after applying any changes that `cache.modify` made to the joined rows. */
 export function pagesOf(stored: Stored | undefined): readonly StoredPage[] {
   const { pages = [], ...edited } = stored ?? {};

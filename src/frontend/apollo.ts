@@ -1,13 +1,7 @@
-import {
-  type ApolloCache,
-  type ApolloClient,
-  ApolloLink,
-  type FieldPolicy,
-  Observable,
-  type TypePolicies,
-} from '@apollo/client';
+import { type ApolloClient, ApolloLink, type FieldPolicy, Observable, type TypePolicies } from '@apollo/client';
 import { canonicalStringify, isReference, print } from '@apollo/client/utilities';
 import type { FieldNode } from 'graphql';
+import { fieldIndexOf, noteNewCopy } from './apollo-index.js';
 import {
   type Connection,
   isSameRequest,
@@ -15,6 +9,7 @@ import {
   listFrom,
   mapLists,
   pagesOf,
+  placesIn,
   rowOf,
   type Stored,
   type StoredPage,
@@ -23,7 +18,7 @@ import {
 } from './apollo-pages.js';
 import { type ListCache, OpenLists } from './open-lists.js';
 import { type ConnectionFields, listArguments, mapFields, pageRequestOf, variablesOf } from './pages.js';
-import { applyMove, type PagePlaces, planMove } from './places.js';
+import { applyMove, planMove } from './places.js';
 
 export type { ConnectionFields };
 
@@ -42,20 +37,25 @@ export function connectionPolicy(): FieldPolicy<Stored, Connection | null, Conne
     // The alias is part of the key, because Apollo merges two aliases with the same key before it calls `merge`.
     keyArgs: (args, { field }) => canonicalStringify({ alias: field?.alias?.value, ...listArguments(args ?? {}) }),
 
-    merge(_, connection, { args, field, existingData }) {
+    merge(_, connection, { args, field, existingData, cache }) {
       // On a refetch, Apollo leaves the first argument undefined.
       const pages = pagesOf(existingData as Stored | undefined);
       const request = pageRequestOf(args ?? {});
       const hasFailed =
         !connection && request.from !== null && pages.some((one) => isSameRequest(one, request) && one.connection);
       if (hasFailed) return store(pages);
+      const list = connection?.places?.list;
+      if (!pages.some((page) => page.connection?.places?.list === list)) noteNewCopy(cache, list);
       const edges = connection?.edges;
       const pageInfo = { startCursor: edges?.[0]?.cursor, endCursor: edges?.at(-1)?.cursor, ...connection?.pageInfo };
       const age = pages.reduce((most, page) => Math.max(most, page.age), 0) + 1;
       return store(withPage(pages, { ...request, selection: selectionOf(field), age, pageInfo, connection }));
     },
 
-    read(stored, { args, field, canRead }) {
+    read(stored, { args, field, canRead, cache, storage }) {
+      // `cache.restore` does not call `merge`, so a restored field is noticed when it is first read.
+      if (!storage.wasRead) for (const { list } of placesIn(stored)) noteNewCopy(cache, list);
+      storage.wasRead = stored !== undefined;
       const [pages, request, selection] = [pagesOf(stored), pageRequestOf(args ?? {}), selectionOf(field)];
       const copies = pages.filter((page) => isSameRequest(page, request)).sort((a, b) => a.age - b.age);
       const opening = copies.find((page) => page.selection === selection) ?? copies.at(-1);
@@ -103,8 +103,9 @@ export function connectionLink(): ApolloLink {
 
 function listCache(client: ApolloClient): ListCache {
   const { cache } = client;
+  const index = fieldIndexOf(cache);
   return {
-    pages: () => storedFields(cache).flatMap(({ places }) => places),
+    pages: () => index.rebuild(),
 
     place(row) {
       const ref = cache.identify({ __typename: row.type, id: row.id });
@@ -123,14 +124,15 @@ function listCache(client: ApolloClient): ListCache {
         );
         return { ...page, connection };
       };
-      for (const { id, name, stored, places } of storedFields(cache)) {
-        if (!places.some((page) => planMove(page, row))) continue;
-        cache.modify({ id, fields: { [name]: () => store(pagesOf(stored).map(change)) } });
+      const edit = (stored: Stored): Stored =>
+        placesIn(stored).some((page) => planMove(page, row)) ? store(pagesOf(stored).map(change)) : stored;
+      for (const { id, name } of Object.keys(row.lists).flatMap((list) => index.fieldsOf(list))) {
+        cache.modify({ id, fields: { [name]: (stored) => edit(stored as Stored) } });
       }
     },
 
     restart(list) {
-      const outdated = storedFields(cache).filter(({ places }) => places.some((page) => page.list === list));
+      const outdated = index.fieldsOf(list);
       const updateCache = (): void => {
         for (const { id, name } of outdated) cache.modify({ id, fields: { [name]: (_, { DELETE }) => DELETE } });
       };
@@ -138,18 +140,4 @@ function listCache(client: ApolloClient): ListCache {
       client.refetchQueries({ updateCache }).catch(() => undefined);
     },
   };
-}
-
-/** Finds every connection field in the cache whose pages selected `places`. */
-function storedFields(cache: ApolloCache): { id: string; name: string; stored: Stored; places: PagePlaces[] }[] {
-  const found: ReturnType<typeof storedFields> = [];
-  for (const [id, object] of Object.entries(cache.extract() as Record<string, Record<string, Stored | null>>)) {
-    for (const name in object) {
-      const stored = object[name];
-      if (!Array.isArray(stored?.pages)) continue;
-      const places = stored.pages.flatMap((page) => page?.connection?.places ?? []);
-      if (places.length > 0) found.push({ id, name, stored, places });
-    }
-  }
-  return found;
 }

@@ -3,7 +3,17 @@ import { GraphQLWsLink } from '@apollo/client/link/subscriptions';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { connectionLink, connectionPolicies } from '../../src/frontend/apollo.js';
 import { describeChanges } from './changes-contract.js';
-import { ALL, connectionOf, continuation, FIELDS, numbersOf, QUERIES, startItems } from './items.js';
+import {
+  ALIASED,
+  ALL,
+  connectionOf,
+  continuation,
+  FIELDS,
+  numbersOf,
+  QUERIES,
+  startItems,
+  WITHOUT_FIGURES,
+} from './items.js';
 import { describePaging, describeSharedField, walk } from './paging-contract.js';
 import * as posts from './posts.js';
 
@@ -44,7 +54,7 @@ function connect(uri, link = new HttpLink({ uri }), { FIELDS, DOCUMENTS: QUERIES
 describePaging(() => items, connect);
 describeSharedField(() => items, connect);
 
-describeChanges(({ url, headers }, subscriptions) => {
+function connectLive({ url, headers }, subscriptions) {
   const transport = ApolloLink.split(
     ({ operationType }) => operationType === 'subscription',
     new GraphQLWsLink(subscriptions),
@@ -52,6 +62,7 @@ describeChanges(({ url, headers }, subscriptions) => {
   );
   const { client, open } = connect(url, connectionLink().concat(transport), posts);
   return {
+    client,
     open,
     mutate: (name, variables) => client.mutate({ mutation: gql(posts.DOCUMENTS[name]), variables }),
     follow(list) {
@@ -62,6 +73,68 @@ describeChanges(({ url, headers }, subscriptions) => {
       return errors;
     },
   };
+}
+
+describeChanges(connectLive);
+
+describe('a live event', () => {
+  let server: Awaited<ReturnType<typeof posts.startPosts>>;
+  beforeAll(async () => {
+    server = await posts.startPosts();
+  });
+  afterAll(() => server.close());
+  const expectRows = (list, numbers) =>
+    expect.poll(() => list.read() && numbersOf(list.read()), { interval: 5, timeout: 30_000 }).toEqual(numbers);
+
+  async function start() {
+    const board = await server.board([10]);
+    const transport = posts.transportOf('graphql-ws', server.url, () => server.headers);
+    const live = connectLive(server, transport);
+    const list = await live.open('relation', { board: board.name, last: 9 });
+    live.follow(list.read().list);
+    return { ...live, board, list };
+  }
+
+  it('does not go through the whole cache, nor through other lists', async () => {
+    const { client, open, board, list } = await start();
+    await open('table', { key: (await server.board([1])).key, first: 9 });
+    const [extract, modify] = ['extract', 'modify'].map((name) => vi.spyOn(client.cache, name));
+    await board.add(20);
+    await board.remove(10);
+    await board.add(30);
+    await expectRows(list, [20, 30]);
+    expect(extract).not.toHaveBeenCalled();
+    expect(modify.mock.calls.filter(([{ id }]) => !id.startsWith('BoardsRow:'))).toEqual([]);
+  });
+
+  it.each(['fetched', 'restored'])('reaches a copy of its list that was %s after it subscribed', async (how) => {
+    const { client, open, board, list } = await start();
+    const query = posts.DOCUMENTS.relation.replace('id posts(', 'id copy: posts(');
+    const variables = { board: board.name, last: 9 };
+    if (how === 'restored') {
+      const other = connectLive(server, {});
+      for (const one of ['relation', query]) await other.open(one, variables);
+      client.cache.restore(JSON.parse(JSON.stringify(other.client.cache.extract())));
+    }
+    const { watched } = await open(query, variables);
+    await board.add(20);
+    await expectRows({ read: () => watched.getCurrentResult().data.boardsByKey.copy }, [10, 20]);
+    if (how === 'fetched') await expectRows(list, [10, 20]);
+  });
+
+  it('reaches its list after the store was reset', async () => {
+    const { client, board, list } = await start();
+    await client.resetStore();
+    await board.add(20);
+    await expectRows(list, [10, 20]);
+  });
+});
+
+it('delivers the page when figures under aliases ran out of budget', async () => {
+  const { client } = connect(items.tight.url);
+  const query = gql(`{ page: ${ALIASED} }`);
+  expect((await client.query({ query, errorPolicy: 'all' })).error.errors).toHaveLength(3);
+  expect(client.readQuery({ query }).page).toMatchObject(WITHOUT_FIGURES);
 });
 
 it('answers two aliases of one list with their own rows', async () => {
