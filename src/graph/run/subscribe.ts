@@ -26,22 +26,27 @@ const MAX_ATTEMPTS = 60;
 /** The results of a subscription, or the one result that refuses it. */
 export type Subscribed = ExecutionResult | AsyncIterableIterator<ExecutionResult>;
 
-/** A subscription lasts until its viewer is cancelled. If it ends by itself, it cancels the viewer. */
-export async function subscribe(request: OperationRequest): Promise<Subscribed> {
+type Finish = (result: ExecutionResult) => ExecutionResult;
+
+/**
+ * A subscription lasts until its viewer is cancelled. If it ends by itself, it cancels the viewer. Each of its results
+ * passes through `finish`.
+ */
+export async function subscribe(request: OperationRequest, finish: Finish): Promise<Subscribed> {
   const { viewer } = request.session;
   let opened: ExecutionResult | Results | undefined;
   try {
     const prepared = prepare(request);
     // An application's event source may never open, and that must not delay a shutdown.
     const cancelled = new Promise<ExecutionResult>((resolve) => viewer.onCancel(() => resolve(lastResult(viewer))));
-    opened = 'executable' in prepared ? await Promise.race([open(request, prepared), cancelled]) : prepared;
+    opened = 'executable' in prepared ? await Promise.race([open(request, prepared, finish), cancelled]) : prepared;
     return opened;
   } finally {
     if (!(opened instanceof Results)) viewer.cancel(new Completed());
   }
 }
 
-async function open(request: OperationRequest, prepared: Prepared): Promise<ExecutionResult | Results> {
+async function open(request: OperationRequest, prepared: Prepared, finish: Finish): Promise<ExecutionResult | Results> {
   const { context, variables, session } = request;
   const { viewer, size, seesSchema } = session;
   const { plan } = prepared.executable;
@@ -55,7 +60,7 @@ async function open(request: OperationRequest, prepared: Prepared): Promise<Exec
       contextValue: context,
       hideSuggestions: !seesSchema,
     });
-    if (Symbol.asyncIterator in source) return new Results(source[Symbol.asyncIterator](), request, prepared);
+    if (Symbol.asyncIterator in source) return new Results(source[Symbol.asyncIterator](), request, prepared, finish);
     const { errors = [] } = source;
     reportFailures(viewer.backend, errors);
     // Errors without a path are about the variables.
@@ -86,6 +91,7 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     private readonly source: AsyncIterator<unknown>,
     private readonly request: OperationRequest,
     private readonly prepared: Prepared,
+    private readonly finish: Finish,
   ) {
     this.viewer = request.session.viewer;
     this.viewer.onCancel(() => {
@@ -122,13 +128,13 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
   private toIteratorResult(result: ExecutionResult | undefined): IteratorResult<ExecutionResult> {
     const { viewer } = this;
     this.interrupt = undefined;
-    if (result && !viewer.cancellation) return { done: false, value: result };
+    if (result && !viewer.cancellation) return { done: false, value: this.finish(result) };
     if (this.isDone || viewer.cancellation instanceof Completed) return DONE;
     this.isDone = true;
     const { cause } = viewer.cancellation ?? {};
     const isGatewayError = viewer.cancellation instanceof CodedError || viewer.cancellation instanceof GatewayError;
     if (isGatewayError && cause instanceof Error) viewer.backend.observer.onFailures?.([cause]);
-    return { done: false, value: lastResult(viewer) };
+    return { done: false, value: this.finish(lastResult(viewer)) };
   }
 
   private async executeNext(): Promise<ExecutionResult> {

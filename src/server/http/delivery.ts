@@ -8,6 +8,9 @@ const MAX_STALL_MS = 30_000;
 // While memory is short, a client has this long to read its whole answer, or one event.
 const MAX_SHORTAGE_MS = 5000;
 
+/** Reading a body through `chunks`, where it has them, saves the memory of a stream for as long as the answer lasts. */
+export type StreamingResponse = Response & { readonly chunks?: AsyncIterable<Uint8Array> };
+
 /**
  * An answer or an event that is being sent. Its bytes count as memory in use, and a client that stops reading is
  * disconnected.
@@ -26,9 +29,10 @@ export class Delivery implements Holder {
   constructor(
     private readonly memory: Memory,
     private readonly cutOff: () => void,
-    streaming?: Response,
+    streaming?: StreamingResponse,
   ) {
-    this.chunks = (streaming?.body as AsyncIterable<Uint8Array> | null | undefined)?.[Symbol.asyncIterator]();
+    const body = streaming?.chunks ?? (streaming?.body as AsyncIterable<Uint8Array> | null | undefined);
+    this.chunks = body?.[Symbol.asyncIterator]();
   }
 
   /** Reserves memory for a complete answer. Returns false if there is none, but always accepts a mutation's answer. */

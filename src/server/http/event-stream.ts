@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ExecutionResult } from 'graphql';
-import type { Plugin, YogaServerInstance } from 'graphql-yoga';
+import type { Plugin } from 'graphql-yoga';
+import type { StreamingResponse } from './delivery.js';
 import { formatResult } from './reply.js';
 
 const MEDIA_TYPE = 'text/event-stream';
@@ -15,47 +16,74 @@ const [PING, NEXT, END_OF_EVENT, COMPLETE] = [':\n\n', 'event: next\ndata: ', '\
  * Sends a subscription's results as server-sent events. Yoga's own writer copies each event three times in one turn of
  * the event loop, which stalls other requests if the event is large.
  */
-export const eventStreamPlugin = (): Plugin => ({
-  onResultProcess({ result, setResultProcessor }) {
-    if (Symbol.asyncIterator in result)
-      setResultProcessor(
-        (results, fetchAPI) => eventStreamOf(results as AsyncIterable<ExecutionResult>, fetchAPI),
-        MEDIA_TYPE,
-      );
+export const eventStreamPlugin = (resultsOf: (given: Results, context: unknown) => Results): Plugin => ({
+  onResultProcess({ result, setResultProcessor, serverContext }) {
+    if (!(Symbol.asyncIterator in result)) return;
+    setResultProcessor((results, { Response }): StreamingResponse => {
+      const chunks = new EventStream(resultsOf(results as Results, serverContext));
+      return Object.assign(new Response(chunks as never, { headers: HEADERS }), { chunks });
+    }, MEDIA_TYPE);
   },
 });
 
-function eventStreamOf(
-  results: AsyncIterable<ExecutionResult>,
-  { ReadableStream, Response }: YogaServerInstance<object, object>['fetchAPI'],
-): Response {
-  const iterator = results[Symbol.asyncIterator]();
-  let pings: NodeJS.Timeout | undefined;
-  const source: UnderlyingDefaultSource<Uint8Array> = {
-    start(stream) {
-      // Some clients report an answer only once its body has begun.
-      stream.enqueue(Buffer.from(PING));
-      pings = setInterval(() => stream.desiredSize && stream.enqueue(Buffer.from(PING)), PING_MS);
-    },
-    pull: (stream) =>
-      iterator
+type Results = AsyncIterableIterator<ExecutionResult>;
+type Chunk = IteratorResult<Buffer>;
+
+/** The body of the answer: each result as an event, and a comment whenever the reader has waited for a while. */
+class EventStream implements AsyncIterableIterator<Buffer> {
+  /** What the reader has not taken yet. Some clients report an answer only once its body has begun. */
+  private readonly ready: (Chunk | Error)[] = [{ value: Buffer.from(PING) }];
+  private reader: ((chunk: Chunk | Promise<never>) => void) | undefined = undefined;
+  private wantsResult = true;
+  private readonly pings: NodeJS.Timeout = setInterval(() => this.ping(), PING_MS);
+
+  constructor(private readonly results: Results) {}
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  // Every subscriber waits here, and an async function that waits takes more memory than a callback.
+  next(): Promise<Chunk> {
+    return new Promise((reader) => {
+      this.reader = reader;
+      if (this.ready.length > 0) return this.give();
+      if (!this.wantsResult) return;
+      this.wantsResult = false;
+      this.results
         .next()
-        .then(async ({ done, value }) => {
-          if (!done) return stream.enqueue(await encodeEvent(value));
-          clearInterval(pings);
-          stream.enqueue(Buffer.from(COMPLETE));
-          stream.close();
-        })
-        .catch((error) => {
-          clearInterval(pings);
-          stream.error(error);
-        }),
-    async cancel() {
-      clearInterval(pings);
-      await iterator.return?.();
-    },
-  };
-  return new Response(new ReadableStream(source), { headers: HEADERS });
+        .then((result) => this.giveResult(result))
+        .catch((error: unknown) => this.give(error instanceof Error ? error : new Error(String(error))));
+    });
+  }
+
+  async return(): Promise<Chunk> {
+    clearInterval(this.pings);
+    await this.results.return?.();
+    return { done: true, value: undefined };
+  }
+
+  private ping(): void {
+    if (this.reader) this.give({ value: Buffer.from(PING) });
+  }
+
+  private async giveResult({ done, value }: IteratorResult<ExecutionResult>): Promise<void> {
+    if (done) {
+      clearInterval(this.pings);
+      return this.give({ value: Buffer.from(COMPLETE) }, { done, value: undefined });
+    }
+    this.give({ value: await encodeEvent(value) });
+    this.wantsResult = true;
+  }
+
+  private give(...chunks: (Chunk | Error)[]): void {
+    const { reader, ready } = this;
+    ready.push(...chunks);
+    if (!reader) return;
+    this.reader = undefined;
+    const chunk = ready.shift() as Chunk | Error;
+    reader(chunk instanceof Error ? Promise.reject(chunk) : chunk);
+  }
 }
 
 async function encodeEvent(result: ExecutionResult): Promise<Buffer> {

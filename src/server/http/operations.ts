@@ -7,6 +7,7 @@ import type { GatewayContext, Session } from '../../graph/run/execution.js';
 import { SESSION } from '../../graph/run/execution.js';
 import type { OperationRequest } from '../../graph/run/run.js';
 import { run } from '../../graph/run/run.js';
+import type { Subscribed } from '../../graph/run/subscribe.js';
 import { refusal } from './reply.js';
 import type { HttpRequest } from './request.js';
 import { acceptsResult } from './request.js';
@@ -18,6 +19,8 @@ export interface HttpSession extends Session {
   readonly waitForTurn?: (kind: Operation['kind']) => MaybePromise<unknown>;
   /** True once the request has proved to be a valid subscription, whether or not that then starts. */
   isSubscription?: boolean;
+  /** The subscription's results, before any plugin has seen them. */
+  results?: Subscribed;
 }
 
 export const sessionOf = (context: unknown): HttpSession => (context as GatewayContext)[SESSION] as HttpSession;

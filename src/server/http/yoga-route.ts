@@ -55,7 +55,7 @@ export class YogaRoute {
       graphqlEndpoint: parts.graphqlPath,
       plugins: [
         batchPlugin(),
-        eventStreamPlugin(),
+        eventStreamPlugin((given, context) => this.resultsOf(sessionOf(context), given)),
         this.asPlugin(),
         ...parts.plugins,
         {
@@ -85,6 +85,12 @@ export class YogaRoute {
 
   readonly waitUntil: WaitUntil = (work) => this.yoga.waitUntil(work);
 
+  /** With plugins, Yoga masks an event's errors after they have seen them. */
+  private readonly maskEvent = (result: ExecutionResult): ExecutionResult =>
+    result.errors && this.parts.plugins.length === 0
+      ? { ...result, errors: result.errors.map((error) => this.mask(error)) }
+      : result;
+
   get Request(): typeof Request {
     return this.yoga.fetchAPI.Request;
   }
@@ -107,7 +113,8 @@ export class YogaRoute {
     const request = new this.Request(url, { method: 'POST', headers });
     try {
       const context = Object.assign(contextOf(session, this.waitUntil), { request });
-      return (await this.yoga.getResultForParams({ params, request }, context as never)) as Subscribed;
+      const given = (await this.yoga.getResultForParams({ params, request }, context as never)) as Subscribed;
+      return Symbol.asyncIterator in given ? this.resultsOf(session, given) : given;
     } catch (error) {
       return { errors: [this.mask(error)] };
     }
@@ -141,7 +148,15 @@ export class YogaRoute {
     } catch (error) {
       return { errors: [refusal(error as GatewayError)] };
     }
-    return subscribe(request);
+    return subscribe(request, this.maskEvent).then((results) => (session.results = results));
+  }
+
+  /**
+   * Yoga wraps a subscription's results in several iterators, which take 5 KB for as long as it lasts. They are needed
+   * only to call the application's plugins.
+   */
+  private resultsOf<Results>(session: HttpSession, given: Results): Results {
+    return this.parts.plugins.length === 0 ? (session.results as Results) : given;
   }
 
   /** Puts the document cache and the gateway's execution in the place of Yoga's own parser, validator and executor. */
