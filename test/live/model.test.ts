@@ -20,6 +20,7 @@ const WORLDS = Number(process.env.LIVE_MODEL_WORLDS ?? 4);
 const FIRST_SEED = Number(process.env.LIVE_MODEL_SEED ?? 1);
 const READERS = 10;
 const STEPS = 50;
+const MEMBERSHIP_ROUNDS = 3;
 const READS = ['DescribeStream', 'GetShardIterator', 'GetStreamRecord', 'BatchGetRow', 'GetRow'];
 const { silence: _, ...QUICK_FAULTS } = FAULTS;
 
@@ -50,7 +51,55 @@ async function startReplicas(seed, { instance, tables }) {
   };
 }
 
-/** Only one table is written at a time, so the rows that its `via` rules read stay as they are. */
+/** Ends the faults, waits until every reader holds what a fresh query gives, and disconnects them. */
+async function checkSettled(world, readers) {
+  world.proxy.clear();
+
+  const pages = await Promise.all(readers.map(async (reader) => (await reader.freshPage()).edges ?? []));
+  const isSettled = (reader, at) =>
+    reader.isOpen && reader.reset !== 'due' && isDeepStrictEqual(reader.held, pages[at]);
+  const giveUpAt = performance.now() + 25_000;
+  // The wait after the last look is for an event that would undo it.
+  for (let looks = 0; looks < 3 && performance.now() < giveUpAt; await sleep(100)) {
+    for (const { failure } of readers) if (failure) throw failure;
+    looks = readers.every(isSettled) ? looks + 1 : 0;
+  }
+  for (const [at, reader] of readers.entries()) {
+    assert.deepEqual(
+      reader.held,
+      pages[at],
+      `A reader of ${JSON.stringify(reader.variables)} differs from a fresh query.`,
+    );
+    assert.ok(reader.isOpen, 'A subscription never opened.');
+    assert.notEqual(reader.reset, 'due', 'No RESET came for a change of membership.');
+    reader.drop();
+  }
+}
+
+/** Changes the rows that `via` reads while no reader is connected. Some readers have only just read their page. */
+async function checkMemberships(world, table, writeSome) {
+  // Readers draw numbers whenever an outage ends them. With numbers of its own, a seed fixes these callers and changes.
+  const random = new Random(world.seed * 104_729);
+  const candidates = times(4 * READERS, () => new Reader(new Random(random.between(1, 1e9)), world, table));
+  const readers = candidates.filter(({ isUnderVia }) => isUnderVia).slice(0, READERS);
+  const writers = table.checkedRelations.map(({ target }) => writerTo(random, world.instance.local, target));
+  for (let round = 0; round < MEMBERSHIP_ROUNDS && readers.length > 0; round++) {
+    for (const reader of readers) if (round === 0 || random.chance(0.2)) await reader.readPage();
+    await writeSome();
+    const columns = readers.map(({ visibleColumns }) => visibleColumns);
+    // Most writes change nobody's rights, so they go on until some have.
+    const affected = () => readers.filter((reader) => reader.resetSincePage() === 'due').length;
+    for (let left = 30; left > 0 && affected() < 3; left--) await random.pick(writers)();
+    await Promise.all(readers.map((reader, at) => reader.noteMemberships(columns[at])));
+    await writeSome();
+    world.startFaults();
+    for (const reader of readers) reader.connect();
+    await writeSome();
+    await checkSettled(world, readers);
+  }
+}
+
+/** The rows that the table's `via` rules read stay as they are while any reader is connected. */
 async function checkTable(random, world, table) {
   const writeSome = writerTo(random, world.instance.local, table);
   const readers = times(READERS, () => new Reader(random, world, table));
@@ -76,31 +125,14 @@ async function checkTable(random, world, table) {
     if (reader.refusal === undefined) await start(reader);
     if (!reader.results) reader.connect();
   }
-  world.proxy.clear();
-
-  const pages = await Promise.all(readers.map(async (reader) => (await reader.freshPage()).edges ?? []));
-  const isSettled = (reader, at) => reader.isOpen && isDeepStrictEqual(reader.held, pages[at]);
-  const giveUpAt = performance.now() + 25_000;
-  // The wait after the last look is for an event that would undo it.
-  for (let looks = 0; looks < 3 && performance.now() < giveUpAt; await sleep(100)) {
-    for (const { failure } of readers) if (failure) throw failure;
-    looks = readers.every(isSettled) ? looks + 1 : 0;
-  }
-  for (const [at, reader] of readers.entries()) {
-    assert.deepEqual(
-      reader.held,
-      pages[at],
-      `A reader of ${JSON.stringify(reader.variables)} differs from a fresh query.`,
-    );
-    assert.ok(reader.isOpen, 'A subscription never opened.');
-    reader.drop();
-  }
+  await checkSettled(world, readers);
+  await checkMemberships(world, table, writeSome);
 
   const [{ id }] = await world.instance.client.listStreams(table.name);
   if ((await world.instance.client.describeStream(id)).shards.length > 1) world.count('streams that split');
 }
 
-describe('live lists of random callers, under random writes, drops, splits and faults', () => {
+describe('live lists of random callers, under random writes, drops, splits, faults and changes of membership', () => {
   const counts = new Map();
 
   it.each(times(WORLDS, (at) => FIRST_SEED + at))(
@@ -109,7 +141,7 @@ describe('live lists of random callers, under random writes, drops, splits and f
       vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
       const random = new Random(seed * 1_000_003);
       const world = await startWorld(random, { awkward: seed, counts });
-      Object.assign(world, await startReplicas(seed, world));
+      Object.assign(world, { seed }, await startReplicas(seed, world));
       // Later tables have more rules with `via`.
       for (const table of world.tables.filter(isLive).slice(-2)) {
         await checkTable(random, world, table).catch((error) => {
@@ -133,6 +165,9 @@ describe('live lists of random callers, under random writes, drops, splits and f
     ['REMOVE over SSE', 20],
     ['REMOVE over WebSocket', 20],
     ['events under via', 20],
+    ['memberships that changed while disconnected', 3],
+    ['memberships that changed after the page', 3],
+    ['resumes under via with the same memberships', 10],
     ['drops', 30],
     ['refusals', 1],
     ['streams that split', 3],

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { expectationOf, randomQuery, variablesOf } from '../../access/model/check-connection.js';
+import { randomQuery, variablesOf } from '../../access/model/check-connection.js';
 import { codesOf, expectedNode, NODE_VARIABLES, nodeSelection, typeName } from '../../access/model/nodes.js';
-import { passes } from '../../access/model/oracle.js';
+import { passes, seesColumn } from '../../access/model/oracle.js';
 import { TRANSPORTS } from '../support.js';
+import { expectationOver, permissionOf, resetBetween } from './permission.js';
 
 const isUpstream = (code) => code.startsWith('UPSTREAM_');
 
@@ -12,11 +13,6 @@ const columnsIn = ({ cells = [], ...fields }) => [
   ...cells.map(({ name }) => `the cell ${name}`),
 ];
 
-/** What the oracle expects of a query, if the table held these rows. */
-function expectationOver(rows, caller, table, query) {
-  return expectationOf(caller, { ...table.sources[0], table: { ...table, rows } }, query);
-}
-
 /** A frontend's live list: it reads a page, subscribes with its `since` and applies the events, as docs/live.md says. */
 export class Reader {
   /** By id. */
@@ -24,6 +20,8 @@ export class Reader {
   /** What went wrong while it listened. */
   failure = undefined;
   isOpen = false;
+  /** What `resetBetween` says of the time since its page was read. */
+  reset = 'wrong';
 
   constructor(random, world, table) {
     Object.assign(this, { random, world, table });
@@ -37,11 +35,7 @@ export class Reader {
     this.selection = { fields: random.chance(0.6), cells: random.chance(0.4), relations: false };
     const { key, filter } = variablesOf(this.query);
     this.variables = { key, filter, ...this.selection };
-    // A hash in the key is shared, so a range can hold other rows of the caller's beside those that `key` names.
-    const isTheirs = ({ values }) => passes(this.caller, table, values, this.expected.rules);
-    const isShared = table.key.some(({ parts }) => parts.some(({ isReadable }) => !isReadable));
-    const named = expectationOver(table.slots, this.caller, table, { ...this.query, filter: undefined }).rows;
-    this.inRange = isShared ? table.slots.filter(isTheirs) : named;
+    this.findRange();
 
     const declared = `$key: ${typeName(table)}KeyCondition, $filter: ${typeName(table)}Filter, ${NODE_VARIABLES}`;
     const edge = `position node { id ${nodeSelection(table)} }`;
@@ -51,6 +45,40 @@ export class Reader {
     this.changesDocument = `subscription ($since: String, ${declared}) {
       change: ${table.name}Changes(key: $key, filter: $filter, since: $since) { kind id since ${edge} }
     }`;
+  }
+
+  findRange() {
+    const { caller, table } = this;
+    // A hash in the key is shared, so a range can hold other rows of the caller's beside those that `key` names.
+    const isTheirs = ({ values }) => passes(caller, table, values, this.expected.rules);
+    const isShared = table.key.some(({ parts }) => parts.some(({ isReadable }) => !isReadable));
+    const named = expectationOver(table.slots, caller, table, { ...this.query, filter: undefined }).rows;
+    this.inRange = isShared ? table.slots.filter(isTheirs) : named;
+  }
+
+  get isUnderVia() {
+    return this.expected.rules.some(({ via }) => via);
+  }
+
+  /** The columns that the caller sees in each row of the range. */
+  get visibleColumns() {
+    const { caller, table } = this;
+    return this.inRange.map(({ values }) => table.attributes.filter((name) => seesColumn(caller, table, values, name)));
+  }
+
+  resetSincePage() {
+    return resetBetween(this.permission, permissionOf(this.caller, this.table, this.query));
+  }
+
+  /** Call it while disconnected, after the rows that `via` reads have changed. `columns` were visible before that. */
+  async noteMemberships(columns) {
+    this.findRange();
+    this.reset = this.resetSincePage();
+    const { refusal } = await this.freshPage();
+    // No event is promised when only a column's rule gives a new verdict, which can also refuse a filter.
+    const seesOtherColumns = this.reset !== 'due' && !isDeepStrictEqual(columns, this.visibleColumns);
+    if (refusal || this.refusal || seesOtherColumns) await this.readPage();
+    else if (this.reset === 'wrong') this.world.count('resumes under via with the same memberships');
   }
 
   /** Asks until Tablestore answers. */
@@ -66,6 +94,8 @@ export class Reader {
   async readPage() {
     const { edges = [], since, refusal } = await this.freshPage();
     Object.assign(this, { since, refusal, edges: new Map(edges.map((edge) => [edge.node.id, edge])) });
+    this.permission = permissionOf(this.caller, this.table, this.query);
+    Object.assign(this, { reset: 'wrong', hasSubscribed: false });
   }
 
   /** Each time on the other replica, and over either transport. */
@@ -104,22 +134,37 @@ export class Reader {
         codes.filter((code) => code !== 'COLUMN_TYPE_MISMATCH'),
         [],
       );
+      if (result.data.change.kind === 'RESET') return await this.startOver();
       this.apply(result.data.change);
     }
     assert.fail('The subscription ended with no error.');
   }
 
+  async startOver() {
+    assert.ok(this.isOpen, 'READY comes first.');
+    // Only a change of membership is a cause in these worlds, and a reader who queried again would hide lost changes.
+    assert.notEqual(this.reset, 'wrong', 'A RESET came, though the caller may read what they could before.');
+    if (this.reset === 'due')
+      this.world.count(`memberships that changed ${this.hasSubscribed ? 'while disconnected' : 'after the page'}`);
+    this.isOpen = false;
+    await this.readPage();
+    this.drop();
+    this.connect();
+  }
+
   apply({ kind, id, since, position, node }) {
     assert.ok(this.isOpen || kind === 'READY', 'READY comes first.');
-    // Nothing in these worlds is a cause for one, and a reader who queried again would hide lost changes.
-    assert.notEqual(kind, 'RESET');
+    if (this.reset === 'due') {
+      assert.ok(!this.isOpen, `${kind} came in place of the RESET for a change of membership.`);
+      assert.equal(since, this.since, 'The READY before a RESET keeps the `since` that was given.');
+    } else this.hasSubscribed = true;
     Object.assign(this, { since, isOpen: true });
     if (kind === 'READY') return;
 
     const slot = this.inRange.find((slot) => slot.id === id);
     assert.ok(slot, `${kind} tells of a key that is not the caller's.`);
     this.world.count(`${kind} over ${this.transport}`);
-    if (this.expected.rules.some(({ via }) => via)) this.world.count('events under via');
+    if (this.isUnderVia) this.world.count('events under via');
     if (kind === 'REMOVE') return void this.edges.delete(id);
 
     const versions = slot.versions.map((values) => ({ values, old: {} }));
