@@ -1,13 +1,15 @@
 import { Command, Option } from 'commander';
+import { CROWD_CASES } from './soak/crowd-cases.js';
 import { runHeavyLoads } from './soak/heavy-load.js';
 import { LIVE_CASES } from './soak/live-cases.js';
 import { runMixedLoad } from './soak/mixed-load.js';
 import { READ_CASES } from './soak/read-cases.js';
+import { RESUME_CASES } from './soak/resume-cases.js';
 import { SCENARIOS } from './soak/scenarios.js';
 import { runSpendingCases } from './soak/spending.js';
 import { WRITE_CASES } from './soak/write-cases.js';
 
-const SPENDING_CASES = { ...READ_CASES, ...LIVE_CASES, ...WRITE_CASES };
+const SPENDING_CASES = { ...READ_CASES, ...LIVE_CASES, ...RESUME_CASES, ...CROWD_CASES, ...WRITE_CASES };
 const PARTS = [...Object.keys(SCENARIOS), ...Object.keys(SPENDING_CASES), 'mixed'];
 
 const command = new Command()

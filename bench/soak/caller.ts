@@ -1,6 +1,7 @@
-import { once, setMaxListeners } from 'node:events';
+import { on, once, setMaxListeners } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { WebSocket } from 'ws';
 import { bearer } from '../../test/server/shop.js';
 
 export interface Result {
@@ -11,7 +12,9 @@ export interface Result {
 }
 
 // No case keeps a request or a subscription open for this long, unless the gateway hangs.
-const GIVE_UP_MS = 90_000;
+const GIVE_UP_MS = 300_000;
+
+export type Results = AsyncGenerator<Result, undefined>;
 
 export const unitsShown = (result: Result): number => result.extensions?.cost?.capacityUnits ?? 0;
 
@@ -20,7 +23,7 @@ export function failureOf({ errors }: Result): string | undefined {
   return errors?.[0] && (errors[0].extensions.limit ?? errors[0].extensions.code);
 }
 
-/** One user of a gateway, over plain HTTP, with a connection for each request. */
+/** One user of a gateway, with a connection for each request. */
 export class Caller {
   /** With no `sub`, the caller is anonymous. `ending` closes all the caller's connections. */
   constructor(
@@ -41,8 +44,10 @@ export class Caller {
   }
 
   /** Subscribes over SSE. The connection is read only while a result is being asked for. */
-  async *subscribe(query: string): AsyncGenerator<Result, undefined> {
-    const response = await this.send({ query }, 'text/event-stream');
+  async *subscribe(query: string, variables?: object): Results {
+    const response = await this.send({ query, variables }, 'text/event-stream');
+    // A caller whose allowance is spent is refused before any stream begins.
+    if (response.statusCode !== 200) return void (yield (await json(response)) as Result);
     let line = '';
     for await (const chunk of response.setEncoding('utf8')) {
       const [rest, ...starts] = (chunk as string).split('\n');
@@ -51,6 +56,28 @@ export class Caller {
         if (line.startsWith('data: {')) yield JSON.parse(line.slice('data: '.length));
         line = start;
       }
+    }
+  }
+
+  /** The same over a WebSocket. It answers a ping only when its reading gets there, as a slow network would make it. */
+  async *subscribeOverWebSocket(query: string, variables?: object): Results {
+    const socket = new WebSocket(this.url.replace('http', 'ws'), 'graphql-transport-ws');
+    const messages = on(socket, 'message', { close: ['close'], highWaterMark: 1, signal: this.ending });
+    const send = (message: object): void => socket.send(JSON.stringify(message));
+    const limit = setTimeout(() => socket.terminate(), GIVE_UP_MS).unref();
+    try {
+      await once(socket, 'open');
+      send({ type: 'connection_init', payload: this.sub && (await bearer({ sub: this.sub })) });
+      for await (const [data] of messages) {
+        const { type, payload } = JSON.parse(data);
+        if (type === 'connection_ack') send({ type: 'subscribe', id: '1', payload: { query, variables } });
+        else if (type === 'next') yield payload;
+        else if (type === 'error') yield { errors: payload };
+        else if (type === 'complete') return;
+      }
+    } finally {
+      clearTimeout(limit);
+      socket.terminate();
     }
   }
 

@@ -5,16 +5,10 @@ import { figure } from '../harness/report.js';
 import { failureOf, type Result, unitsShown } from './caller.js';
 import { MB } from './gateway.js';
 import { ARTICLES, EVERY_ARTICLE, seedArticles, spendAllowance } from './read-cases.js';
+import { ready, STREAM } from './rooms.js';
 import type { SpendingCase } from './spending.js';
 
 const integer = (name: string) => ({ name, type: 'INTEGER' }) as const;
-const STREAM = { expirationHours: 1 };
-
-async function ready(results: AsyncGenerator<Result, undefined>): Promise<AsyncGenerator<Result, undefined>> {
-  const first = JSON.stringify((await results.next()).value);
-  if (!first?.includes('"READY"')) throw new Error(`A subscription began with ${first}`);
-  return results;
-}
 
 const FOLDER_FIELDS = 'entries(first: 1000) { nodes { document { body } } }';
 

@@ -17,13 +17,15 @@ export interface CaseContext {
   caller(sub?: string): Caller;
   /** The read units that the local Tablestore has charged so far for ranges and for rows by key. */
   unitsRead(): number;
+  /** The same for the records of streams. */
+  streamUnitsRead(): number;
   /** Records the problem unless the condition holds. The case goes on either way. */
   check(condition: boolean, problem: string): void;
 }
 
 export interface SpendingCase {
   title: string;
-  /** The config without `auth`, which is the same for all cases. No case sets a limit. */
+  /** The config without `auth`, which is the same for all cases. A case sets a limit only if its title says so. */
   config: object;
   /** The source text of the config's `module`. */
   module?: string;
@@ -42,10 +44,11 @@ function readUnitsIn(part: unknown): number {
 /** Prints the case's row of the table, and lists what went wrong. */
 async function runCase({ title, config, module, seed, run }: SpendingCase): Promise<string[]> {
   const problems = new Set<string>();
-  let unitsRead = 0;
+  let [unitsRead, streamUnitsRead] = [0, 0];
   const local = await startLocalTablestore({
     onCall({ operation, response }) {
       if (operation === 'GetRange' || operation === 'BatchGetRow') unitsRead += readUnitsIn(response);
+      if (operation === 'GetStreamRecord') streamUnitsRead += readUnitsIn(response);
     },
   });
   const client = new TablestoreClient(local.clientOptions);
@@ -64,6 +67,7 @@ async function runCase({ title, config, module, seed, run }: SpendingCase): Prom
       proxy,
       caller: (sub) => new Caller(gateway.url, sub, ending.signal),
       unitsRead: () => unitsRead,
+      streamUnitsRead: () => streamUnitsRead,
       check: (condition, problem) => void (condition || problems.add(problem)),
     });
     const memory = await gateway.memory();
@@ -78,7 +82,7 @@ async function runCase({ title, config, module, seed, run }: SpendingCase): Prom
   return [...problems].map((problem) => `${title}: ${problem}.`);
 }
 
-/** Runs each case against a new gateway with the default limits. Gives what went wrong. */
+/** Runs each case against a new gateway. Gives what went wrong. */
 export async function runSpendingCases(cases: readonly SpendingCase[]): Promise<string[]> {
   const problems: string[] = [];
   printHeading(['Case', 'Outcome', 'Peak resident MB', 'Longest stall, ms of CPU']);
