@@ -3,7 +3,7 @@ import type { Table } from '../../catalog/model.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
 import type { Backend } from '../backend.js';
 import { chargeForShared, loadShared, UNREAD } from '../rows/batch-get.js';
-import { keyOfProjection, type Projection, planFetch } from '../rows/projection.js';
+import { keyOfProjection, type Projection } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
 import type { Entry } from './change-log.js';
@@ -29,11 +29,9 @@ export class ChangedRows {
     private readonly table: Table,
   ) {}
 
-  /** How many rows a subscriber may ask for at once, going by the size of those that were read lately. */
-  rowsAhead(projection: Projection): number {
-    const { backend, table, readersAhead } = this;
-    const estimate = backend.estimates.of(table.name, 'BatchGetRow', planFetch(table, table.key, projection));
-    return estimate.rowsFor(Math.min(AHEAD_UNITS.each, AHEAD_UNITS.all / readersAhead.size));
+  /** How many rows of this size a subscriber may ask for at once. */
+  rowsAhead(unitsPerRow: number): number {
+    return Math.ceil(Math.min(AHEAD_UNITS.each, AHEAD_UNITS.all / this.readersAhead.size) / unitsPerRow);
   }
 
   /** Gives the row from a read that began after the entry arrived. If there is none yet, `work` pays for a new one. */

@@ -23,6 +23,7 @@ import { type Listener, TableFeed, TICK_MS } from './table-feed.js';
 const HEARTBEAT_TICKS = 60_000 / TICK_MS;
 // One tick can make thousands of subscribers check their access, so each check goes through the scheduler.
 const STEPS_PER_CHECK = 150;
+const UNKNOWN_ROW_UNITS = 32;
 const RETRY_MS = { first: 100, most: 5000 };
 const INTERNAL_WORK: WorkOptions = { isSubscriber: true, showsCost: false };
 
@@ -70,6 +71,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   private quietTicks = 0;
   /** How many entries of the backlog's window have had their rows asked for. */
   private readAhead = 0;
+  /** The size of the largest of the last few rows. */
+  private unitsPerRow = UNKNOWN_ROW_UNITS;
   private wake: (() => void) | undefined;
   private unwatch: (() => void) | undefined;
 
@@ -198,10 +201,11 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     // The rows of the next changes are read in the same call.
     if (this.readAhead <= 0 && window.length > 1) {
       rows.readersAhead.add(this);
-      this.readAhead = window.slice(0, rows.rowsAhead(scope.projection)).map(rowOf).length;
+      this.readAhead = window.slice(0, rows.rowsAhead(this.unitsPerRow)).map(rowOf).length;
     }
     let row = await rowOf(entry);
     while (row === UNREAD) row = await rowOf(entry);
+    this.unitsPerRow = Math.max(row?.capacityUnits ?? 1, this.unitsPerRow >> 1);
     const [match] = row && scope.test ? await work.filter([row], scope.test) : [row];
     // The entry stays in the window until here, so that it is tried again after a failed read.
     window.shift();
