@@ -123,6 +123,8 @@ describe('the source', () => {
     const state = /^(export )?(let |const .* = new (Weak)?(Map|Set)(<.*>)?\(\))/m;
     // LevelDB's lock belongs to the whole process, so the list of open folders must too.
     expect(files.filter(({ text }) => state.test(text)).map(({ path }) => path)).toEqual([
+      // Apollo's field policies and its link are made apart, and only the cache leads from one to the other.
+      'frontend/apollo-index.ts',
       'local/storage/data-folder.ts',
     ]);
   });

@@ -41,15 +41,21 @@ export function buildCatalog(
   const indexNames = plans.flatMap(({ indexes }) => indexes.map(({ name }) => name));
   const bases = nameSources(tableNames, indexNames, config, notices);
   const built = new Map<string, BuiltTable>(
-    plans.map((plan) => [plan.description.name, { plan, table: buildTable(plan, bases, !knowsCallers(config)) }]),
+    plans.map((plan) => [
+      plan.description.name,
+      { plan, table: buildTable(plan, bases, !knowsCallers(config)), relations: [] },
+    ]),
   );
 
   const listed = [...(config.tables?.keys() ?? [])];
   for (const from of built.values()) {
     for (const [field, relation] of from.plan.config.relations ?? []) {
       const to = built.get(relation.table);
-      if (to) from.table.relations.push(buildRelation(field, relation, from, to));
-      else if (!listed.includes(relation.table)) {
+      if (to) {
+        const built = buildRelation(field, relation, from, to);
+        from.relations.push(built);
+        if (!relation.hidden) from.table.relations.push(built);
+      } else if (!listed.includes(relation.table)) {
         const advice = `${suggest(relation.table, listed)} Otherwise add it under "tables".`;
         const path = [...from.plan.path, 'relations', field, 'table'];
         throw config.errorAt(path, `Table ${quote(relation.table)} is not served. ${advice}`);

@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import type { TableDescription } from '../client/tables.js';
 import type { ConfigPath } from '../config/error.js';
-import type { RuleConfig } from '../config/table-schema.js';
+import { type Constant, claimNamedBy, type RuleConfig } from '../config/rule-schema.js';
 import { quote, suggest } from '../config/wording.js';
+import { parseInt64 } from '../protocol/values.js';
 import { deriveColumns, findServed, nameFields, type OpenColumn, servedColumns, type TableContext } from './columns.js';
 import { keyFieldsOf, readableSourcesOf, sourcesOf } from './key-fields.js';
 import type { Column, Guard, KeyColumn, Relation, Rule, Source, Table } from './model.js';
@@ -72,6 +73,8 @@ export type OpenTable = Table & { readonly relations: Relation[]; readonly rules
 export interface BuiltTable {
   readonly plan: TablePlan;
   readonly table: OpenTable;
+  /** Its relations, including the hidden ones. */
+  readonly relations: Relation[];
 }
 
 /** `bases` has the base of the GraphQL names of the table and of each served index. */
@@ -106,23 +109,27 @@ export function buildTable(plan: TablePlan, bases: ReadonlyMap<string, string>, 
     names: tableNames(bases.get(description.name) as string),
   };
 
-  const addSource = (name: string, source: Pick<Source, 'kind' | 'key' | 'holds' | 'building'>): void => {
-    const names = sourceNames(bases.get(name) as string);
-    sources.push({ name, table, ...source, keyFields: keyFieldsOf(source.key), tag: tagOf(name, source.key), names });
-  };
-  if (!plan.unserved.has(table.name)) {
-    addSource(table.name, { kind: 'table', key: table.key, holds: new Set(columns), building: false });
-  }
-  for (const index of plan.indexes) {
-    const held = [...index.key, ...index.columns];
-    addSource(index.name, {
-      kind: index.local ? 'localIndex' : 'globalIndex',
-      key: keyNamed(columns, index.key),
-      holds: new Set(columns.filter((column) => held.includes((column.origin ?? column).name))),
-      building: index.building,
-    });
-  }
+  const served = [table.name, ...plan.indexes.map(({ name }) => name)].filter((name) => !plan.unserved.has(name));
+  for (const name of served) sources.push(buildSource(plan, table, name, bases.get(name) as string));
   return table;
+}
+
+/** Describes the table itself or one of its indexes. `base` is the base of its GraphQL names. */
+export function buildSource({ description, columns }: TablePlan, table: Table, name: string, base: string): Source {
+  const index = description.indexes.find((one) => one.name === name);
+  const key = index ? keyNamed(columns, index.key) : table.key;
+  const isHeld = ({ name }: Column): boolean => !index || [...index.key, ...index.columns].includes(name);
+  return {
+    name,
+    table,
+    kind: !index ? 'table' : index.local ? 'localIndex' : 'globalIndex',
+    key,
+    keyFields: keyFieldsOf(key),
+    holds: new Set(columns.filter((column) => isHeld(column.origin ?? column))),
+    building: index?.building ?? false,
+    tag: tagOf(name, key),
+    names: sourceNames(base),
+  };
 }
 
 /** A hash of names in Tablestore only. So all replicas agree, and a rename in the config keeps cursors and ids valid. */
@@ -143,7 +150,9 @@ function columnsOfRules(context: TableContext, columns: readonly Column[]): stri
   return access.map((rule) => {
     const path = pathOfRule([...context.path, 'access'], rule);
     const claimed = rule.claim === undefined ? [] : [claimColumnOf(rule, context, columns, path).name];
-    return [...claimed, ...((rule.via !== undefined && relations?.get(rule.via)?.on.values()) || [])];
+    const matched = matchOf(rule, context, columns, path).map(({ column }) => column.name);
+    const joined = [...((rule.via !== undefined && relations?.get(rule.via)?.on.values()) || [])];
+    return [...claimed, ...matched, ...joined.filter((name) => !claimNamedBy(name))];
   });
 }
 
@@ -158,11 +167,41 @@ export function claimColumnOf(
     rule.column === undefined
       ? (keyFieldsOf(columns.slice(0, 1) as KeyColumn[])[0] as Column)
       : findServed(context, columns, rule.column, path);
-  if (column.template && !keyFieldsOf([column as KeyColumn]).includes(column as KeyColumn)) {
-    const sources = sourcesOf(column.template).map(({ name }) => quote(name));
-    throw context.errorAt(path, `Column ${quote(column.name)} is derived. Name its source: ${sources.join(' or ')}.`);
-  }
+  refuseDerived(column, context, path);
   if (column.type === 'STRING' || column.type === 'INTEGER') return column as KeyColumn;
   const problem = `Column ${quote(column.name)} is ${column.type.toLowerCase()}, so no claim can equal it.`;
   throw context.errorAt(path, `${problem} Name a string or integer column.`);
+}
+
+export function matchOf(
+  { match = new Map() }: RuleConfig,
+  context: TableContext,
+  columns: readonly Column[],
+  at: ConfigPath,
+): Rule['match'] {
+  return [...match].map(([name, values]) => {
+    const path = [...at, 'match', name];
+    const column = findServed(context, columns, name, path);
+    refuseDerived(column, context, path);
+    const [expected, accepts] = CONSTANTS[column.type] ?? [];
+    const problem = `Column ${quote(name)} is ${column.type.toLowerCase()}.`;
+    if (!accepts) throw context.errorAt(path, `${problem} Match a string, integer or boolean column.`);
+    if (values.every(accepts)) return { column, values };
+    throw context.errorAt(path, `${problem} Give it ${expected}. For a claim, write { claim: NAME, column: ${name} }.`);
+  });
+}
+
+const CONSTANTS: Partial<Record<Column['type'], [string, (value: Constant) => boolean]>> = {
+  STRING: [
+    'text that is not empty, in quotes if it looks like a number',
+    (value) => typeof value === 'string' && value !== '' && value.isWellFormed() && !claimNamedBy(value),
+  ],
+  INTEGER: ['an integer', (value) => `${parseInt64(value)}` === `${value}`],
+  BOOLEAN: ['true or false', (value) => typeof value === 'boolean'],
+};
+
+function refuseDerived(column: Column, { errorAt }: TableContext, path: ConfigPath): void {
+  if (!column.template || keyFieldsOf([column as KeyColumn]).includes(column as KeyColumn)) return;
+  const sources = sourcesOf(column.template).map(({ name }) => quote(name));
+  throw errorAt(path, `Column ${quote(column.name)} is derived. Name its source: ${sources.join(' or ')}.`);
 }

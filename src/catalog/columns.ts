@@ -1,9 +1,10 @@
 import type { TableDescription } from '../client/tables.js';
 import type { ConfigPath, ErrorAt } from '../config/error.js';
+import { isPublic, printRules } from '../config/rule-schema.js';
 import type { ColumnConfig, Presentation, TableConfig } from '../config/table-schema.js';
 import { closest, normalizeName, quote, suggest } from '../config/wording.js';
 import type { ValueType } from '../protocol/values.js';
-import { readableSourcesOf } from './key-fields.js';
+import { readableSourcesOf, sourcesOf } from './key-fields.js';
 import { type Column, type KeyColumn, RESERVED_ROW_FIELDS } from './model.js';
 import {
   camelCase,
@@ -148,9 +149,10 @@ export function deriveColumns(context: TableContext, columns: readonly OpenColum
     );
   }
 
+  const isSecret = (column: Column): boolean => !!configOf(column).hidden || hasOwnRules(configOf(column));
   for (const column of columns) {
-    const { hidden, access } = configOf(column);
-    if (!hidden && !access) continue;
+    const { hidden } = configOf(column);
+    if (!isSecret(column)) continue;
     const revealing = columnsShowing(column, columns);
     if (revealing.some(({ slot }) => slot < description.key.length)) {
       const key = hidden ? 'hidden' : 'access';
@@ -161,7 +163,25 @@ export function deriveColumns(context: TableContext, columns: readonly OpenColum
     }
     if (hidden) for (const other of revealing) other.hidden = true;
   }
+
+  for (const secret of columns.filter(isSecret)) {
+    const covered: Column[] = columnsShowing(secret, columns);
+    for (const derived of columns) {
+      const source = derived.template && sourcesOf(derived.template).find((one) => covered.includes(one));
+      if (!source || covered.includes(derived) || derived.hidden || configOf(derived).access) continue;
+      const rules = configOf(secret).access;
+      const advice =
+        derived.slot < description.key.length
+          ? 'Cursors and ids hold this key column, so it cannot be kept from callers. If that is acceptable, add "access: public"'
+          : `Add "${rules ? `access: ${printRules(rules)}` : 'hidden: true'}", or "access: public" if that is acceptable`;
+      const problem = `A caller can try values of ${quote(source.name)} until one gives this hash or bucket.`;
+      throw errorAt(pathOf(derived, 'derive'), `${problem} ${advice}.`);
+    }
+  }
 }
+
+/** `access: public` on a column restricts nothing. It only states that the column is meant to be seen. */
+export const hasOwnRules = ({ access }: ColumnConfig): boolean => access !== undefined && !access.some(isPublic);
 
 /**
  * The columns that reveal a column's value: the column itself, the unstored columns that are recovered from it,
@@ -196,8 +216,9 @@ export function nameFields(
     const chosenAt = [...path, 'columns', column, 'field'];
     if (field !== undefined) requests.push({ column, owner: `column ${quote(column)}`, spelling: field, chosenAt });
   }
-  for (const name of config.relations?.keys() ?? []) {
-    requests.push({ owner: `relation ${quote(name)}`, spelling: name, chosenAt: [...path, 'relations', name] });
+  for (const [name, { hidden }] of config.relations ?? []) {
+    if (!hidden)
+      requests.push({ owner: `relation ${quote(name)}`, spelling: name, chosenAt: [...path, 'relations', name] });
   }
   for (const column of sortByPrecedence(columns, String, rank)) {
     if (config.columns?.get(column)?.field !== undefined) continue;

@@ -82,10 +82,23 @@ export function findMissingSource(
   return undefined;
 }
 
-/** The columns that the rules test, including the columns of related tables under `where`. */
-export function columnsNamedBy(rules: readonly Rule[]): Column[] {
-  return rules.flatMap(({ claim, via }) => [
-    ...(claim ? [claim.column] : []),
-    ...(via ? [...via.relation.ours, ...via.relation.theirs, ...columnsNamedBy(via.where ?? [])] : []),
-  ]);
-}
+/** The columns of a row that the rule compares with a claim or with constants. */
+export const testedColumnsOf = ({ claim, match }: Rule): Column[] =>
+  [...(claim ? [claim] : []), ...match].map(({ column }) => column);
+
+/** Whether a caller's claim could fill in this key field of a read. */
+export const isClaimed = ({ rules }: Table, column: Column): boolean =>
+  rules.some(({ claim }) => claim?.column === column);
+
+/** The rules, and those under their `where` at any depth. */
+export const withInnerRules = (rules: readonly Rule[]): Rule[] =>
+  rules.flatMap((rule) => [rule, ...withInnerRules(rule.via?.where ?? [])]);
+
+const fixedTextOf = (template: Template | undefined): string =>
+  template ? template.start + template.placeholders.map(({ following }) => following).join('') : '';
+
+export const hasFixedText = ({ template }: Column): boolean => fixedTextOf(template) !== '';
+
+/** Whether the column's template names a kind of row, as `PROJECT#{id}` does, and does not only separate values. */
+export const namesKind = ({ template }: Column): boolean =>
+  !!template?.start || /[\p{L}\p{N}]/u.test(fixedTextOf(template));

@@ -1,5 +1,6 @@
 import type { ErrorAt } from '../config/error.js';
-import type { MutationConfig, Presentation, TimeUnit, WriteKind } from '../config/table-schema.js';
+import type { Constant, WriteKind } from '../config/rule-schema.js';
+import type { MutationConfig, Presentation, TimeUnit } from '../config/table-schema.js';
 import type { KeyType, ValueType } from '../protocol/values.js';
 
 /** What is served: the config and the instance's own descriptions, checked against each other and named. */
@@ -68,6 +69,8 @@ export interface Rule {
   readonly signedIn: boolean;
   readonly role: string | undefined;
   readonly claim: { readonly name: string; readonly column: KeyColumn } | undefined;
+  /** Each column must have one of its values. */
+  readonly match: readonly { readonly column: Column; readonly values: readonly Constant[] }[];
   readonly via: Via | undefined;
 }
 
@@ -119,6 +122,7 @@ export interface Table extends Keyed {
    * A source is listed only if its key has all the columns of some rule, so the table itself may be missing.
    */
   readonly sources: readonly Source[];
+  /** The relations that are fields of the row type. A hidden relation is reached only through a rule. */
   readonly relations: readonly Relation[];
   readonly names: {
     /** The type, such as `OrdersRow`. */
@@ -160,8 +164,10 @@ export type Index = Source | SearchIndex;
 export type Relation = {
   readonly field: string;
   readonly table: Table;
-  /** Leading key fields of the other table or index, and our columns whose values they must have. */
+  /** Leading key fields of the other table or index, and for each the column of ours or the claim that it must equal. */
   readonly theirs: readonly KeyColumn[];
+  readonly from: readonly (Column | { readonly claim: string })[];
+  /** The columns among `from`. */
   readonly ours: readonly Column[];
 } & (
   | {

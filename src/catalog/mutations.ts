@@ -1,21 +1,24 @@
 import type { TableDescription } from '../client/tables.js';
 import type { Config } from '../config/config.js';
 import type { ConfigPath, ErrorAt } from '../config/error.js';
-import { type MutationConfig, WRITE_KINDS, type WriteKind } from '../config/table-schema.js';
+import { WRITE_KINDS, type WriteKind } from '../config/rule-schema.js';
+import type { MutationConfig } from '../config/table-schema.js';
 import { quote, suggest } from '../config/wording.js';
 import type { BuiltTable } from './build-table.js';
 import { findServed } from './columns.js';
 import {
-  columnsNamedBy,
   derivedAttributesOf,
   findMissingSource,
   isAttribute,
   keySourcesOf,
   sourcesOf,
+  testedColumnsOf,
+  withInnerRules,
 } from './key-fields.js';
 import type { Column, KeyColumn, Mutation, Rule, Table } from './model.js';
 import { baseOfTable, isGraphqlName, type LaterNames, upperFirst } from './names.js';
 import type { RuleBuilder } from './rules.js';
+import { checkShortForm, checkWayIn } from './write-safety.js';
 
 type UnnamedMutation = Omit<Mutation, 'names'>;
 
@@ -38,16 +41,17 @@ export function buildMutations(
     throw errorAt([kind], `Table ${quote(tableName)} is not served. ${suggest(tableName, [...built.keys()])}`);
   });
 
-  const writable = [...built.values()].flatMap((owner) => {
-    const { config: given, path } = owner.plan;
-    return given.write ? { owner, rules: rules.build(given.write, owner, [...path, 'write']) } : [];
-  });
+  const writable = [...built.values()].map((owner) => ({ owner, writes: writesOf(owner, rules) }));
   const tables = [...built.values()].map(({ table }) => table);
-  const everyRule = [...tables, ...tables.flatMap(({ guards }) => guards), ...named, ...writable].flatMap(
-    (owner) => owner.rules,
-  );
-  const ruleColumns = new Set(columnsNamedBy(everyRule));
-  const generated = writable.flatMap(({ owner, rules }) => generatedMutations(owner, rules, ruleColumns));
+  const owners = [
+    ...tables,
+    ...tables.flatMap(({ guards }) => guards),
+    ...named,
+    ...writable.flatMap(({ writes }) => writes),
+  ];
+  const everyRule = withInnerRules(owners.flatMap((owner) => owner.rules));
+  const vias = everyRule.flatMap(({ via }) => via ?? []);
+  const generated = writable.flatMap(({ owner, writes }) => generatedMutations(owner, writes, everyRule));
 
   const taken = named.find(({ name }) => generated.some((other) => other.name === name));
   if (taken)
@@ -58,6 +62,7 @@ export function buildMutations(
     checkTable(mutation, (built.get(mutation.table.name) as BuiltTable).plan.description);
     checkColumns(mutation);
     checkRules(mutation);
+    checkWayIn(mutation, vias);
   }
   return nameMutations(names, mutations);
 }
@@ -104,16 +109,40 @@ function namedMutation(
   };
 }
 
-/** The generated update leaves out `ruleColumns`, because changing one of them could hand the row to another caller. */
+type Write = Pick<Mutation, 'kind' | 'rules' | 'errorAt'>;
+
+/** The kinds of write that a table's `write` names, each with its rules. */
+function writesOf(owner: BuiltTable, builder: RuleBuilder): Write[] {
+  const { config, errorAt } = owner.plan;
+  const { write } = config;
+  const writes = WRITE_KINDS.flatMap((kind): Write[] => {
+    const path = [...owner.plan.path, 'write', ...(write?.isShort ? [] : [kind])];
+    const given = write?.[kind];
+    return given
+      ? [{ kind, rules: builder.build(given, owner, path), errorAt: (_, problem) => errorAt(path, problem) }]
+      : [];
+  });
+  if (write?.isShort) checkShortForm(owner, write, writes[0]?.rules ?? []);
+  return writes;
+}
+
+/**
+ * Callers cannot choose a column that a `match` tests, because its value can give access. Nor can they update any column
+ * that a rule names, because that could hand the row to another caller.
+ */
 function generatedMutations(
   owner: BuiltTable,
-  rules: readonly Rule[],
-  ruleColumns: ReadonlySet<Column>,
+  writes: readonly Write[],
+  everyRule: readonly Rule[],
 ): UnnamedMutation[] {
+  if (writes.length === 0) return [];
   const { table, plan } = owner;
+  const matched = everyRule.flatMap(({ match }) => match.map(({ column }) => column));
+  const joined = everyRule.flatMap(({ via }) => (via ? [...via.relation.ours, ...via.relation.theirs] : []));
+  const ruleColumns = new Set([...everyRule.flatMap(testedColumnsOf), ...joined]);
   const guarded = table.guards.flatMap(({ columns }) => columns);
   const isUnrestricted = (column: Column): boolean =>
-    !plan.config.columns?.get(column.name)?.readOnly && !guarded.includes(column);
+    !plan.config.columns?.get(column.name)?.readOnly && !guarded.includes(column) && !matched.includes(column);
   const writable = table.columns.filter(
     (column) => column.field && isAttribute(table, column) && isUnrestricted(column),
   );
@@ -136,23 +165,43 @@ function generatedMutations(
     column.type === 'INTEGER' && column.as !== 'DateTime' && !column.reversed && derivedFrom(column).length === 0;
 
   const inputs = { create: writable, update: updatable, delete: [] };
-  return WRITE_KINDS.filter((kind) => kind !== 'update' || updatable.length > 0).map((kind) => ({
-    name: kind + upperFirst(baseOfTable(table)),
-    kind,
-    table,
-    description: undefined,
-    rules,
-    key: keyOf(table, kind),
-    input: inputs[kind],
-    required: [],
-    increments: kind === 'update' ? updatable.filter(isCounter) : [],
-    takesIf: kind !== 'create',
-    upsert: false,
-    many: false,
-    atomic: false,
-    given: { set: new Map(), increment: new Map() },
-    errorAt: (_, problem) => plan.errorAt([...plan.path, 'write'], problem),
-  }));
+  for (const { kind, rules, errorAt } of writes) {
+    if (kind === 'update' && updatable.length === 0 && !plan.config.write?.isShort)
+      throw errorAt([], 'No column is left that a caller may update. List an update under "mutations" instead.');
+    if (kind !== 'create') continue;
+    // A rule's own claim, or its single constant, fills a column in. So the caller does not choose that column.
+    const isChosen = (column: Column, { claim, match }: Rule): boolean =>
+      claim?.column !== column && match.find((one) => one.column === column)?.values.length !== 1;
+    for (const rule of rules) {
+      const needed = [...keyOf(table, kind), ...rule.match.map(({ column }) => column)];
+      const chosen = needed.find((column) => matched.includes(column) && isChosen(column, rule));
+      if (!chosen) continue;
+      const problem = `A "match" tests ${quote(chosen.name)}, so "write" does not let callers choose it.`;
+      throw errorAt(
+        [],
+        `${problem} List a create under "mutations" instead, which gives it by "set" or from the caller.`,
+      );
+    }
+  }
+  return writes
+    .filter(({ kind }) => kind !== 'update' || updatable.length > 0)
+    .map(({ kind, rules, errorAt }) => ({
+      name: kind + upperFirst(baseOfTable(table)),
+      kind,
+      table,
+      description: undefined,
+      rules,
+      key: keyOf(table, kind),
+      input: inputs[kind],
+      required: [],
+      increments: kind === 'update' ? updatable.filter(isCounter) : [],
+      takesIf: kind !== 'create',
+      upsert: false,
+      many: false,
+      atomic: false,
+      given: { set: new Map(), increment: new Map() },
+      errorAt,
+    }));
 }
 
 function nameMutations(names: LaterNames, mutations: readonly UnnamedMutation[]): Mutation[] {
@@ -255,7 +304,14 @@ function checkColumns(mutation: UnnamedMutation): void {
 
 function checkRules({ kind, table, rules, upsert, errorAt }: UnnamedMutation): void {
   const isOutsideKey = (column: Column): boolean => !table.inKey.has(column);
-  for (const { claim, via } of rules) {
+  for (const rule of rules) {
+    const { role, claim, match, via } = rule;
+    if (match.length > 0 && (role ?? claim ?? via) === undefined) {
+      throw errorAt(
+        ['access'],
+        'With "match" alone, anyone could write such rows. Add a "role", "claim" or "via" to it.',
+      );
+    }
     if (via && !via.where) {
       throw errorAt(
         ['access'],
@@ -267,8 +323,9 @@ function checkRules({ kind, table, rules, upsert, errorAt }: UnnamedMutation): v
       const problem = `For ${kind === 'update' ? 'an' : 'a'} ${kind}, the relation of "via" must start from key columns, but ${quote(attribute.name)} could change before the write.`;
       throw errorAt(['access'], `${problem} Test a claim against a column of this row instead.`);
     }
-    if (upsert && claim && isOutsideKey(claim.column)) {
-      const problem = `A row that does not exist yet has no ${quote(claim.column.name)} for the rule to test.`;
+    const tested = upsert && testedColumnsOf(rule).find(isOutsideKey);
+    if (tested) {
+      const problem = `A row that does not exist yet has no ${quote(tested.name)} for the rule to test.`;
       throw errorAt(['upsert'], `${problem} Remove "upsert", or put the rule on a key column.`);
     }
   }

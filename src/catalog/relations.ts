@@ -1,7 +1,8 @@
 import type { ConfigPath } from '../config/error.js';
+import { claimNamedBy } from '../config/rule-schema.js';
 import type { RelationConfig } from '../config/table-schema.js';
 import { quote, suggest } from '../config/wording.js';
-import type { BuiltTable } from './build-table.js';
+import { type BuiltTable, buildSource } from './build-table.js';
 import { findServed } from './columns.js';
 import { leadingSteps } from './key-fields.js';
 import type { Column, KeyColumn, Keyed, Relation } from './model.js';
@@ -17,12 +18,17 @@ export function buildRelation(field: string, config: RelationConfig, from: Built
     throw errorAt([...path, 'index'], `${problem} ${suggest(config.index, indexNames)}`);
   }
   const sourceName = config.index ?? table.name;
-  const source = table.sources.find(({ name }) => name === sourceName);
+  const keyNames = to.plan.description.indexes.find(({ name }) => name === sourceName)?.key ?? [];
+  // No caller gets a connection from a hidden relation, so it can also go through a source that is not served.
+  const isUsable = config.hidden && keyNames.every((name) => table.columnsByName.has(name));
+  const source =
+    table.sources.find(({ name }) => name === sourceName) ??
+    (isUsable ? buildSource(to.plan, table, sourceName, field) : undefined);
   const unserved = (): Error =>
     errorAt(
       [...path, config.index === undefined ? 'table' : 'index'],
       `${quote(sourceName)} cannot be read as a connection, because ${to.plan.unserved.get(sourceName)}. ` +
-        'Change that, or go through an "index" that is served.',
+        'Change that, go through an "index" that is served, or add "hidden: true" if only rules use the relation.',
     );
   if (config.index !== undefined && !source) throw unserved();
 
@@ -42,7 +48,7 @@ function matchKey(
   from: BuiltTable,
   to: BuiltTable,
   path: ConfigPath,
-): { theirs: readonly KeyColumn[]; ours: Column[] } {
+): Pick<Relation, 'theirs' | 'from' | 'ours'> {
   const { errorAt } = from.plan;
   const names = [...on.keys()];
   const keyNames = target.keyFields.map(({ name }) => name);
@@ -67,13 +73,16 @@ function matchKey(
   }
   const theirs =
     names.length === keyNames.length ? target.keyFields : target.keyFields.filter(({ name }) => on.has(name));
-  const ours = theirs.map(({ name, type }) => {
+  const paired = theirs.map(({ name, type }) => {
+    const claim = claimNamedBy(on.get(name) as string);
+    if (claim && type === 'BINARY') throw errorAt([...path, name], 'Their column is binary, so no claim can equal it.');
+    if (claim) return { claim };
     const column = findServed(from.plan, from.table.columns, on.get(name) as string, [...path, name]);
     if (column.type === type) return column;
     const types = `Their column is ${type.toLowerCase()}, but our ${quote(column.name)} is ${column.type.toLowerCase()}.`;
     throw errorAt([...path, name], `${types} Pair columns of the same type.`);
   });
-  return { theirs, ours };
+  return { theirs, from: paired, ours: paired.filter((one): one is Column => !('claim' in one)) };
 }
 
 /** Whether the leading fields of `key` are the named ones, in any order. */
@@ -81,3 +90,6 @@ export function beginsWith(key: readonly KeyColumn[], names: readonly string[]):
   const leading = leadingSteps(key, ({ name }) => names.includes(name)).flatMap(({ sources }) => sources);
   return names.every((name) => leading.some((column) => column.name === name));
 }
+
+/** Whether the relation joins on a value that callers must not learn from it. */
+export const isJoinHidden = ({ ours }: Relation): boolean => ours.some(({ hidden }) => hidden);

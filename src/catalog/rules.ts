@@ -1,9 +1,10 @@
-import type { ConfigPath } from '../config/error.js';
-import type { RuleConfig } from '../config/table-schema.js';
+import type { ConfigPath, ErrorAt } from '../config/error.js';
+import { isForAnyone, printRules, type RuleConfig } from '../config/rule-schema.js';
 import { quote, suggest } from '../config/wording.js';
-import { type BuiltTable, claimColumnOf, PUBLIC, pathOfRule } from './build-table.js';
-import { columnsShowing } from './columns.js';
-import type { Column, Rule, Table, Via } from './model.js';
+import { type BuiltTable, claimColumnOf, matchOf, PUBLIC, pathOfRule } from './build-table.js';
+import { columnsShowing, hasOwnRules } from './columns.js';
+import { testedColumnsOf } from './key-fields.js';
+import type { Column, Relation, Rule, Table, Via } from './model.js';
 
 const MAX_VIA_CHAIN = 3;
 /** Turns the config's rules into the catalog's, once every table has its relations. */
@@ -13,8 +14,9 @@ export class RuleBuilder {
   addRules(owner: BuiltTable): void {
     const { plan, table } = owner;
     table.rules.push(...this.rulesOfTable(owner, []));
-    for (const [name, { access }] of plan.config.columns ?? []) {
-      if (!access) continue;
+    for (const [name, column] of plan.config.columns ?? []) {
+      const { access = [] } = column;
+      if (!hasOwnRules(column)) continue;
       const columns = columnsShowing(table.columnsByName.get(name) as Column, table.columns);
       table.guards.push({ columns, rules: this.build(access, owner, [...plan.path, 'columns', name, 'access']) });
     }
@@ -27,8 +29,9 @@ export class RuleBuilder {
       const { signedIn = false, role, claim: name } = config;
       const claim =
         name === undefined ? name : { name, column: claimColumnOf(config, owner.plan, owner.table.columns, at) };
+      const match = matchOf(config, owner.plan, owner.table.columns, at);
       const via = config.via === undefined ? undefined : this.buildVia(config, owner, at, chain);
-      return via === null ? [] : { signedIn, role, claim, via };
+      return via === null ? [] : { signedIn, role, claim, match, via };
     });
   }
 
@@ -39,13 +42,13 @@ export class RuleBuilder {
   /** Null if the relation was left out because its table does not exist yet. The rule then lets nobody in. */
   private buildVia(
     config: RuleConfig,
-    { plan, table }: BuiltTable,
+    { plan, table, relations }: BuiltTable,
     at: ConfigPath,
     chain: readonly string[],
   ): Via | null {
     const error = (problem: string): Error => plan.errorAt([...at, 'via'], problem);
     const name = config.via as string;
-    const relation = table.relations.find(({ field }) => field === name);
+    const relation = relations.find(({ field }) => field === name);
     if (!relation) {
       if (plan.config.relations?.has(name)) return null;
       const advice = `${suggest(name, [...(plan.config.relations?.keys() ?? [])])} Otherwise add it under "relations".`;
@@ -61,19 +64,42 @@ export class RuleBuilder {
       );
     }
     const target = this.built.get(relation.table.name) as BuiltTable;
+    checkWhere(config, target, relation, (path, problem) => plan.errorAt([...at, ...path], problem));
     const where = config.where && this.build(config.where, target, [...at, 'where'], steps);
     const missing = unknownKeyFields(target.table, relation.theirs, where ?? this.rulesOfTable(target, steps));
-    if (missing.length === 0) return { relation, where };
+    // An index finds the keys that the relation does not give.
+    if (missing.length === 0 || (relation.kind === 'many' && relation.source.kind !== 'table'))
+      return { relation, where };
     throw error(
       `This rule must find its row of ${quote(target.table.name)} by a whole key, but nothing gives ${missing.join(' or ')}. ` +
-        'Add it to the relation\'s "on", or make it the column of a claim in "where" or in that table\'s "access".',
+        'Add it to the relation\'s "on", make it the column of a claim in "where" or in that table\'s "access", or give the relation an "index".',
     );
   }
 }
 
-/** The key fields that the relation does not give. Empty if the claim of some rule gives the only missing field. */
+/** Stops a `via` that would let in other callers than it seems to. */
+function checkWhere({ where }: RuleConfig, { plan, table }: BuiltTable, relation: Relation, errorAt: ErrorAt): void {
+  const withRole = where?.find(({ role }) => role !== undefined);
+  if (withRole && table.columns.some(({ name }) => name.toLowerCase() === 'role')) {
+    throw errorAt(
+      [...pathOfRule(['where'], withRole), 'role'],
+      `"role" tests the caller's token, and not the column of ${quote(table.name)}. For the column, write ` +
+        `match: { role: ${withRole.role} }. For the token, move "role" out of "where", next to "via".`,
+    );
+  }
+  const rules = plan.config.access ?? PUBLIC;
+  if (where || relation.kind === 'one' || !rules.some((rule) => rule.signedIn || isForAnyone(rule))) return;
+  const personal = rules.filter(({ claim }) => claim !== undefined);
+  throw errorAt(
+    ['via'],
+    `Callers may read other people's rows of ${quote(table.name)}, so any such row would let them in. ` +
+      `Say which row is their own: where: ${personal.length > 0 ? printRules(personal) : '{ claim: sub, column: COLUMN }'}.`,
+  );
+}
+
+/** The key fields that the relation does not give. Empty if the claim and the constants of some rule give them all. */
 function unknownKeyFields({ keyFields }: Table, given: readonly Column[], rules: readonly Rule[]): string[] {
   const missing = keyFields.filter((column) => !given.includes(column));
-  const isCompleted = missing.length === 1 && rules.some(({ claim }) => claim?.column === missing[0]);
+  const isCompleted = rules.some((rule) => missing.every((column) => testedColumnsOf(rule).includes(column)));
   return isCompleted ? [] : missing.map(({ name }) => quote(name));
 }

@@ -4,6 +4,7 @@ import type { FieldType } from '../protocol/messages.js';
 import { epochUnitOf, type FieldSchema } from '../protocol/search.js';
 import type { ValueType } from '../protocol/values.js';
 import type { BuiltTable } from './build-table.js';
+import { namesKind } from './key-fields.js';
 import type { Column, IndexedColumn, SearchIndex, Table } from './model.js';
 import { aggregateNamesOf, baseOfChosen, camelCase, type LaterNames, upperFirst } from './names.js';
 
@@ -35,9 +36,17 @@ export function buildSearchIndexes(
     const chosen = plan.config.indexes?.get(name)?.name;
     const base = chosen === undefined ? (camelCase(name) ?? 'search') : baseOfChosen(chosen);
     const chosenAt = chosen === undefined ? undefined : [...plan.path, 'indexes', name, 'name'];
-    return table.isRoot
-      ? [{ name, base, chosenAt, table, building, ...indexedColumns(description, table, notice) }]
-      : [];
+    if (!table.isRoot) return [];
+    const indexed = indexedColumns(description, table, notice);
+    const untested = table.key.find(
+      (column) => namesKind(column) && indexed.columns.get(column)?.exact?.name !== column.name,
+    );
+    if (!untested) return [{ name, base, chosenAt, table, building, ...indexed }];
+    throw plan.errorAt(
+      [...plan.path, 'columns', untested.name, 'derive'],
+      `Search index ${quote(name)} would also count the rows that do not fit this template. ` +
+        `Add ${quote(untested.name)} to the index as a KEYWORD field, or stop serving the index.`,
+    );
   });
   const given = names.give(indexes, {
     kind: 'field and types of search index',

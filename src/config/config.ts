@@ -4,16 +4,9 @@ import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { ConfigError, type ConfigPath, type ErrorAt, problemAt } from './error.js';
 import { isMapping, named, orEmpty, parseOrThrow, section } from './parts.js';
+import { claimNamedBy, isForAnyone, type RuleConfig, type RulesInput, WRITE_KINDS } from './rule-schema.js';
 import { DEFAULT_UNITS_PER_MINUTE, type Settings, settingsSchema } from './settings.js';
-import {
-  isPublic,
-  type MutationConfig,
-  mutationSchema,
-  type RuleConfig,
-  type RulesInput,
-  type TableConfig,
-  tableSchema,
-} from './table-schema.js';
+import { type MutationConfig, mutationSchema, type TableConfig, tableSchema } from './table-schema.js';
 import { readYaml } from './yaml.js';
 
 /** The shape of tablestore-graphql.yaml. docs/config.md describes every key. */
@@ -139,8 +132,12 @@ export const knowsCallers = ({ settings: { auth } }: Config): boolean => auth !=
 function checkAccessIsStated(config: Config): void {
   const { tables, errorAt } = config;
   if (!knowsCallers(config)) {
-    const [path] = listRules(config).find(([, rules]) => !(rules ?? []).every(isPublic)) ?? [];
+    const [path] = listRules(config).find(([, rules]) => !(rules ?? []).every(isForAnyone)) ?? [];
     if (path) throw errorAt(path, 'This rule needs tokens to check. Add "auth.jwt", or remove the rule.');
+    for (const [name, { relations }] of tables ?? []) {
+      const [field] = [...(relations ?? [])].find(([, { on }]) => [...on.values()].some(claimNamedBy)) ?? [];
+      if (field) throw errorAt(['tables', name, 'relations', field, 'on'], '$claims needs tokens. Add "auth.jwt".');
+    }
     return;
   }
   const [auth, authPath] =
@@ -159,7 +156,7 @@ type RulesAtPath = [ConfigPath, readonly RuleConfig[] | undefined];
 function listRules({ tables = new Map(), mutations }: Config): RulesAtPath[] {
   const ofTables = [...tables].flatMap(([name, { access, write, columns = new Map() }]): RulesAtPath[] => [
     [['tables', name, 'access'], access],
-    [['tables', name, 'write'], write],
+    ...WRITE_KINDS.map((kind): RulesAtPath => [['tables', name, 'write'], write?.[kind]]),
     ...[...columns].map(([column, { access }]): RulesAtPath => [['tables', name, 'columns', column, 'access'], access]),
   ]);
   return [

@@ -1,57 +1,9 @@
 // A key's doc comment is shown to library users, and its description goes into the JSON Schema.
+
 import { z } from 'zod';
 import type { ValueType } from '../protocol/values.js';
 import { isMapping, listOf, named, oneOf, orEmpty, section, text } from './parts.js';
-
-/** One access rule. All of its conditions must hold. The rule `public` has no conditions. */
-export interface RuleConfig {
-  readonly signedIn?: true;
-  readonly role?: string;
-  readonly claim?: string;
-  readonly column?: string;
-  readonly via?: string;
-  readonly where?: readonly RuleConfig[];
-  /** The rule's index in its list, for error messages. Undefined if it was not written in a list. */
-  readonly listedAt?: number;
-}
-
-type RuleInput =
-  'public' | 'signedIn' | { role?: string; claim?: string; column?: string; via?: string; where?: RulesInput };
-
-/** A rule, or a list of rules of which any one is enough. */
-export type RulesInput = RuleInput | readonly RuleInput[];
-
-const ruleWord = oneOf(['public', 'signedIn']).transform(
-  (given): RuleConfig => (given === 'public' ? {} : { signedIn: true }),
-);
-
-const ruleMapping = section({
-  role: text.optional().describe('A role that the caller must have.'),
-  claim: text.optional().describe("The token's claim that the column must equal, such as sub or org.id."),
-  column: text.optional().describe('A served string or integer column. Default: the first of the key.'),
-  via: text.optional().describe('A relation of this table. It must lead to a row that the caller may read.'),
-  // The JSON Schema cannot refer to itself from within a map, so it allows any value for this key.
-  where: (z.unknown() as z.ZodType<unknown, RulesInput>)
-    .pipe(z.lazy((): z.ZodType<readonly RuleConfig[]> => rulesSchema))
-    .optional()
-    .describe("With via: rules to test on the related row, in place of its table's."),
-}).superRefine(({ role, claim, column, via, where }, context) => {
-  const refuse = (path: string[], message: string): void => context.addIssue({ code: 'custom', path, message });
-  if (column !== undefined && claim === undefined) refuse(['claim'], 'This key is required with "column". Add it.');
-  else if (where !== undefined && via === undefined)
-    refuse(['where'], 'This key needs "via". Add "via", or remove "where".');
-  else if ((role ?? claim ?? via) === undefined) {
-    refuse([], 'This rule is empty. Give it a "role", "claim" or "via", or write public or signedIn.');
-  }
-});
-
-// Rules can hold rules, and zod cannot infer a recursive type, so their types are written out.
-const rulesSchema: z.ZodType<readonly RuleConfig[], RulesInput> = z
-  .union([ruleWord, ruleMapping, z.array(z.union([ruleWord, ruleMapping])).min(1)])
-  .transform((given) => (Array.isArray(given) ? given.map((rule, listedAt) => ({ ...rule, listedAt })) : [given]));
-
-export const isPublic = ({ signedIn, role, claim, via }: RuleConfig): boolean =>
-  (signedIn ?? role ?? claim ?? via) === undefined;
+import { rulesSchema, WRITE_KINDS, writeSchema } from './rule-schema.js';
 
 /** The GraphQL type that shows a column: DateTime for an INTEGER or a DOUBLE, Int for an INTEGER, JSON for a STRING. */
 export type Presentation = 'DateTime' | 'Int' | 'JSON';
@@ -124,8 +76,9 @@ const relation = section({
   on: named(text)
     .refine((pairs) => pairs.size > 0, 'Must not be empty. Write { their_key_column: our_column }.')
     .describe(
-      'Pairs of their key column: our column. The whole key gives one row, and its first columns give a connection.',
+      'Pairs of their key column: our column or $claims.NAME. The whole key gives one row, and its first columns give a connection.',
     ),
+  hidden: z.boolean().optional().describe('Keeps the relation out of the schema. Rules can still follow it.'),
 });
 
 export type RelationConfig = z.output<typeof relation>;
@@ -162,14 +115,15 @@ export const tableSchema = section({
   relations: orEmpty(named(relation)).optional().describe('Fields that lead to rows of a served table.'),
   access: rulesSchema.optional().describe('Who may read the table: a rule, or a list of which any one is enough.'),
   /** Who may create, update and delete the table's rows. Default: nobody. */
-  write: rulesSchema.optional().describe('Who may create, update and delete its rows. Default: nobody.'),
+  write: writeSchema
+    .optional()
+    .describe(
+      'Who may write its rows: rules for each of create, update and delete, or for all three. Default: nobody.',
+    ),
 });
 
 /** What the config says about one table. No defaults are filled in. */
 export type TableConfig = Readonly<z.output<typeof tableSchema>>;
-
-export const WRITE_KINDS = ['create', 'update', 'delete'] as const;
-export type WriteKind = (typeof WRITE_KINDS)[number];
 
 const KEYS_OF_KIND = {
   create: ['input', 'required', 'check', 'set'],

@@ -127,14 +127,20 @@ describe('the orders of the docs', () => {
 
 describe('the rooms of the docs', () => {
   const wide = (config) => ({ ...config, wide: true });
-  const TABLES = { members: wide(CHAT.members), messages: wide(CHAT.messages) };
+  // Here a claim of `members` completes the key. The docs give the claim in the relation instead.
+  const relations = { membership: { table: 'members', on: { room_id: 'room_id' } } };
+  const TABLES = { members: { ...wide(CHAT.members), root: false }, messages: { ...wide(CHAT.messages), relations } };
   const key = { room_id: 'STRING', message_id: 'INTEGER' };
   const chat = serveWithTokens(
     [
       table('members', { room_id: 'STRING', user_id: 'STRING' }, [
-        ['r1', 'ann'],
+        ['r1', 'ann', { role: 'moderator' }],
         ['r2', 'ann'],
         ['r2', 'bob'],
+      ]),
+      table('reports', { room_id: 'STRING', report_id: 'INTEGER' }, [
+        ['r1', 1n],
+        ['r2', 1n],
       ]),
       table(
         'messages',
@@ -146,6 +152,21 @@ describe('the rooms of the docs', () => {
   );
   const page = (rooms) => `messages(key: { roomId: { in: ${JSON.stringify(rooms)} } }) { nodes { roomId } }`;
   const operationsOf = ({ reads }) => reads.map((read) => read.split(':')[0]);
+
+  it('gives members their messages and moderators their reports, as the docs write it', async () => {
+    const { outcome } = await chat.open(
+      Object.fromEntries(Object.entries(CHAT).map(([name, one]) => [name, wide(one)])),
+    );
+    const roomsIn = (claims, field) => outcome(claims, `{ ${page(['r1', 'r2']).replace('messages', field)} }`);
+    expect(await roomsIn(BOB, 'messages')).toEqual(['r2', 'r2', 'r2']);
+    expect([await roomsIn(ANN, 'reports'), await roomsIn(BOB, 'reports')]).toEqual([['r1'], []]);
+    expect(await roomsIn({ sub: ['ann', 'bob'] }, 'messages')).toBe('FORBIDDEN');
+    expect(await outcome(BOB, '{ membersByKey(roomId: "r2") { userId } }')).toEqual({ userId: 'bob' });
+    expect(await outcome({ sub: ['ann', 'bob'] }, '{ membersByKey(roomId: "r2") { userId } }')).toBe('BAD_USER_INPUT');
+    expect(await outcome(BOB, '{ messagesByKey(roomId: "r2", messageId: 1) { membership { role } } }')).toBe(
+      'GRAPHQL_VALIDATION_FAILED',
+    );
+  });
 
   it('costs exactly one more round trip for a page under "via" than under a claim', async () => {
     const underClaim = await chat.open({ messages: wide({ access: { claim: 'rooms' } }) });
@@ -226,7 +247,11 @@ describe('a rule on the source of a derived key', () => {
   });
 
   it('forbids naming a hashed column that has a rule, but not every index of its table', async () => {
-    const config = { h: { derive: '{md5(user, 1)}' }, user: { type: 'string', access: OWN }, tag: 'string' };
+    const config = {
+      h: { derive: '{md5(user, 1)}', access: 'public' },
+      user: { type: 'string', access: OWN },
+      tag: 'string',
+    };
     const { outcome } = await accounts.open({ accounts: { columns: config, access: 'signedIn' } });
     expect(await outcome({ sub: 'd' }, '{ byTag { nodes { n user } } }')).toEqual(['1 d', '2 ']);
     expect(await outcome({ sub: 'd' }, '{ accounts(key: { user: { eq: "p" } }) { nodes { n } } }')).toBe('FORBIDDEN');

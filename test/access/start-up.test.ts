@@ -85,7 +85,7 @@ describe('a wrong rule stops start-up with its line and the fix', () => {
     '  relations: { shop: { table: a, on: { k: user } } }',
   ];
   it.each([
-    ['{}', 'This rule is empty. Give it a "role", "claim" or "via", or write public or signedIn.'],
+    ['{}', 'This rule is empty. Give it a "role", "claim", "match" or "via", or write public or signedIn.'],
     ['{ column: user }', 'This key is required with "column". Add it.'],
     ['{ role: admin, where: public }', 'This key needs "via". Add "via", or remove "where".'],
     ['{ rol: admin }', 'Did you mean "role"?'],
@@ -125,13 +125,13 @@ describe('a wrong rule stops start-up with its line and the fix', () => {
   it('a "via" with no whole key', () =>
     expectError(
       [
-        'orders: { wide: true, access: signedIn }',
+        'orders: { wide: true, access: { role: staff } }',
         'a:',
         '  wide: true',
         '  relations: { all: { table: orders, on: { pk: k } } }',
         '  access: { via: all } #!',
       ],
-      `nothing gives "n". Add it to the relation's "on", or make it the column of a claim`,
+      `nothing gives "n". Add it to the relation's "on", make it the column of a claim`,
     ));
 
   it('a relation that pairs a derived column', () =>

@@ -55,7 +55,9 @@ const TABLES = {
     columns: { mail: 'string', mail_md5: { derive: '{md5(mail, 1)}' }, tenant: 'string', device: 'string' },
     relations: { place: { table: 'joined', on: { tenant: 'tenant', device: 'device' } } },
   }),
-  salted: open({ columns: { salt: { derive: '{md5(secret, 2)}' }, secret: { type: 'string', hidden: true } } }),
+  salted: open({
+    columns: { salt: { derive: '{md5(secret, 2)}', access: 'public' }, secret: { type: 'string', hidden: true } },
+  }),
 };
 
 describe('a derived key', () => {
@@ -144,10 +146,8 @@ describe('a derived key', () => {
     expect(await outcome('{ byMail(key: { mail: { eq: "p" } }) { totalCount } }')).toEqual({ totalCount: 1 });
   });
 
-  it('gives null with COLUMN_TYPE_MISMATCH where a key does not fit the template', async () => {
-    const answer = await gateway.ask(undefined, '{ joined(last: 1) { nodes { pk tenant } } }');
-    expect(answer.data.joined.nodes).toEqual([{ pk: 'loose', tenant: null }]);
-    expect(errorsOf(answer).map(([, code]) => code)).toEqual(['COLUMN_TYPE_MISMATCH']);
+  it("leaves out a row whose key lacks the template's separator", async () => {
+    expect(await outcome('{ joined(last: 1) { nodes { pk tenant } } }')).toEqual(['ab#d1 ab']);
   });
 
   it('multiplies out no more than 100 values of "in", even if a bound leaves few of them', async () => {

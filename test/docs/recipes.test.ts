@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { exportJWK, generateKeyPair } from 'jose';
 import TableStore from 'tablestore';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { AUTO_INCREMENT } from '../../src/client/index.js';
 import { configFile } from '../catalog/instance.js';
 import { startMock } from '../server/harness.js';
 import { bearer, codesOf } from '../server/shop.js';
@@ -58,20 +59,29 @@ function recipe(heading) {
     const ask = await open();
     expect(await ask(claims, document)).toEqual(shown);
     expect(await ask(claims, document)).toEqual(shown);
-    expect(await ask(undefined, document)).toBe('UNAUTHENTICATED');
+    if (claims) expect(await ask(undefined, document)).toMatch(/^(UNAUTHENTICATED,?)+$|^FORBIDDEN$/);
   });
-  return { open, named: (name) => examples.find(({ title }) => title.match(/^query (\w+)/)?.[1] === name).document };
+  return {
+    open,
+    client: () => instance.client,
+    named: (name) => examples.find(({ title }) => title.match(/^query (\w+)/)?.[1] === name).document,
+  };
 }
 
 const [ann, bob, cy] = ['ann', 'bob', 'cy'].map((sub) => ({ sub }));
 const NONE = { nodes: [] };
 
 it('has a test for each recipe', () => {
-  expect(sections.map((text) => text.split('\n')[0])).toEqual(['Chat timelines', 'Orders', 'Device history']);
+  expect(sections.map((text) => text.split('\n')[0])).toEqual([
+    'Chat timelines',
+    'Orders',
+    'Device history',
+    'Organisations and projects',
+  ]);
 });
 
 describe('Chat timelines', () => {
-  const { open, named } = recipe('Chat timelines');
+  const { open, named, client } = recipe('Chat timelines');
 
   it('scrolls up, and catches up', async () => {
     const ask = await open();
@@ -115,6 +125,28 @@ describe('Chat timelines', () => {
     const byIds = (claims) => ask(claims, 'query ($ids: [ID!]!) { nodes(ids: $ids) { id } }', { ids });
     expect(await byIds(bob)).toEqual({ nodes: [{ id: ids[0] }, null, null] });
     expect(await byIds(cy)).toEqual({ nodes: [null, null, null] });
+  });
+
+  it('opens a one-to-one chat to both friends once it is accepted, and to nobody else', async () => {
+    const ask = await open();
+    const textsOf = async (claims, id) =>
+      (await ask(claims, `{ messages(key: { timelineId: { eq: "${id}" } }) { nodes { text } } }`)).messages.nodes;
+    expect(await Promise.all([ann, cy, bob].map((one) => textsOf(one, 't-9f2c')))).toEqual([
+      [{ text: 'Lunch?' }],
+      [{ text: 'Lunch?' }],
+      [],
+    ]);
+    const [dee, eve] = [{ sub: 'dee' }, { sub: 'eve' }];
+    const { invite } = await ask(dee, 'mutation { invite(input: { friendId: "eve" }) { node { timelineId } } }');
+    const { timelineId } = invite.node;
+    await client().putRow('im_timeline_store_table', {
+      key: { timeline_id: timelineId, sequence_id: AUTO_INCREMENT },
+      columns: { text: 'Hi' },
+    });
+    const accept = 'mutation { accept(key: { userId: "dee", friendId: "eve" }) { id } }';
+    expect([await textsOf(dee, timelineId), await ask(dee, accept)]).toEqual([[], 'FORBIDDEN']);
+    await ask(eve, accept);
+    for (const friend of [dee, eve]) expect(await textsOf(friend, timelineId)).toEqual([{ text: 'Hi' }]);
   });
 
   it("does not lead through a fellow member to that member's other groups", async () => {
@@ -183,5 +215,59 @@ describe('Device history', () => {
     const ask = await open();
     const document = '{ readings(range: { from: { pk: "a" }, until: { pk: "z" } }) { totalCount } }';
     expect(await ask(operator('acme'), document)).toEqual({ readings: { totalCount: 5 } });
+  });
+});
+
+describe('Organisations and projects', () => {
+  const { open, named } = recipe('Organisations and projects');
+  // A role in the token says nothing about an organisation.
+  const outsider = { sub: 'eve', roles: ['owner', 'admin'] };
+  const add = (user, role) =>
+    `mutation { addMember(input: { orgId: "acme", userId: "${user}", role: "${role}" }) { node { role } } }`;
+  const remove = (user) => `mutation { deleteMembers(key: { orgId: "acme", userId: "${user}" }) { __typename } }`;
+
+  it('keeps private projects, their issues and the members from outsiders', async () => {
+    const ask = await open();
+    expect(await ask(outsider, named('Projects'))).toEqual({ projects: NONE });
+    const document = `{
+      issues(key: { orgId: { eq: "acme" }, projectId: { in: ["docs", "launch"] } }) { nodes { title } }
+    }`;
+    for (const claims of [outsider, undefined])
+      expect(await ask(claims, document)).toEqual({ issues: { nodes: [{ title: 'Plan the docs' }] } });
+    const members = '{ members(key: { orgId: { eq: "acme" } }) { totalCount } }';
+    expect([await ask(outsider, members), await ask(cy, members)]).toEqual([
+      { members: { totalCount: 0 } },
+      { members: { totalCount: 3 } },
+    ]);
+    expect(await ask(outsider, '{ publicProjects(key: { visibility: { eq: "private" } }) { totalCount } }')).toBe(
+      'FORBIDDEN',
+    );
+  });
+
+  it('lets admins manage members, but not owners', async () => {
+    const ask = await open();
+    for (const claims of [outsider, cy]) expect(await ask(claims, add('eve', 'admin'))).toBe('FORBIDDEN');
+    expect(await ask(bob, add('dee', 'owner'))).toBe('BAD_USER_INPUT');
+    expect(await ask(bob, add('dee', 'member'))).toEqual({ addMember: { node: { role: 'member' } } });
+    expect(await ask({ sub: 'dee' }, remove('cy'))).toBe('FORBIDDEN');
+    for (const claims of [ann, bob]) expect(await ask(claims, remove('ann'))).toBe('NOT_FOUND');
+    expect(await ask({ sub: 'dee' }, remove('dee'))).toHaveProperty('deleteMembers');
+  });
+
+  it('lets admins create and publish a project, and members open issues', async () => {
+    const ask = await open();
+    const create = 'mutation { createProject(input: { orgId: "acme" }) { node { projectId } } }';
+    expect(await ask(cy, create)).toBe('FORBIDDEN');
+    const key = `orgId: "acme", projectId: "${(await ask(bob, create)).createProject.node.projectId}"`;
+    const openIssue = `mutation { openIssue(input: { ${key}, title: "Bug" }) { node { authorId } } }`;
+    expect(await ask(cy, openIssue)).toEqual({ openIssue: { node: { authorId: 'cy' } } });
+    const read = () => ask(undefined, `{ project: projectsByKey(${key}) { issues { totalCount } } }`);
+    const publish = `mutation { publishProject(key: { ${key} }) { id } }`;
+    expect([await ask(cy, publish), await read()]).toEqual(['FORBIDDEN', { project: null }]);
+    await ask(ann, publish);
+    expect([await read(), await ask(outsider, openIssue)]).toEqual([
+      { project: { issues: { totalCount: 1 } } },
+      'FORBIDDEN',
+    ]);
   });
 });

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { columns, errorsOf, times } from '../graph/support.js';
 import { serviceError } from '../server/fault-proxy.js';
 import { codesOf } from '../server/shop.js';
-import { AUTH, startWriting } from './harness.js';
+import { AUTH, forAllKinds, startWriting } from './harness.js';
 
 const owner = { claim: 'sub', column: 'owner' };
 const TABLES = [
@@ -29,7 +29,7 @@ const CONFIG = {
         margin: { type: 'string', hidden: true },
       },
       access: [owner, { role: 'admin' }],
-      write: [owner, { role: 'clerk' }],
+      write: forAllKinds([owner, { role: 'clerk' }]),
     },
     pages: {
       columns: {},

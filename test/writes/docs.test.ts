@@ -24,6 +24,10 @@ it('gives the answers that docs/writes.md shows, interpreted and compiled', asyn
   expect(examples).toHaveLength(page.match(/```graphql/g).length);
 
   for (const _ of ['interpreted', 'compiled']) {
+    await instance.client.putRow('orders', {
+      key: { order_id: 'o1' },
+      columns: { buyer_id: 'ann', status: 'created' },
+    });
     for (const [, document, shown] of examples) {
       const { data, errors } = await gateway.query(document, {}, ann);
       const codes = errors?.map(({ extensions: { code } }) => ({ extensions: { code } }));

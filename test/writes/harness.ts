@@ -13,6 +13,9 @@ export const MODES = [
   ['awkward', 7],
 ];
 
+/** The long form of `write`, which start-up accepts on any table. */
+export const forAllKinds = (rules) => ({ create: rules, update: rules, delete: rules });
+
 /** A local Tablestore with these tables, for one test. */
 export async function startTables(tables, awkward = undefined) {
   vi.stubEnv(JWT.secretEnv, SECRET);

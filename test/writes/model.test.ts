@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { columns, times } from '../graph/support.js';
-import { AUTH, chooser, startWriting } from './harness.js';
+import { AUTH, chooser, forAllKinds, startWriting } from './harness.js';
 import { Oracle } from './oracle.js';
 
 // Column names are single words, so each field has its column's name.
@@ -29,7 +29,7 @@ const CONFIG = {
         stamp: { type: 'string', readOnly: true },
       },
       access: [admin, own],
-      write: [own, { role: 'janitor' }],
+      write: forAllKinds([own, { role: 'janitor' }]),
     },
     tickets: {
       columns: {
@@ -40,13 +40,13 @@ const CONFIG = {
         phone: { type: 'string', access: owner },
       },
       access: [admin, owner, team],
-      write: [owner, team, { role: 'janitor' }],
+      write: forAllKinds([owner, team, { role: 'janitor' }]),
     },
     lines: {
       columns: { count: int },
       relations: { parent: { table: 'tickets', on: { ticket: 'ticket' } } },
       access: { via: 'parent' },
-      write: [ofOwner, admin],
+      write: forAllKinds([ofOwner, admin]),
     },
     marks: { columns: { text: 'string', count: int }, access: own },
   },
@@ -85,7 +85,7 @@ const WRITABLE = {
 };
 const MUTATIONS = { ...CONFIG.mutations };
 for (const [table, [created, updated]] of Object.entries(WRITABLE)) {
-  const [name, access] = [table[0].toUpperCase() + table.slice(1), CONFIG.tables[table].write];
+  const [name, access] = [table[0].toUpperCase() + table.slice(1), CONFIG.tables[table].write.create];
   MUTATIONS[`create${name}`] = { create: table, access, input: created };
   MUTATIONS[`update${name}`] = { update: table, access, input: updated, isGeneral: true };
   MUTATIONS[`delete${name}`] = { delete: table, access, isGeneral: true };

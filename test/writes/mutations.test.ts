@@ -326,7 +326,7 @@ describe('keys', () => {
         tables: {
           sites: {
             columns: {
-              pk: { derive: '{md5(salt, 1)}#{tenant}' },
+              pk: { derive: '{md5(salt, 1)}#{tenant}', access: 'public' },
               salt: { type: 'string', hidden: true },
               tenant: { type: 'string', stored: false },
               place: { derive: '{tenant}/{city}' },

@@ -460,7 +460,7 @@ export type MessagesByAuthorConnection = {
   edges: Array<MessagesByAuthorEdge>;
   /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<MessagesGroup>>;
-  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column. */
   list?: Maybe<Scalars['String']['output']>;
   /** The same rows as `edges`, without cursors. */
   nodes: Array<MessagesRow>;
@@ -538,7 +538,7 @@ export type MessagesByTimeConnection = {
   edges: Array<MessagesByTimeEdge>;
   /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<MessagesGroup>>;
-  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column. */
   list?: Maybe<Scalars['String']['output']>;
   /** The same rows as `edges`, without cursors. */
   nodes: Array<MessagesRow>;
@@ -631,7 +631,7 @@ export type MessagesConnection = {
   edges: Array<MessagesEdge>;
   /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<MessagesGroup>>;
-  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column. */
   list?: Maybe<Scalars['String']['output']>;
   /** The same rows as `edges`, without cursors. */
   nodes: Array<MessagesRow>;
@@ -903,7 +903,7 @@ export type OrdersByStatusConnection = {
   edges: Array<OrdersByStatusEdge>;
   /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<OrdersGroup>>;
-  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column. */
   list?: Maybe<Scalars['String']['output']>;
   /** The same rows as `edges`, without cursors. */
   nodes: Array<OrdersRow>;
@@ -981,7 +981,7 @@ export type OrdersConnection = {
   edges: Array<OrdersEdge>;
   /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
   groups?: Maybe<Array<OrdersGroup>>;
-  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`. */
+  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column. */
   list?: Maybe<Scalars['String']['output']>;
   /** The same rows as `edges`, without cursors. */
   nodes: Array<OrdersRow>;
@@ -1726,7 +1726,7 @@ export type QueryMessagesByAuthorArgs = {
 /** Every table and index as a Relay connection, and every row by its key or id. */
 export type QueryMessagesByKeyArgs = {
   messageId: Scalars['BigInt']['input'];
-  roomId: Scalars['String']['input'];
+  roomId?: InputMaybe<Scalars['String']['input']>;
   timeRange?: InputMaybe<TimeRange>;
 };
 
@@ -1776,7 +1776,7 @@ export type QueryOrdersArgs = {
 export type QueryOrdersByKeyArgs = {
   orderId: Scalars['BigInt']['input'];
   timeRange?: InputMaybe<TimeRange>;
-  userId: Scalars['String']['input'];
+  userId?: InputMaybe<Scalars['String']['input']>;
 };
 
 

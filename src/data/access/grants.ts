@@ -1,10 +1,10 @@
-import type { Column, Rule, Via } from '../../catalog/model.js';
+import type { Column, Relation, Rule, Via } from '../../catalog/model.js';
 import { forbidden, GatewayError } from '../../errors.js';
-import { type Position, partOf } from '../../protocol/key-order.js';
+import type { Position } from '../../protocol/key-order.js';
 import { parseInt64 } from '../../protocol/values.js';
 import type { Claims } from '../authorize.js';
-import type { KnownValues, Restriction } from '../keys/known-values.js';
-import { shownValue } from '../rows/column-values.js';
+import { type KnownValues, partOfValue, type Restriction } from '../keys/known-values.js';
+import { convertPart, shownValue } from '../rows/column-values.js';
 
 /**
  * Looks up a claim. The name is first tried as a whole, as `https://example.com/roles` needs, and then as a dotted
@@ -51,14 +51,44 @@ const rulesBehind = ({ where, relation }: Via): readonly Rule[] => where ?? rela
  */
 export function grantsOf(rules: readonly Rule[], claims: Claims | undefined, rolesClaim: string): Grant[] {
   const grants: Grant[] = [];
-  for (const { signedIn, role, claim, via } of rules) {
+  for (const { signedIn, role, claim, match, via } of rules) {
     if ((signedIn && !claims) || (role !== undefined && !hasRole(claims, rolesClaim, role))) continue;
-    if (!claim && !via) return [EVERY_ROW];
+    if (!claim && !via && match.length === 0) return [EVERY_ROW];
     const restriction = claim && restrictionOf(claim.column, [claimOf(claims, claim.name)].flat());
-    if ((claim && !restriction) || (via && grantsOf(rulesBehind(via), claims, rolesClaim).length === 0)) continue;
-    grants.push({ restrictions: restriction ? [restriction] : [], via });
+    if ((claim && !restriction) || (via && !canFollow(via, claims, rolesClaim))) continue;
+    const restrictions = restriction ? [restriction] : [];
+    for (const { column, values } of match)
+      restrictions.push({ column, parts: restrictionOf(column, values)?.parts ?? new Set(), isMatch: true });
+    grants.push({ restrictions, via });
   }
   return grants;
+}
+
+function canFollow(via: Via, claims: Claims | undefined, rolesClaim: string): boolean {
+  const { from, theirs } = via.relation;
+  return (
+    from.every((one, at) => !('claim' in one) || claimedPart(claims, one.claim, theirs[at] as Column) !== undefined) &&
+    grantsOf(rulesBehind(via), claims, rolesClaim).length > 0
+  );
+}
+
+/** Undefined unless the claim has exactly one value, of the column's type. */
+function claimedPart(claims: Claims | undefined, name: string, column: Column): Position | undefined {
+  const values = [claimOf(claims, name)].flat();
+  const [part] = (values.length === 1 && restrictionOf(column, values)?.parts) || [];
+  return part;
+}
+
+/** The values that related rows have in the relation's columns `theirs`, for a row of ours and for a caller. */
+export function relatedParts(
+  { from, theirs }: Relation,
+  known: KnownValues,
+  claims: Claims | undefined,
+): (Position | undefined)[] {
+  return from.map((one, at) => {
+    const column = theirs[at] as Column;
+    return 'claim' in one ? claimedPart(claims, one.claim, column) : convertPart(known(one), one, column);
+  });
 }
 
 /** The error for a caller to whom none of the rules applies. `what` names the type or mutation that was refused. */
@@ -75,6 +105,9 @@ function describeRules(rules: readonly Rule[]): string {
     const parts = [
       role !== undefined && `the role "${role}"`,
       claim && `the token's "${claim.name}" claim to be ${expected}, or a list of them`,
+      ...(via?.relation.from ?? []).map(
+        (one) => 'claim' in one && `the token's "${one.claim}" claim to have one value`,
+      ),
       via && describeRules(rulesBehind(via)),
     ];
     return parts.filter(Boolean).join(', and ');
@@ -86,9 +119,14 @@ function describeRules(rules: readonly Rule[]): string {
 export function restrictionOf(column: Column, values: readonly unknown[]): Restriction | undefined {
   const parts = new Set<Position>();
   for (const value of values) {
-    const exact = column.type === 'INTEGER' ? exactInteger(column, value) : exactText(column, value);
+    const isBoolean = column.type === 'BOOLEAN' && typeof value === 'boolean';
+    const exact = isBoolean
+      ? value
+      : column.type === 'INTEGER'
+        ? exactInteger(column, value)
+        : exactText(column, value);
     if (exact === undefined) return undefined;
-    parts.add(partOf(exact));
+    parts.add(partOfValue(exact));
   }
   return { column, parts };
 }

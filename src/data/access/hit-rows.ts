@@ -1,4 +1,5 @@
 import type { Column } from '../../catalog/model.js';
+import { isServedKey } from '../keys/fixed-text.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { getRows, UNREAD } from '../rows/batch-get.js';
 import { type Condition, compileFilter } from '../rows/filter.js';
@@ -45,6 +46,13 @@ export class HitRows {
   }
 
   async of(hits: readonly Hit[]): Promise<Outcome[]> {
+    const { key } = this.view;
+    const isServed = hits.map(({ row }) => isServedKey(key, row.position));
+    const outcomes = await this.ofServed(hits.filter((_, at) => isServed[at]));
+    return isServed.map((is) => (is ? (outcomes.shift() as Outcome) : null));
+  }
+
+  private async ofServed(hits: readonly Hit[]): Promise<Outcome[]> {
     const { indexAttributes } = this;
     const indexRows = hits.map(({ row }) => row);
     // The index omits a cell of the wrong type. A row that lacks a value is therefore read from the table, which may

@@ -1,7 +1,9 @@
+import { hasFixedText } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
 import type { Position } from '../../protocol/key-order.js';
 import { keyPositionOf, valuesInKey } from '../keys/derive.js';
-import { type KnownValues, knownValues, restrictTo } from '../keys/known-values.js';
+import { isServedKey } from '../keys/fixed-text.js';
+import { combinations, type KnownValues, knownValues, restrictTo } from '../keys/known-values.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { loaderOf, type RowLoader } from '../rows/batch-get.js';
 import { type Projection, withColumns } from '../rows/projection.js';
@@ -42,6 +44,7 @@ export class KeyReader {
   private readonly outsideKey: readonly Column[];
   private readonly wanted: Projection;
   private readonly needsNoCheck: boolean;
+  private readonly checksKey: boolean;
 
   constructor(
     private readonly work: Work,
@@ -54,8 +57,20 @@ export class KeyReader {
     const tested = [...this.outsideKey, ...ruleColumnsOf(grants)].filter((column) => !table.inKey.has(column));
     this.wanted = withColumns(projection, this.outsideKey);
     this.projection = withColumns(access.projectionFor(this.wanted), tested);
+    this.checksKey = table.key.some(hasFixedText);
     this.loader = loaderOf(work, table, time);
     this.needsNoCheck = this.outsideKey.length === 0 && restricted.length === 0 && grants.some(allowsEveryRow);
+  }
+
+  /** The value of a key field that the caller left out: the only one that their claims name for it. */
+  claimedPart(column: Column): Position | undefined {
+    const claimed = this.access.grants.flatMap(({ restrictions }) =>
+      restrictions.some((one) => one.column === column && !one.isMatch)
+        ? [...combinations([column], restrictions)]
+        : [],
+    );
+    const [only, other] = new Set(claimed.flat());
+    return other === undefined ? only : undefined;
   }
 
   /** False if the caller's claims are enough to show that the caller may not read the row. */
@@ -68,7 +83,8 @@ export class KeyReader {
   read(parts: readonly Position[], knownRow?: KnownRow, early?: Early): MaybePromise<Row | null> {
     const { table, by, time } = this.lookup;
     const position = by === table.key ? parts.join('') : keyPositionOf(table.key, knownValues(by, parts));
-    if (position === undefined || isEmptyTime(time)) return null;
+    if (position === undefined || isEmptyTime(time) || (this.checksKey && !isServedKey(table.key, position)))
+      return null;
     return this.needsNoCheck
       ? this.load(position, knownRow, early)
       : this.readChecked(position, knownValues(by, parts), knownRow, early);

@@ -1,4 +1,4 @@
-import type { Column, Index, Relation, Rule, Table, Via } from '../../catalog/model.js';
+import type { Column, Index, Rule, Table, Via } from '../../catalog/model.js';
 import { forbidden, GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import type { Action, Claims, Verdict } from '../authorize.js';
@@ -8,11 +8,10 @@ import type { KnownValues } from '../keys/known-values.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { Memo } from '../memo.js';
 import { loaderOf } from '../rows/batch-get.js';
-import { convertPart } from '../rows/column-values.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
-import { type Grant, grantsOf, meets, refusal, restrictionOf } from './grants.js';
+import { type Grant, grantsOf, meets, refusal, relatedParts, restrictionOf } from './grants.js';
 
 export interface Caller {
   /** The verified token's claims, or undefined if there is no token. */
@@ -93,7 +92,7 @@ export class Permissions {
   }
 
   private passesVia(work: Work, via: Via, known: KnownValues): MaybePromise<boolean> {
-    const parts = relatedParts(via.relation, known);
+    const parts = relatedParts(via.relation, known, this.caller.claims);
     if (parts.includes(undefined)) return false;
     this.knownVerdicts ??= new Memo();
     const verdicts = this.knownVerdicts.get(via, () => new Memo<string>());
@@ -110,11 +109,6 @@ function applyVerdict(grants: readonly Grant[], verdict: Verdict, { table, actio
   const restriction = restrictionOf(column, verdict.values);
   if (!restriction) throw refused();
   return grants.map(({ restrictions, via }) => ({ restrictions: [...restrictions, restriction], via }));
-}
-
-/** Converts a row's values in the relation's columns `ours` to the values that related rows have in `theirs`. */
-export function relatedParts({ ours, theirs }: Relation, known: KnownValues): (Position | undefined)[] {
-  return ours.map((column, at) => convertPart(known(column), column, theirs[at] as Column));
 }
 
 /**

@@ -53,10 +53,12 @@ export interface Walk {
   /** The maximum number of rows. */
   readonly first?: number | null;
   readonly after?: string | null;
+  /** True if the rows decide an access rule. Such a read may use the budget's reserve, and starts with few rows. */
+  readonly isForRule?: boolean;
 }
 
 // The pages of a walk start small, so that a consumer who stops early has not paid for many unused rows.
-const WALK_PAGE_SIZES = { first: 100, most: 3200 };
+const WALK_PAGE_SIZES = { forRule: 10, first: 100, most: 3200 };
 const FROM_START = { direction: 'FORWARD', fromEnd: false, after: undefined, before: undefined } as const;
 
 /**
@@ -120,7 +122,7 @@ export class RangeReader {
     const needsMask = projection !== undefined && unreadable.length > 0;
     const plan = this.planOf(needsMask ? access.projectionFor(projection) : (projection ?? KEY_ONLY));
     const [after, before] = [this.decode(request, 'after'), this.decode(request, 'before')];
-    const scan = { plan, unreadable, cost, runs, startsInReserve, early };
+    const scan = { plan, unreadable, cost, runs, startsInReserve, early, hidesCost: !access.showsRows };
     const rows = new RowsInKeyOrder(work, query, scan);
     const merged = order && new MergedRows(work, scan, order, rows);
     const page = merged
@@ -139,12 +141,19 @@ export class RangeReader {
    * matches do.
    */
   async *walk(walk: Walk, projection: Projection): AsyncGenerator<Row> {
-    const request = { ...FROM_START, direction: walk.direction ?? 'FORWARD', projection, isNested: false };
+    for await (const rows of this.pages(walk, projection)) yield* rows;
+  }
+
+  /** Like `walk`, but yields each page's rows together. */
+  async *pages(walk: Walk, projection: Projection): AsyncGenerator<Row[]> {
+    const { isForRule: isNested = false } = walk;
+    const request = { ...FROM_START, direction: walk.direction ?? 'FORWARD', projection, isNested };
+    const { forRule, first, most } = WALK_PAGE_SIZES;
     let after = walk.after ?? undefined;
     let wanted = walk.first ?? Infinity;
-    for (let size = WALK_PAGE_SIZES.first; wanted > 0; size = Math.min(2 * size, WALK_PAGE_SIZES.most)) {
+    for (let size = isNested ? forRule : first; wanted > 0; size = Math.min(2 * size, most)) {
       const page = await this.page({ ...request, size: Math.min(size, wanted), after });
-      yield* page.rows;
+      yield page.rows;
       wanted -= page.rows.length;
       if (page.budgetExhausted && wanted > 0) throw budgetExhausted('every row had been read');
       if (!page.hasNextPage) return;

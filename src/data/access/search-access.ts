@@ -1,8 +1,9 @@
 import type { Column, SearchIndex } from '../../catalog/model.js';
 import { forbidden } from '../../errors.js';
 import { valueOfPart } from '../../protocol/key-order.js';
+import { MAX_WILDCARD_CHARACTERS } from '../../protocol/limits.js';
 import type { Value } from '../../protocol/values.js';
-import { combinations, isRestrictedBy, type Restriction } from '../keys/known-values.js';
+import { combinations, isRestrictedBy, type Restriction, valueOfColumn } from '../keys/known-values.js';
 import { restrictionOfCondition } from '../rows/filter.js';
 import { allOf, anyOf, fixedLimit, oneOf, type QueryOrConstant } from '../search/queries.js';
 import type { Work } from '../spending/work.js';
@@ -15,12 +16,12 @@ const MAX_VIA_CHECKS = 100;
 const MAX_TRIED_COMBINATIONS = 1000;
 
 /**
- * Whether the index stores the column unchanged as a KEYWORD or LONG field, so that a query can enforce a rule on it
+ * Whether the index stores the column unchanged as a KEYWORD, LONG or BOOLEAN field, so that a query can enforce a rule on it
  * exactly.
  */
 function isTestable(column: Column, index: SearchIndex): boolean {
   const { exact } = index.columns.get(column) ?? {};
-  return exact?.name === column.name && !exact.dateUnit && (column.type === 'STRING' || column.type === 'INTEGER');
+  return exact?.name === column.name && !exact.dateUnit && ['STRING', 'INTEGER', 'BOOLEAN'].includes(column.type);
 }
 
 /**
@@ -55,13 +56,26 @@ export async function openSearch(work: Work, query: IndexQuery, given: TableAcce
   const pinnedBy = (fixed: readonly Restriction[]): Set<Column> =>
     columnsToEnumerate(ruleColumns, [...named, ...fixed]);
   const unreadable = await unreadableColumns(work, { named, pinnedBy }, partitions, access);
-  return new SearchReader(work, query, { access, rows: anyOf(partitions.map(queryOfPartition)), unreadable });
+  const ofKind = index.table.key.filter((column) => isTestable(column, index)).map(queryOfFixedText);
+  const rows = allOf([anyOf(partitions.map(queryOfPartition)), ...ofKind]);
+  return new SearchReader(work, query, { access, rows, unreadable });
+}
+
+/** Matches the rows whose key column has its template's fixed text, as far as a query can say that. */
+function queryOfFixedText({ name: fieldName, template }: Column): QueryOrConstant {
+  if (!template) return true;
+  const { start, placeholders } = template;
+  const later = placeholders.map(({ following }) => following);
+  const value = [start, ...later].join('*');
+  const fitsWildcard = [...value].length <= MAX_WILDCARD_CHARACTERS && !/[*?\\]/.test(start + later.join(''));
+  if (fitsWildcard && later.some(Boolean)) return { type: 'WILDCARD_QUERY', query: { fieldName, value } };
+  return start === '' || { type: 'PREFIX_QUERY', query: { fieldName, prefix: start } };
 }
 
 function queryOfPartition(restrictions: readonly Restriction[]): QueryOrConstant {
   const columns = [...new Set(restrictions.map(({ column }) => column))];
   const valuesOf = (column: Column): Value[] =>
-    Array.from(combinations([column], restrictions), ([part]) => valueOfPart(part as string) as Value);
+    Array.from(combinations([column], restrictions), ([part]) => valueOfColumn(column, part as string) as Value);
   return allOf(columns.map((column) => oneOf(column.name, valuesOf(column))));
 }
 
@@ -98,6 +112,6 @@ function noRuleFits({ names }: SearchIndex, unfixed: readonly Column[][]): Error
   const advice =
     ways.length > 0
       ? `Give ${[...new Set(ways)].join(', or ')} in "filter", with "eq" or "in", outside "or" and "not".`
-      : 'Its index lacks a column that the access rules need, as a KEYWORD or LONG field.';
+      : 'Its index lacks a column that the access rules need, as a KEYWORD, LONG or BOOLEAN field.';
   return forbidden(`"${names.query}" cannot be narrowed to the rows that you may read. ${advice}`);
 }

@@ -1,12 +1,13 @@
+import { pinnedColumns } from '../../catalog/key-fields.js';
 import type { Relation, Source, Via } from '../../catalog/model.js';
 import { GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import { MAX_BATCH_GET_ROWS } from '../../protocol/limits.js';
-import { combinations, isRestrictedBy, restrictTo } from '../keys/known-values.js';
+import { combinations, isRestrictedBy, knownValues, restrictTo } from '../keys/known-values.js';
 import { RangeQuery } from '../range/range-query.js';
-import { KEY_ONLY } from '../rows/projection.js';
+import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Work } from '../spending/work.js';
-import type { Grant } from './grants.js';
+import { EVERY_ROW, type Grant } from './grants.js';
 import { KeyReader } from './key-reader.js';
 import type { Permissions } from './permissions.js';
 import { canEnforce, openRange } from './range-access.js';
@@ -27,8 +28,10 @@ export async function leadsToRow(
   // shown.
   const accessUnder = (grant: Grant): TableAccess => new TableAccess(permissions, table, [grant], [], false);
 
+  const readerUnder = (grant: Grant): KeyReader =>
+    new KeyReader(work, { table, by, projection: KEY_ONLY }, accessUnder(grant));
   const findByKey = async (grant: Grant): Promise<boolean> => {
-    const reader = new KeyReader(work, { table, by, projection: KEY_ONLY }, accessUnder(grant));
+    const reader = readerUnder(grant);
     // A claim with a list of values makes many keys. They are read one batch at a time, so that reading stops once a
     // row is found.
     let reads: ReturnType<KeyReader['read']>[] = [];
@@ -43,8 +46,23 @@ export async function leadsToRow(
   // A grant that does not fix the whole key, such as a role, is satisfied by any row that the relation leads to.
   const findInRange = async (grant: Grant): Promise<boolean> => {
     const query = new RangeQuery((relation as { source: Source }).source, { key: [] });
+    if (query.source.kind !== 'table') return findInIndex(grant, query);
     const range = canEnforce(grant, query, on) && (await openRange(work, query, on, accessUnder(grant)));
     return !!range && range.hasRows();
+  };
+  // An index lags behind its table, so it only suggests keys. The rule and the relation are tested on the table's rows.
+  const findInIndex = async (grant: Grant, query: RangeQuery): Promise<boolean> => {
+    const reader = readerUnder(grant);
+    const pinned = pinnedColumns(query.source.key, isRestrictedBy([...on, ...grant.restrictions]));
+    const leading = grant.restrictions.filter(({ column }) => pinned.has(column));
+    const range = await openRange(work, query, [...on, ...leading], accessUnder(EVERY_ROW));
+    const given = knownValues(theirs, parts);
+    for await (const rows of range?.pages({ isForRule: true }, withColumns(KEY_ONLY, table.keyFields)) ?? []) {
+      const keys = rows.map((row) => by.map((column) => given(column) ?? row.partOf(column)));
+      const reads = keys.flatMap((key) => (key.includes(undefined) ? [] : [reader.read(key as Position[])]));
+      if ((await Promise.all(reads)).some((row) => row !== null)) return true;
+    }
+    return false;
   };
   const hasWholeKey = ({ restrictions }: Grant): boolean => by.every(isRestrictedBy([...on, ...restrictions]));
 

@@ -1,10 +1,21 @@
 import type { Column } from '../../catalog/model.js';
-import type { Position } from '../../protocol/key-order.js';
+import { type Position, partOf, valueOfPart } from '../../protocol/key-order.js';
+import type { KeyValue, RawText } from '../../protocol/values.js';
 
 /** Limits a column to a set of values. Each value is encoded as a part of a position. */
 export interface Restriction {
   readonly column: Column;
   readonly parts: ReadonlySet<Position>;
+  /** True for the constants of a rule's `match`, which an update may change. */
+  readonly isMatch?: boolean;
+}
+
+/** No key holds a boolean, so for the rules that test one it is encoded as 0 or 1. */
+export const partOfValue = (value: KeyValue | RawText | boolean): Position =>
+  partOf(typeof value === 'boolean' ? BigInt(value) : value);
+
+export function valueOfColumn({ type }: Column, part: Position): KeyValue | RawText | boolean {
+  return type === 'BOOLEAN' ? valueOfPart(part) === 1n : valueOfPart(part);
 }
 
 /** Looks up a column's stored value in one row, encoded as a part of a position. Undefined if it is not known. */

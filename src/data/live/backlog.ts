@@ -4,6 +4,7 @@ import type { ChangeLog, Entry } from './change-log.js';
 // A subscriber who is further behind than this is better served by a new query.
 const MAX_ROWS_BEHIND = 10_000;
 const WINDOW_ROWS = 100;
+const STEPS_PER_FILL = 25;
 
 /**
  * The changes that one subscriber has yet to deliver. It is a place in the table's log, and holds only the next few
@@ -50,7 +51,7 @@ export class Backlog {
 
   /** The steps of work that `fill` would take. */
   stepsToFill(log: ChangeLog, runs: readonly Run[]): number {
-    return this.cursor === undefined ? 0 : log.countAfter(this.cursor, runs) / 4;
+    return this.cursor === undefined ? 0 : STEPS_PER_FILL + log.countAfter(this.cursor, runs) / 4;
   }
 
   /** Fills the empty window. False if the subscriber is too far behind, or the log has dropped some of its changes. */

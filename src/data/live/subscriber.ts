@@ -187,7 +187,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   private async readNext(work: Work): Promise<Pick<Change, 'position' | 'row' | 'scope'> | undefined> {
     const { backlog, feed, scope } = this;
     if (backlog.window.length === 0 && !this.hasMissed) {
-      await work.pause(backlog.stepsToFill(feed.log, scope.runs));
+      // One write can wake thousands of subscribers, so even a short backlog goes through the scheduler.
+      await work.resources.scheduler.request(this.viewer.account, backlog.stepsToFill(feed.log, scope.runs));
       if (!backlog.fill(feed.log, scope.runs)) this.missed();
     }
     const { window } = backlog;

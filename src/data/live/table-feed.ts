@@ -8,6 +8,7 @@ import { GatewayError } from '../../errors.js';
 import { rowPosition } from '../../protocol/key-order.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import type { Backend } from '../backend.js';
+import { isServedKey } from '../keys/fixed-text.js';
 import type { Run } from '../range/run.js';
 import { CallRecord } from '../spending/cost.js';
 import { upstreamError } from '../spending/upstream-error.js';
@@ -212,7 +213,9 @@ export class TableFeed {
       if (payer) payer.record(record);
       else backend.observer.onCall?.(record);
       yield {
-        changes: records.map(({ row, time }) => ({ position: rowPosition(row, HEADER_BYTES), time })),
+        changes: records
+          .map(({ row, time }) => ({ position: rowPosition(row, HEADER_BYTES), time }))
+          .filter(({ position }) => isServedKey(table.key, position)),
         watermark,
       };
     }

@@ -136,11 +136,11 @@ function openRuns(
   // An `in` of the filter would multiply the number of runs, so it is used only if there is a single prefix.
   const hints = input.hints.filter(({ kind }) => kind !== 'in' || count === 1);
   const { placeholder } = open;
-  if (!placeholder || (before === '' && input.key.length === 0)) {
-    return runsOf(rest, { fixed: [], key: input.key, hints, range: undefined });
-  }
   const [column] = rest as [KeyColumn];
   const text = before || (column.template?.start as string);
+  if (!placeholder || (text === '' && input.key.length === 0)) {
+    return runsOf(rest, { fixed: [], key: input.key, hints, range: undefined });
+  }
   const bounds = input.key.map((bound) => ({ ...storedBound(bound, text, placeholder), column }) as Condition);
   const above = bytesAbovePrefix(Buffer.from(text));
   const within = { from: partOf(text), until: above && partOf(new RawText(above)) };

@@ -50,7 +50,7 @@ export const MAX_SPECULATIVE_ROWS = 200;
  */
 export async function completeRows(
   work: Work,
-  { plan, unreadable, cost, early }: ScanOptions,
+  { plan, unreadable, hidesCost, cost, early }: ScanOptions,
   rows: readonly Row[],
   spending: Spending,
 ): Promise<{ matches: Row[]; unread: Row | undefined }> {
@@ -72,7 +72,7 @@ export async function completeRows(
     // A global index lags behind its table, so it can point at a row that was deleted or whose indexed values have
     // changed.
     if (!baseRow || !row.view.key.every((column) => isSameValue(row, baseRow, column))) continue;
-    showCostOf(work, baseRow, unreadable, cost);
+    if (!hidesCost) showCostOf(work, baseRow, unreadable, cost);
     if (base.test && (await work.filter([baseRow], base.test)).length === 0) continue;
     row.completeFrom(baseRow);
     matches.push(row);

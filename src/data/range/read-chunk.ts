@@ -3,9 +3,10 @@ import { type EncodedRangePage, getEncodedRange } from '../../client/encoded-rea
 import { AFTER, encodedKeyPosition, splitPosition } from '../../protocol/key-order.js';
 import { CAPACITY_UNIT_BYTES, MAX_RANGE_ROWS } from '../../protocol/limits.js';
 import type { Direction } from '../../protocol/messages.js';
+import { isServedKey, skipOtherKinds } from '../keys/fixed-text.js';
 import type { MaybePromise } from '../maybe-promise.js';
 import { decodeViewRows } from '../rows/decode.js';
-import { isFullyReadable, type Row, type View } from '../rows/row.js';
+import { isFullyReadable, type Row } from '../rows/row.js';
 import type { ShownCost } from '../spending/cost.js';
 import type { Send, Spending, Work } from '../spending/work.js';
 import { clampRuns, type Run, toWireRange } from './run.js';
@@ -30,6 +31,8 @@ export interface ScanOptions extends Pick<Spending, 'early'> {
   readonly plan: ScanPlan;
   /** The columns that the caller may not read in every row. Fetching one hides the scan's true cost from the caller. */
   readonly unreadable: readonly Column[];
+  /** True if the caller does not get the rows at all. */
+  readonly hidesCost?: boolean;
   readonly cost: ShownCost;
 }
 
@@ -41,7 +44,7 @@ export interface ChunkRequest extends Spending {
 /** Makes one GetRange call from the start of a run. Undefined if the budget is spent. */
 export function readChunk(
   work: Work,
-  { plan, unreadable }: ScanOptions,
+  { plan, unreadable, hidesCost }: ScanOptions,
   run: OpenRun,
   request: ChunkRequest,
 ): MaybePromise<Chunk | undefined> {
@@ -66,16 +69,25 @@ export function readChunk(
   };
   const send: Send<EncodedRangePage> = (transport, options) => getEncodedRange(transport, message, options);
   return work.read(estimate, limit, request, send, (page, record) => {
-    if (isFullyReadable(fetch.view, unreadable)) record.shownUnits = record.capacityUnits;
-    const chunk = toChunk(page, run, range.direction, fetch.view);
-    const rows = Math.max(1, chunk.rows.length);
+    const read = toChunk(page, run, range.direction, plan);
+    const chunk = plan.checksKeys
+      ? { ...read, rows: read.rows.filter((row) => isServedKey(source.key, row.position)) }
+      : read;
+    const isAllShown = !hidesCost && chunk.rows.length === read.rows.length && isFullyReadable(fetch.view, unreadable);
+    if (isAllShown) record.shownUnits = record.capacityUnits;
+    const rows = Math.max(1, read.rows.length);
     // Rows that Tablestore's filter rejected are visible only in the capacity units, which are rounded up.
     estimate.record(rows, Math.max(page.rows.length / CAPACITY_UNIT_BYTES / rows, (page.capacityUnits - 1) / limit));
     return chunk;
   });
 }
 
-function toChunk(page: EncodedRangePage, run: Run, direction: Direction, view: View): Chunk {
+function toChunk(
+  page: EncodedRangePage,
+  run: Run,
+  direction: Direction,
+  { fetch: { view }, checksKeys }: ScanPlan,
+): Chunk {
   const rows = decodeViewRows(page.rows, view);
   const isOutside = (row: Row | undefined): boolean => {
     const position = row?.position;
@@ -95,7 +107,8 @@ function toChunk(page: EncodedRangePage, run: Run, direction: Direction, view: V
   // If a row was split across responses, the continuation key can still name that row, which must not be read twice.
   const last = rows.at(-1)?.position;
   const unread = last === undefined ? [run] : clampRuns([run], forward ? { from: last + AFTER } : { until: last });
-  const [rest] = clampRuns(unread, forward ? { from: next } : { until: next });
+  const resume = checksKeys ? skipOtherKinds(view.key, next, forward) : next;
+  const [rest] = clampRuns(unread, forward ? { from: resume } : { until: resume });
   if (!rest || (forward ? rest.from : rest.until) !== next) return { rows, capacityUnits, rest };
   return {
     rows,

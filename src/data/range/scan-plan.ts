@@ -1,3 +1,4 @@
+import { hasFixedText, namesKind } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Source } from '../../catalog/model.js';
 import { encodeRowFilter } from '../../client/rows.js';
 import { columnsOfFilter, compileFilter, type Filter, type RowTest } from '../rows/filter.js';
@@ -13,6 +14,8 @@ export interface ScanPlan extends ReadShape {
   readonly source: Source;
   readonly fetch: Fetch;
   readonly serviceFilter: Buffer | undefined;
+  /** True if the key has a template with fixed text. The rows whose keys lack that text are dropped. */
+  readonly checksKeys: boolean;
   /**
    * Tests the rows that GetRange returns. If the rows lack a column of the filter, it passes every row that could still
    * match.
@@ -34,7 +37,8 @@ export interface BasePlan {
 }
 
 /** Whether a call can scan rows that it does not return. */
-export const serviceMayReject = ({ serviceFilter, fetch }: ScanPlan): boolean => !!serviceFilter || !!fetch.view.time;
+export const serviceMayReject = ({ serviceFilter, checksKeys, fetch }: ScanPlan): boolean =>
+  !!serviceFilter || checksKeys || !!fetch.view.time;
 
 /** Caches the plans of scans that have no filter or time range, for as long as their projections are in use. */
 export class ScanPlans {
@@ -67,12 +71,15 @@ export function planScan(source: Source, wanted: Projection, filter?: Filter, ti
   // It is not known which version the service tests under a time range.
   const comparesSameValue = (column: Column): boolean =>
     isKey(column) || (holds.has(column) && !column.origin && !time);
-  const serviceFilter = encodeRowFilter(filter && readFilterOf(filter, { comparesSameValue, isKey }));
+  // The service would test rows of other kinds too, and the calls and the cost would show which of them matched.
+  const sent = key.some(namesKind) ? undefined : filter;
+  const serviceFilter = encodeRowFilter(sent && readFilterOf(sent, { comparesSameValue, isKey }));
 
   return {
     source,
     fetch,
     serviceFilter,
+    checksKeys: key.some(hasFixedText),
     test: filter && compileFilter(filter, holds),
     // The service may scan more rows than `limit` under a filter, so the cost of a call depends on the filter too.
     costKey: `GetRange:${source.name} ${fetch.costKey} ${serviceFilter?.toString('latin1')}`,

@@ -103,10 +103,11 @@ export class RowsInKeyOrder implements OrderedRows {
   }
 
   read(bounds: Partial<Run>, ascending: boolean, limit: number): Promise<ScanResult> {
-    const { plan, unreadable, cost, runs, startsInReserve, early } = this.scan;
+    const { plan, unreadable, hidesCost, cost, runs, startsInReserve, early } = this.scan;
     return new Scan(this.work, {
       plan,
       unreadable,
+      hidesCost,
       cost,
       runs: clampRuns(runs, bounds),
       startsInReserve,

@@ -1,7 +1,6 @@
 import type { Column } from '../../catalog/model.js';
-import { partOf } from '../../protocol/key-order.js';
 import { compareValues, type KeyValue, type Value } from '../../protocol/values.js';
-import type { Restriction } from '../keys/known-values.js';
+import { partOfValue, type Restriction } from '../keys/known-values.js';
 import type { Row } from './row.js';
 import { TextSearch } from './text-search.js';
 
@@ -59,7 +58,7 @@ export function requiredConditions<Leaf extends AnyCondition = Condition>(filter
 /** The values that an `eq` or `in` allows in a column of a key type. Undefined for any other condition. */
 export function restrictionOfCondition({ kind, column, operand }: Condition): Restriction | undefined {
   if (kind !== 'eq' && kind !== 'in') return undefined;
-  return { column, parts: new Set(((kind === 'in' ? operand : [operand]) as KeyValue[]).map(partOf)) };
+  return { column, parts: new Set(((kind === 'in' ? operand : [operand]) as KeyValue[]).map(partOfValue)) };
 }
 
 /** If `known` is given, only those columns are tested, and every row that could still match passes. */

@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import type { Column, KeyColumn, Table } from '../../catalog/model.js';
-import { type Position, partOf, rowPosition, splitPosition } from '../../protocol/key-order.js';
+import { type Position, rowPosition, splitPosition } from '../../protocol/key-order.js';
 import { MAX_TIMESTAMP } from '../../protocol/limits.js';
 import type { TimeRange as WireTimeRange } from '../../protocol/messages.js';
 import { PlainBufferReader } from '../../protocol/plain-buffer-reader.js';
 import { type KeyValue, RawText, typeOfValue, type Value, type ValueType } from '../../protocol/values.js';
+import { partOfValue } from '../keys/known-values.js';
 
 /** The versions with `start <= timestamp < end`, in milliseconds. */
 export interface TimeRange {
@@ -122,10 +123,10 @@ export class Row {
     return value === MISMATCH ? undefined : value;
   }
 
-  /** The value of a column that has a key's type, as part of a position. */
+  /** The value of a column that has a key's type or is a boolean, as part of a position. */
   partOf(column: Column): Position | undefined {
     const value = this.value(column);
-    return value === undefined ? undefined : partOf(this.rawText(column) ?? (value as KeyValue));
+    return value === undefined ? undefined : partOfValue(this.rawText(column) ?? (value as KeyValue));
   }
 
   /**

@@ -2,14 +2,15 @@ import { derivedAttributesOf, isAttribute } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Mutation, Table } from '../../catalog/model.js';
 import type { RowWrite, Condition as WriteCondition, WriteResult } from '../../client/writes.js';
 import { badInput, forbidden } from '../../errors.js';
-import { type Position, partOf, positionOf, valueOfPart } from '../../protocol/key-order.js';
+import { type Position, positionOf, valueOfPart } from '../../protocol/key-order.js';
 import { MAX_CELL_VALUE_BYTES, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { encodeRows, type PlainCell } from '../../protocol/plain-buffer.js';
 import { AUTO_INCREMENT, type KeyValue, sizeOfValue, type Value } from '../../protocol/values.js';
 import type { Grant } from '../access/grants.js';
 import type { KnownRow } from '../access/key-reader.js';
 import { derive, fitsTemplates, valuesInKey } from '../keys/derive.js';
-import { combinations } from '../keys/known-values.js';
+import { matchesFixedText } from '../keys/fixed-text.js';
+import { combinations, partOfValue, valueOfColumn } from '../keys/known-values.js';
 import { decodeViewRows } from '../rows/decode.js';
 import type { Filter } from '../rows/filter.js';
 import { type Projection, planFetch } from '../rows/projection.js';
@@ -51,6 +52,8 @@ export class RowChange {
     for (const column of table.key) if (column.template && !given.has(column)) this.addDerived(column);
     const key = table.key.map((column) => this.values.get(column) as KeyValue | undefined);
     this.position = key.includes(undefined) ? undefined : positionOf(key as KeyValue[]);
+    const misfit = table.key.find(({ template }, at) => template && !matchesFixedText(template, `${key[at]}`));
+    if (misfit) throw badInput(`The value of "${misfit.field}" lacks the fixed text of its template.`);
     if (this.position !== undefined) this.addSourcesInKey(this.position);
     if (kind !== 'delete') this.addIndexKeys();
     const isCell = (column: Column): boolean =>
@@ -63,9 +66,7 @@ export class RowChange {
   /** The value that the write gives a column, as part of a position. */
   known(column: Column): Position | undefined {
     const value = this.values.get(column);
-    return value == null || column.type === 'DOUBLE' || column.type === 'BOOLEAN'
-      ? undefined
-      : partOf(value as KeyValue);
+    return value == null || column.type === 'DOUBLE' ? undefined : partOfValue(value as KeyValue);
   }
 
   private get mayCreate(): boolean {
@@ -190,7 +191,7 @@ function withClaims({ kind, table, key }: Mutation, given: Values, [only, other]
     if (part === undefined || second) continue;
     if (!fitsTemplates(table.columns as KeyColumn[], column, part))
       throw forbidden('A claim of your token cannot be part of this key.');
-    values.set(column, valueOfPart(part) as Value);
+    values.set(column, valueOfColumn(column, part) as Value);
   }
   return values;
 }

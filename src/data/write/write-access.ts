@@ -1,12 +1,12 @@
 import type { Column, Mutation, Table } from '../../catalog/model.js';
 import { forbidden, type GatewayError } from '../../errors.js';
-import { type Position, valueOfPart } from '../../protocol/key-order.js';
+import type { Position } from '../../protocol/key-order.js';
 import { RawText, type Value } from '../../protocol/values.js';
 import { allowsEveryRow, columnsOfGrant, type Grant, refuses } from '../access/grants.js';
 import { type Permissions, ruleValuesOf } from '../access/permissions.js';
 import { restrictedColumnsOf, ruleColumnsOf } from '../access/table-access.js';
 import { valuesInKey } from '../keys/derive.js';
-import type { KnownValues } from '../keys/known-values.js';
+import { type KnownValues, valueOfColumn } from '../keys/known-values.js';
 import { loaderOf } from '../rows/batch-get.js';
 import type { Condition, Filter } from '../rows/filter.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
@@ -64,7 +64,9 @@ export class RowAccess {
     const isChanged = (column: Column): boolean =>
       !table.inKey.has(column) && (change.values.has(column) || change.increments.has(column));
     const stillAllowing = this.applicable.filter(({ restrictions }) =>
-      restrictions.every(({ column, parts }) => !isChanged(column) || parts.has(change.known(column) as Position)),
+      restrictions.every(
+        ({ column, parts, isMatch }) => isMatch || !isChanged(column) || parts.has(change.known(column) as Position),
+      ),
     );
     const movesOutError = (): GatewayError =>
       forbidden(`"${mutation.name}" may not change a row so that your access rule no longer allows it.`);
@@ -180,6 +182,6 @@ function splitGrant({ restrictions, via }: Grant, { inKey }: Table): Record<'onK
 }
 
 function equalTo(column: Column, parts: Iterable<Position>): Condition {
-  const operand = [...parts].map(valueOfPart).filter((value) => !(value instanceof RawText));
+  const operand = [...parts].map((part) => valueOfColumn(column, part)).filter((value) => !(value instanceof RawText));
   return { kind: 'in', column, operand: operand as Value[] };
 }

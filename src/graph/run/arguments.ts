@@ -5,9 +5,11 @@ import {
   type GraphQLScalarType,
   type GraphQLSchema,
 } from 'graphql';
+import { isClaimed } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import { fitsTemplates } from '../../data/keys/derive.js';
+import type { KnownValues } from '../../data/keys/known-values.js';
 import type { Paging } from '../../data/range/page.js';
 import { type KeyBound, RangeQuery } from '../../data/range/range-query.js';
 import type { Condition, Filter } from '../../data/rows/filter.js';
@@ -67,14 +69,21 @@ function parseKey(input: Input | null | undefined, { key, keyFields }: Source): 
   return conditions;
 }
 
-/** The values of the table's key fields. Undefined if no key can have them. */
-export function parseWholeKey(input: Input, { key, keyFields }: Table): Position[] | undefined {
-  const values = keyFields.map((column) => storedOperand(column, input[column.field]));
-  if (values.includes(undefined)) return undefined;
-  const parts = (values as KeyValue[]).map(partOf);
-  if (keyFields !== key)
-    for (const [at, column] of keyFields.entries()) checkFitsDerivedKey(key, column, parts[at] as Position);
-  return parts;
+/** The values of the table's key fields. Undefined if no key can have them. `claimed` gives those that are left out. */
+export function parseWholeKey(input: Input, { key, keyFields }: Table, claimed?: KnownValues): Position[] | undefined {
+  const parts = keyFields.map((column) => {
+    const given = input[column.field];
+    if (given == null) return claimed?.(column) ?? missingKeyField(column);
+    const value = storedOperand(column, given);
+    const part = value === undefined ? value : partOf(value as KeyValue);
+    if (part !== undefined && keyFields !== key) checkFitsDerivedKey(key, column, part);
+    return part;
+  });
+  return parts.includes(undefined) ? undefined : (parts as Position[]);
+}
+
+function missingKeyField({ field }: Column): never {
+  throw badInput(`Give "${field}". It is filled in only when your access rests on a claim that has one value.`);
 }
 
 export function checkFitsDerivedKey(key: readonly KeyColumn[], column: Column, part: Position): void {
@@ -207,10 +216,10 @@ export function coerceArguments(
 }
 
 /** The types of the arguments of a `ByKey` read. */
-export function keyArgumentTypes(schema: GraphQLSchema, { keyFields }: Table): ArgumentTypes {
-  const required = keyFields.map((column) => [
-    column.field,
-    new GraphQLNonNull(schema.getType(inputScalarOf(column)) as GraphQLScalarType),
-  ]);
-  return { ...Object.fromEntries(required), ...typesNamed(schema, { timeRange: 'TimeRange' }) };
+export function keyArgumentTypes(schema: GraphQLSchema, table: Table): ArgumentTypes {
+  const fields = table.keyFields.map((column) => {
+    const type = schema.getType(inputScalarOf(column)) as GraphQLScalarType;
+    return [column.field, isClaimed(table, column) ? type : new GraphQLNonNull(type)];
+  });
+  return { ...Object.fromEntries(fields), ...typesNamed(schema, { timeRange: 'TimeRange' }) };
 }

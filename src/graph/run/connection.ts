@@ -2,10 +2,10 @@ import type { GraphQLResolveInfo } from 'graphql';
 import type { Column, Source } from '../../catalog/model.js';
 import type { PageRequest, RangeReader } from '../../data/access/range-reader.js';
 import type { AggregateResult } from '../../data/aggregate/request.js';
-import { onlyValuesOf, type Restriction, restrictTo } from '../../data/keys/known-values.js';
+import { isRestrictedBy, onlyValuesOf, type Restriction, restrictTo } from '../../data/keys/known-values.js';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import type { Page, Paging } from '../../data/range/page.js';
-import type { List, RangeQuery } from '../../data/range/range-query.js';
+import { type List, RangeQuery } from '../../data/range/range-query.js';
 import type { Projection } from '../../data/rows/projection.js';
 import type { Row } from '../../data/rows/row.js';
 import type { ShownCost } from '../../data/spending/cost.js';
@@ -196,7 +196,7 @@ export class ConnectionField extends PagedField {
 
   constructor(
     execution: Execution,
-    target: { readonly source: Source; readonly nodes: RowNodes },
+    private readonly target: { readonly source: Source; readonly nodes: RowNodes; readonly isJoinHidden?: boolean },
     args: ConnectionArguments,
     info: GraphQLResolveInfo,
   ) {
@@ -230,10 +230,25 @@ export class ConnectionField extends PagedField {
     columns: readonly Column[],
     early?: Early,
   ): MaybePromise<Connection | null> {
-    const reading = this.fetch(restrictTo(columns, parts), early);
+    const on = restrictTo(columns, parts);
+    const reading = this.target.isJoinHidden ? this.fetchByHidden(on) : this.fetch(on, early);
     this.related ??= new Map();
     this.related.set(prefixOf(parts), reading);
     return reading;
+  }
+
+  /**
+   * Whether arguments and cursors fit the hidden value shows in errors and in the cost, so a caller could search for
+   * that value. They therefore meet it only if the caller can see it anyway, in the key of some related row.
+   */
+  private async fetchByHidden(on: readonly Restriction[]): Promise<Connection | null> {
+    const { viewer, work } = this.execution;
+    const { key, range, filter, after, before } = this.args;
+    if ((key ?? range ?? filter ?? after ?? before) == null) return this.fetch(on);
+    // The key conditions on later columns stay, because an access rule may need them.
+    const later = this.query.named.filter(({ column }) => !isRestrictedBy(on)(column));
+    const whole = await viewer.range(work, new RangeQuery(this.query.source, { key: [] }), [...on, ...later]);
+    return whole && this.fetch((await whole.hasRows()) ? on : on.map(({ column }) => ({ column, parts: new Set() })));
   }
 
   /** `on` holds the values that a relation joins on. An early page is not yet added to the answer. */
@@ -249,7 +264,8 @@ export class ConnectionField extends PagedField {
       return whenReady(reading, (page) => {
         const connection = this.connect(range, page, scan);
         connection.readAt = readAt;
-        connection.origin = { query, on: on ?? [], args: this.args };
+        // A `list` token would hold the values that the relation joins on.
+        if (!this.target.isJoinHidden) connection.origin = { query, on: on ?? [], args: this.args };
         return early ? connection : this.addToAnswer(connection);
       });
     });

@@ -1,5 +1,6 @@
 import { type GraphQLInputType, type GraphQLSchema, getNamedType, isInputObjectType } from 'graphql';
 import type { Catalog, Table } from '../../catalog/model.js';
+import { isJoinHidden } from '../../catalog/relations.js';
 import type { Limits } from '../../config/settings.js';
 import { restrictTo } from '../../data/keys/known-values.js';
 import type { List } from '../../data/range/range-query.js';
@@ -58,6 +59,7 @@ export function decodeList(text: string, table: Table, { schema, catalog, limits
 
   const relation = catalog.tables
     .flatMap(({ relations }) => relations)
+    .filter((one) => !isJoinHidden(one))
     .find(
       (one) => one.kind === 'many' && one.source === source && `${one.theirs.map(({ slot }) => slot)}` === `${slots}`,
     );

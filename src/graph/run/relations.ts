@@ -1,6 +1,7 @@
 import { type GraphQLFieldResolver, type GraphQLResolveInfo, type GraphQLSchema, getArgumentValues } from 'graphql';
 import type { Relation } from '../../catalog/model.js';
-import { relatedParts } from '../../data/access/permissions.js';
+import { isJoinHidden } from '../../catalog/relations.js';
+import { relatedParts } from '../../data/access/grants.js';
 import { type KnownValues, knownValues } from '../../data/keys/known-values.js';
 import { type MaybePromise, whenReady } from '../../data/maybe-promise.js';
 import type { Early } from '../../data/spending/work.js';
@@ -29,7 +30,7 @@ export class RelationField {
    */
   resolver(): Resolver {
     const resolve = this.executions.resolver((execution, { $row }: RowNode, args: ConnectionArguments, info) => {
-      const parts = relatedParts(this.relation, (column) => $row.partOf(column));
+      const parts = relatedParts(this.relation, (column) => $row.partOf(column), execution.viewer.caller.claims);
       const field = execution.once(info, () => this.open(execution, args, info));
       return whenReady<RowField | ConnectionField, RowNode | Connection | null>(field, (ready) =>
         ready.readRelated(parts, this.relation.theirs),
@@ -41,7 +42,7 @@ export class RelationField {
   /** Starts the read for a parent that has the `known` values, and the reads of the relations that follow from it. */
   async startEarly(root: Root, { definition, nodes }: FieldPlan, known: KnownValues): Promise<void> {
     const { theirs } = this.relation;
-    const parts = relatedParts(this.relation, known) as Position[];
+    const parts = relatedParts(this.relation, known, root.execution.viewer.caller.claims) as Position[];
     if (!definition || parts.some((part) => part === undefined) || !this.isReadableFromQuery(root.info.schema)) return;
     const info = { ...root.info, fieldNodes: nodes, fieldName: definition.name };
     const field = await this.open(root.execution, getArgumentValues(definition, nodes[0], info.variableValues), info);
@@ -67,7 +68,12 @@ export class RelationField {
     const open = (): MaybePromise<RowField | ConnectionField> =>
       relation.kind === 'one'
         ? RowField.open(execution, { nodes, by: relation.theirs, index: relation.index }, info)
-        : new ConnectionField(execution, { source: relation.source, nodes }, args, info);
+        : new ConnectionField(
+            execution,
+            { source: relation.source, nodes, isJoinHidden: isJoinHidden(relation) },
+            args,
+            info,
+          );
     return execution.startsEarly ? execution.onceFor(execution.planOf(info), open) : open();
   }
 }

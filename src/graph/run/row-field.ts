@@ -95,10 +95,10 @@ export function resolveByKey(
   onStarted?: OnStarted,
 ): MaybePromise<RowNode | null> {
   const { keyFields } = nodes.table;
-  const parts = parseWholeKey(args, nodes.table);
   const time = parseTimeRange(args.timeRange as Input | undefined);
   if (time) execution.hints?.checkTimeRange(args.timeRange as Input, info);
   return whenReady(RowField.open(execution, { nodes, by: keyFields, time }, info), (field) => {
+    const parts = parseWholeKey(args, nodes.table, (column) => field.keys.claimedPart(column));
     const finding = field.findByKey(parts);
     if (parts) onStarted?.(finding, field.selection, knownValues(keyFields, parts));
     return finding;

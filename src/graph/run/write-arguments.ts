@@ -2,7 +2,7 @@ import { findMissingSource, isAttribute } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Mutation, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import type { Claims } from '../../data/authorize.js';
-import { compileFilter, type Filter } from '../../data/rows/filter.js';
+import { columnsOfFilter, compileFilter, type Filter } from '../../data/rows/filter.js';
 import { Row } from '../../data/rows/row.js';
 import { exactConditionOf } from '../../data/write/exact-condition.js';
 import type { WriteRequest } from '../../data/write/row-change.js';
@@ -12,7 +12,7 @@ import { partOf } from '../../protocol/key-order.js';
 import type { KeyValue, Value } from '../../protocol/values.js';
 import { checkFitsDerivedKey, type Input, parseFilter } from './arguments.js';
 import { storedInput } from './operands.js';
-import { writtenScalarOf } from './presentation.js';
+import { presenterOf, writtenScalarOf } from './presentation.js';
 
 /** The arguments of one write. Null means the same as absent. */
 export type WriteArguments = Readonly<Partial<Record<'key' | 'input' | 'increment' | 'if', Input | null>>>;
@@ -45,6 +45,9 @@ export function parseWrite(
   };
   take(kind === 'create' ? args.input : args.key, mutation.key);
   take(args.input, mutation.input);
+  // The key of an existing row is not checked, so that a row which another writer stored can still be deleted.
+  for (const [column, value] of values)
+    if (kind === 'create' || mutation.upsert || isAttribute(table, column)) checkShowable(column, value);
   const overruled = table.keyFields.find((column) => config.set.has(column) && args.key?.[column.field] != null);
   if (overruled) throw badInput(`"${mutation.name}" sets "${overruled.field}" itself. Leave it out of "key".`);
 
@@ -76,6 +79,15 @@ export function parseValue(table: Table, column: Column, given: unknown): Value 
   return value;
 }
 
+/** Throws if a read could not show the value. In a key, such a value would fail every page that holds its row. */
+export function checkShowable<Stored extends Value | null>(column: Column, value: Stored): Stored {
+  const present = presenterOf(column);
+  if (value === null || !present || present(value) !== undefined) return value;
+  const advice =
+    column.as === 'DateTime' ? ' Send a time in the years 0000 to 9999, as ISO 8601 or in milliseconds.' : '';
+  throw badInput(`"${column.field ?? column.name}" could not show this value as ${column.as}.${advice}`);
+}
+
 const rowOfValues = (table: Table, values: WriteRequest['values']): Row =>
   Row.ofValues(table, (column) => values.get(column) ?? undefined);
 
@@ -89,9 +101,23 @@ function checkUpdate({ table }: Mutation, written: readonly Column[]): void {
     );
 }
 
-function checkInput({ table }: Mutation, values: WriteRequest['values'], { checks }: ParsedMutationConfig): void {
+function checkInput({ kind, table }: Mutation, values: WriteRequest['values'], { checks }: ParsedMutationConfig): void {
   const row = rowOfValues(table, values);
-  const given = new Set(table.columns.filter((column) => row.value(column) !== undefined));
-  const failed = checks.find(({ filter }) => !compileFilter(filter, given)(row));
+  const isGiven = (column: Column): boolean => row.value(column) !== undefined;
+  /** `isStrict` holds inside an alternative, where a column that is not given must not count as passing. */
+  const passes = (filter: Filter, isNegated: boolean, isStrict: boolean): boolean => {
+    if (!isStrict && !columnsOfFilter(filter).some(isGiven)) return true;
+    if (!('terms' in filter)) {
+      // An update leaves an absent column as it is, so nothing is known about it.
+      const isKnown =
+        isGiven(filter.column) || (filter.kind === 'isNull' && (kind === 'create' || values.has(filter.column)));
+      return isKnown && compileFilter(filter)(row) !== isNegated;
+    }
+    if (filter.kind === 'not') return passes(filter.terms[0], !isNegated, isStrict);
+    return (filter.kind === 'or') === isNegated
+      ? filter.terms.every((term) => passes(term, isNegated, isStrict))
+      : filter.terms.some((term) => passes(term, isNegated, true));
+  };
+  const failed = checks.find(({ filter }) => !passes(filter, false, false));
   if (failed) throw badInput(failed.message);
 }

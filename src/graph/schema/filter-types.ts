@@ -121,7 +121,7 @@ export function keyInputs(
   { key }: Keyed,
   columns: readonly KeyColumn[],
   typeOf: (column: Column) => InputRef | ScalarName,
-  required = false,
+  isRequired?: (column: Column) => boolean,
 ): Inputs {
   return byField(columns, (column) => {
     const at = key.indexOf(column);
@@ -129,7 +129,7 @@ export function keyInputs(
       at < 0
         ? `Column \`${column.name}\`, from which the key is derived.`
         : `Key column ${at + 1} of ${key.length}, \`${column.name}\`.`;
-    return { type: typeOf(column), required, description };
+    return { type: typeOf(column), required: isRequired?.(column) ?? false, description };
   });
 }
 

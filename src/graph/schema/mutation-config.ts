@@ -3,6 +3,7 @@ import { v7 as uuid } from 'uuid';
 import type { Column, Mutation } from '../../catalog/model.js';
 import type { ConfigPath } from '../../config/error.js';
 import { isMapping } from '../../config/parts.js';
+import { claimNamedBy } from '../../config/rule-schema.js';
 import { quote, suggest } from '../../config/wording.js';
 import { claimOf, restrictionOf } from '../../data/access/grants.js';
 import { type Condition, type Filter, OPERATORS } from '../../data/rows/filter.js';
@@ -14,7 +15,7 @@ import { parseInt64, typeOfValue, type Value } from '../../protocol/values.js';
 import { addComparison, type Input, parseFilterTree } from '../run/arguments.js';
 import { storedInput } from '../run/operands.js';
 import { inputScalarOf, type ScalarName, writtenScalarOf } from '../run/presentation.js';
-import { type ParsedMutationConfig, parseValue, type Setter } from '../run/write-arguments.js';
+import { checkShowable, type ParsedMutationConfig, parseValue, type Setter } from '../run/write-arguments.js';
 
 const COMBINATORS = ['and', 'or', 'not'];
 const EXPECTED_FILTER = 'Expected a filter, such as { status: { eq: paid } }.';
@@ -52,7 +53,9 @@ export class MutationConfigParser {
     const path = ['set', column.name];
     if (given === null && !table.keyFields.some((field) => field === column)) return () => null;
     if (!isVariable(given)) {
-      const value = this.at(path, () => parseValue(table, column, this.coerce(writtenScalarOf(column, table), given)));
+      const value = this.at(path, () =>
+        checkShowable(column, parseValue(table, column, this.coerce(writtenScalarOf(column, table), given))),
+      );
       return () => value;
     }
     const isText = column.type === 'STRING' && column.as !== 'JSON';
@@ -61,7 +64,8 @@ export class MutationConfigParser {
     if (given === '$now' && (column.type === 'INTEGER' || column.type === 'DOUBLE') && column.as !== 'Int') {
       return (_, now) => storedInput({ ...column, as: 'DateTime' }, BigInt(now));
     }
-    if (/^\$claims\../.test(given)) return claimSetter(column, given.slice('$claims.'.length));
+    const claim = claimNamedBy(given);
+    if (claim) return (claims) => checkShowable(column, claimedValue(column, claim, claims));
     if (given === '$uuid' || given === '$now') throw errorAt(path, `A column of this type cannot hold ${given}.`);
     throw errorAt(path, `${quote(given)} is not a known variable. Write $uuid, $now or $claims.NAME. ${ESCAPE}`);
   }
@@ -119,13 +123,11 @@ export class MutationConfigParser {
   }
 }
 
-function claimSetter(column: Column, name: string): Setter {
-  return (claims) => {
-    const claim = claimOf(claims, name);
-    if (column.as === 'JSON' && claim != null) return JSON.stringify(claim);
-    if ((typeof claim === 'boolean' || typeof claim === 'number') && typeOfValue(claim) === column.type) return claim;
-    const [part] = restrictionOf(column, [claim])?.parts ?? [];
-    if (part !== undefined) return valueOfPart(part) as Value;
-    throw forbidden(`This mutation needs the token's "${name}" claim to be a single ${column.type.toLowerCase()}.`);
-  };
+function claimedValue(column: Column, name: string, claims: unknown): Value {
+  const claim = claimOf(claims, name);
+  if (column.as === 'JSON' && claim != null) return JSON.stringify(claim);
+  if ((typeof claim === 'boolean' || typeof claim === 'number') && typeOfValue(claim) === column.type) return claim;
+  const [part] = restrictionOf(column, [claim])?.parts ?? [];
+  if (part !== undefined) return valueOfPart(part) as Value;
+  throw forbidden(`This mutation needs the token's "${name}" claim to be a single ${column.type.toLowerCase()}.`);
 }

@@ -1,4 +1,5 @@
 import type { ObjectRef } from '@pothos/core';
+import { testedColumnsOf } from '../../catalog/key-fields.js';
 import type { Column, Mutation, Table } from '../../catalog/model.js';
 import { GIVES_ROWS, reads } from '../plan/reads.js';
 import { type MutationArguments, MutationField, type Payload } from '../run/mutation.js';
@@ -20,7 +21,7 @@ const SUMMARIES: Record<Mutation['kind'], (table: string) => string> = {
 
 /** Whether the column is a key field that the caller must give, because no claim can supply it. */
 const needsKeyField = ({ key, rules }: Mutation, column: Column): boolean =>
-  key.some((field) => field === column) && !rules.some(({ claim }) => claim?.column === column);
+  key.some((field) => field === column) && !rules.some((rule) => testedColumnsOf(rule).includes(column));
 
 /** Adds a mutation's field to Mutation. The caller must set the result's `config` once the schema is built. */
 export function defineMutation(types: TypeRegistry, mutation: Mutation): MutationField {

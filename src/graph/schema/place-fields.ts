@@ -15,7 +15,8 @@ export const FOR_CLIENT_HELPERS =
 export function placeFields(t: ObjectFieldBuilder<SchemaTypes, Connection>, { executions }: TypeRegistry): FieldMap {
   return {
     list: t.string({
-      description: 'Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`.',
+      description:
+        'Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column.',
       resolve: executions.resolver((execution, page: Connection, _, { schema }) =>
         countedInAnswer(execution, listOf(page, schema)),
       ),

@@ -74,9 +74,9 @@ function relationField(t: Fields, types: TypeRegistry, relation: Relation): Fiel
   const resolve = new RelationField(relation, types.nodesOf(relation.table), types.executions).resolver() as never;
   const extensions = reads({ kind: 'columns', columns: relation.ours });
   const target = relation.kind === 'many' ? relation.source : (relation.index ?? relation.table);
-  const match = relation.ours
-    .map(({ hidden, name }, at) => `\`${relation.theirs[at]?.name}\` is this row's${hidden ? '' : ` \`${name}\``}`)
-    .join(' and ');
+  const describe = (one: Relation['from'][number]): string =>
+    'claim' in one ? `your token's \`${one.claim}\`` : `this row's${one.hidden ? '' : ` \`${one.name}\``}`;
+  const match = relation.from.map((one, at) => `\`${relation.theirs[at]?.name}\` is ${describe(one)}`).join(' and ');
   if (relation.kind === 'one') {
     return t.field({
       type: types.rowOf(relation.table),

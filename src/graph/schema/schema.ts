@@ -1,5 +1,6 @@
 import type { FieldMap, QueryFieldBuilder } from '@pothos/core';
 import { GraphQLSchema } from 'graphql';
+import { isClaimed } from '../../catalog/key-fields.js';
 import type { Source, Table } from '../../catalog/model.js';
 import type { Backend } from '../../data/backend.js';
 import { GIVES_ROWS, reads } from '../plan/reads.js';
@@ -86,7 +87,7 @@ function tableFields(t: Fields, types: TypeRegistry, table: Table): FieldMap {
       ),
     });
   }
-  const key = keyInputs(table, table.keyFields, inputScalarOf, true);
+  const key = keyInputs(table, table.keyFields, inputScalarOf, (column) => !isClaimed(table, column));
   fields[table.names.byKey] = t.field({
     type: types.rowOf(table),
     extensions: GIVES_ROWS,

@@ -1,3 +1,4 @@
+import { testedColumnsOf } from '../../catalog/key-fields.js';
 import type { Catalog, Column, KeyColumn, Mutation, Rule, SearchIndex, Source, Table } from '../../catalog/model.js';
 import { enumValueOf } from '../../catalog/names.js';
 import { inputScalarOf, type ScalarName, writtenScalarOf } from '../../graph/run/presentation.js';
@@ -58,12 +59,13 @@ function fieldsOf({ columns, inKey, wide }: Table): string[] {
 const comparisonOf = (column: Column): string => `${column.field}: { eq: ${EXAMPLE_VALUES[inputScalarOf(column)]} }`;
 
 /** The key fields that a caller must give so that the rule allows a connection. Undefined if no key would do. */
-function keyNeededBy({ claim, via }: Rule, { keyFields }: Source): Column[] | undefined {
-  const indexes = [...(claim ? [claim.column] : []), ...(via?.relation.ours ?? [])].map((column) =>
+function keyNeededBy(rule: Rule, { keyFields }: Source): Column[] | undefined {
+  const tested = testedColumnsOf(rule);
+  const indexes = [...tested, ...(rule.via?.relation.ours ?? [])].map((column) =>
     keyFields.indexOf(column as KeyColumn),
   );
   if (indexes.includes(-1)) return undefined;
-  return keyFields.slice(0, Math.max(-1, ...indexes) + 1).filter((column) => column !== claim?.column);
+  return keyFields.slice(0, Math.max(-1, ...indexes) + 1).filter((column) => !tested.includes(column));
 }
 
 /** The fewest key fields with which a caller who has no role may read the source. Undefined if no key would do. */

@@ -74,6 +74,8 @@ export function configOf(table) {
   const columns = columnsConfigOf(table);
   for (const [name, access] of Object.entries(table.columnAccess)) columns[name].access = access;
   for (const name of table.hidden) columns[name].hidden = true;
+  // A hash of a secret column has to state its own rule.
+  for (const column of Object.values(columns)) if (column.derive) column.access ??= 'public';
   const relations = table.relations.map(({ name, target, on }) => [name, { table: target.name, on }]);
   const { access, wide, root, hasVersions } = table;
   return { columns, relations: Object.fromEntries(relations), access, wide, root, history: hasVersions };
