@@ -2,6 +2,7 @@ import type { TableDescription } from '../client/tables.js';
 import { type Config, knowsCallers } from '../config/config.js';
 import { quote, suggest } from '../config/wording.js';
 import { type BuiltTable, buildTable, planTable } from './build-table.js';
+import { nameEnums } from './constraints.js';
 import type { Catalog } from './model.js';
 import { buildMutations } from './mutations.js';
 import { aggregateNamesOf, baseOfTable, LaterNames, nameSources, upperFirst } from './names.js';
@@ -75,6 +76,7 @@ export function buildCatalog(
   const mutations = buildMutations(config, built, rules, names);
   const live = liveTables(built.values(), names, skipMissingTables);
   const searchIndexes = buildSearchIndexes(searches, built, names);
+  nameEnums(tables, names);
   return { tables, searchIndexes, aggregateNames, mutations, live, notices };
 }
 

@@ -4,6 +4,7 @@ import { isPublic, printRules } from '../config/rule-schema.js';
 import type { ColumnConfig, Presentation, TableConfig } from '../config/table-schema.js';
 import { closest, normalizeName, quote, suggest } from '../config/wording.js';
 import type { ValueType } from '../protocol/values.js';
+import { constraintsOf } from './constraints.js';
 import { readableSourcesOf, sourcesOf } from './key-fields.js';
 import { type Column, type KeyColumn, RESERVED_ROW_FIELDS } from './model.js';
 import {
@@ -68,7 +69,10 @@ export function servedColumns(context: TableContext): OpenColumn[] {
     }
     if (given.as && !STORED_AS[given.as].includes(type)) {
       const types = STORED_AS[given.as].join(' and ').toLowerCase();
-      throw refuse('as', `${given.as} is for ${types} columns, and this column is ${written}. Remove "as".`);
+      throw refuse(
+        'as',
+        `${given.items ? 'A list' : given.as} is for ${types} columns, and this column is ${written}. Remove "as".`,
+      );
     }
     if (given.unit && given.as !== 'DateTime' && !context.setToNow.includes(name))
       throw refuse('unit', 'A unit is only for a time. Add "as: DateTime".');
@@ -78,6 +82,8 @@ export function servedColumns(context: TableContext): OpenColumn[] {
         `Only an integer column can be reversed, and this column is ${written}. Remove "reversed".`,
       );
     }
+    if (given.items && [keyNames, ...context.description.indexes.map(({ key }) => key)].flat().includes(name))
+      throw refuse('as', 'A key column cannot be a list. Remove "as".');
     if (given.stored === false && actual) throw refuse('stored', 'The table stores this column. Remove "stored".');
     if (given.hidden && given.field !== undefined)
       throw refuse('field', 'A hidden column has no field. Remove "field" or "hidden".');
@@ -87,7 +93,18 @@ export function servedColumns(context: TableContext): OpenColumn[] {
     }
     const { as, description, unit, reversed = false, hidden = false } = given;
     const unset = { field: undefined, template: undefined, origin: undefined };
-    return { name, type, slot, as, description, unit, reversed, hidden, ...unset };
+    return {
+      name,
+      type,
+      slot,
+      as,
+      description,
+      unit,
+      reversed,
+      hidden,
+      ...unset,
+      ...constraintsOf(given, type, refuse),
+    };
   });
 }
 

@@ -1,6 +1,6 @@
 import type { ErrorAt } from '../config/error.js';
 import type { Constant, WriteKind } from '../config/rule-schema.js';
-import type { MutationConfig, Presentation, TimeUnit } from '../config/table-schema.js';
+import type { ItemType, MutationConfig, Presentation, TimeUnit } from '../config/table-schema.js';
 import type { KeyType, ValueType } from '../protocol/values.js';
 
 /** What is served: the config and the instance's own descriptions, checked against each other and named. */
@@ -33,6 +33,29 @@ export interface Column {
   readonly template: Template | undefined;
   /** For a column that is not stored: the derived column from which its value is recovered. */
   readonly origin: Column | undefined;
+  /** For a list, which is stored as JSON: the type of its items. */
+  readonly items: ItemType | undefined;
+  readonly enum: ColumnEnum | undefined;
+  readonly required: boolean;
+  /** How many characters, items or bytes a written value may have. */
+  readonly length: Bounds | undefined;
+  readonly bounds: Bounds | undefined;
+  /** The config's value for a create that gives none, not yet parsed, and the error for a problem with that value. */
+  readonly default: { readonly given: unknown; error(problem: string): Error } | undefined;
+  readonly deprecated: string | undefined;
+}
+
+export interface Bounds {
+  readonly min?: number | bigint;
+  readonly max?: number | bigint;
+}
+
+export interface ColumnEnum {
+  /** The stored value for each GraphQL name, and the reverse. */
+  readonly stored: ReadonlyMap<string, string | bigint>;
+  readonly shown: ReadonlyMap<string | bigint, string>;
+  /** Types, such as `IssuesStatus`, `IssuesStatusComparison` and `IssuesStatusKeyComparison`. */
+  readonly names: Readonly<Record<'type' | 'filter' | 'key', string>>;
 }
 
 export interface Template {
@@ -217,7 +240,7 @@ export interface IndexedColumn {
   readonly texts: { readonly name: string; readonly highlights: boolean }[];
   /** The GEO_POINT field of the column. */
   point?: string;
-  /** The field that holds the strings of its JSON array. */
+  /** The field that holds the items of its JSON array. */
   list?: string;
 }
 
@@ -249,6 +272,7 @@ export const RESERVED_TYPE_NAMES: readonly string[] = [
   ...['String', 'BigInt', 'Int', 'Float', 'Boolean', 'Base64', 'DateTime'].flatMap((scalar) => [
     `${scalar}Comparison`,
     `${scalar}KeyComparison`,
+    `${scalar}ListComparison`,
   ]),
 ];
 export const RESERVED_QUERY_FIELDS: readonly string[] = ['node', 'nodes'];

@@ -61,6 +61,7 @@ export function buildMutations(
   for (const mutation of mutations) {
     checkTable(mutation, (built.get(mutation.table.name) as BuiltTable).plan.description);
     checkColumns(mutation);
+    checkRequired(mutation);
     checkRules(mutation);
     checkWayIn(mutation, vias);
   }
@@ -162,7 +163,11 @@ function generatedMutations(
     );
   }
   const isCounter = (column: Column): boolean =>
-    column.type === 'INTEGER' && column.as !== 'DateTime' && !column.reversed && derivedFrom(column).length === 0;
+    column.type === 'INTEGER' &&
+    column.as !== 'DateTime' &&
+    !column.reversed &&
+    !column.enum &&
+    derivedFrom(column).length === 0;
 
   const inputs = { create: writable, update: updatable, delete: [] };
   for (const { kind, rules, errorAt } of writes) {
@@ -275,11 +280,11 @@ function checkColumns(mutation: UnnamedMutation): void {
   const written = [...input, ...given.set.keys()];
   for (const column of given.increment.keys()) {
     const isSource = derivedAttributesOf(table).some(({ sources }) => sources.includes(column as KeyColumn));
-    if (column.type !== 'INTEGER' || column.reversed || isSource || !isAttribute(table, column)) {
+    if (column.type !== 'INTEGER' || column.reversed || column.enum || isSource || !isAttribute(table, column)) {
       throw refuse(
         'increment',
         column,
-        'cannot be incremented. Name an integer attribute that is not reversed, and is not a source of a key.',
+        'cannot be incremented. Name an integer attribute that is not reversed, an enum or a source of a key.',
       );
     }
     if (written.includes(column))
@@ -300,6 +305,22 @@ function checkColumns(mutation: UnnamedMutation): void {
   if (![...written, ...increments, ...given.increment.keys()].some((column) => isAttribute(table, column))) {
     throw errorAt([], 'This update changes nothing. Give it an "input", a "set" or an "increment".');
   }
+}
+
+function checkRequired({ kind, table, input, upsert, given, rules, errorAt }: UnnamedMutation): void {
+  if (kind !== 'create' && !upsert) return;
+  const written = [...input, ...given.set.keys(), ...given.increment.keys()];
+  const isFilledIn = (column: Column): boolean =>
+    kind === 'create' && (!!column.default || rules.every((rule) => testedColumnsOf(rule).includes(column)));
+  const lacking = table.columns.find(
+    (column) => column.required && isAttribute(table, column) && !written.includes(column) && !isFilledIn(column),
+  );
+  if (!lacking) return;
+  const advice = `Name it under the "input" or "set" of an entry of "mutations"${upsert ? '' : ', or give the column a "default"'}.`;
+  throw errorAt(
+    [],
+    `This ${upsert ? 'upsert' : kind} would leave out the required column ${quote(lacking.name)}. ${advice}`,
+  );
 }
 
 function checkRules({ kind, table, rules, upsert, errorAt }: UnnamedMutation): void {

@@ -254,6 +254,8 @@ export class LaterNames {
 
 const FORBIDDEN_ENUM_VALUES: readonly string[] = ['true', 'false', 'null'];
 
+export const isEnumValueName = (name: string): boolean => isGraphqlName(name) && !FORBIDDEN_ENUM_VALUES.includes(name);
+
 /** A column's name in an enum. It is the name of its field, with a tag if GraphQL forbids that name in an enum. */
 export function enumValueOf(column: Column, table: Table): string {
   const field = column.field as string;

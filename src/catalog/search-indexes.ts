@@ -20,6 +20,8 @@ const CELL_TYPES: Partial<Record<FieldType, ValueType>> = {
   GEO_POINT: 'STRING',
 };
 
+const ITEM_FIELDS = { String: 'KEYWORD', Int: 'LONG', Float: 'DOUBLE' } as const;
+
 export function buildSearchIndexes(
   descriptions: readonly DescribedSearchIndex[],
   built: ReadonlyMap<string, BuiltTable>,
@@ -108,7 +110,9 @@ function whyLeftOut(field: FieldSchema, column: Column): string | undefined {
   if (!cellType) return `${type ?? 'such'} fields are not served`;
   if (index === false) return 'it is not indexed';
   if (column.origin) return 'its column is not stored';
-  if (isArray && cellType !== 'STRING') return `arrays of ${type} are not served`;
+  if (isArray && column.items && type !== 'TEXT')
+    return type === ITEM_FIELDS[column.items] ? undefined : `its items are not ${column.items}`;
+  if (isArray && cellType !== 'STRING') return `its column needs "as: [Int]" or "as: [Float]"`;
   if (type === 'DATE' && !epochUnitOf(field))
     return 'a DATE field needs exactly one format, and it must be an epoch format';
   return cellType === column.type ? undefined : `it is ${type}, but its column is ${column.type.toLowerCase()}`;

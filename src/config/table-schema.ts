@@ -2,11 +2,12 @@
 
 import { z } from 'zod';
 import type { ValueType } from '../protocol/values.js';
-import { isMapping, listOf, named, oneOf, orEmpty, section, text } from './parts.js';
+import { isMapping, listOf, named, oneOf, orEmpty, section, text, wholeNumber } from './parts.js';
 import { rulesSchema, WRITE_KINDS, writeSchema } from './rule-schema.js';
 
 /** The GraphQL type that shows a column: DateTime for an INTEGER or a DOUBLE, Int for an INTEGER, JSON for a STRING. */
 export type Presentation = 'DateTime' | 'Int' | 'JSON';
+export type ItemType = 'String' | 'Int' | 'Float';
 export type TimeUnit = 's' | 'ms' | 'us' | 'ns';
 
 const hint = (advice: string, ...words: string[]): [string, string][] => words.map((word) => [word, advice]);
@@ -42,11 +43,36 @@ const template = z.string({
   error: ({ input }) => (isMapping(input) ? 'YAML reads braces as a mapping. Put the template in quotes.' : undefined),
 });
 
+const presentation = oneOf(['DateTime', 'Int', 'JSON']);
+const enumValue = z.union([z.string(), z.number()]);
+const enumMapping = named(enumValue).refine((pairs) => pairs.size > 0, 'Must not be empty.');
+
 const columnMapping = section({
   type: type.optional(),
-  as: oneOf(['DateTime', 'Int', 'JSON'])
+  as: z
+    .union([
+      presentation,
+      presentation,
+      z.tuple([oneOf(['String', 'Int', 'Float'])], 'Write [String], [Int] or [Float].'),
+    ])
     .optional()
-    .describe('Shows a number as DateTime, an integer as Int (32 bits), or a string as JSON.'),
+    .describe(
+      'Shows a number as DateTime, an integer as Int (32 bits), or a string as JSON or as a list such as [String].',
+    ),
+  required: z.boolean().optional().describe('Every create must give the column, and no write can delete it.'),
+  default: z.unknown().optional().describe('The value that a create writes if it is given none.'),
+  enum: z
+    .union([enumMapping, enumMapping, listOf(enumValue, 1)])
+    .transform((given) =>
+      given instanceof Map ? [...given] : (given as (string | number)[]).map((value) => [`${value}`, value] as const),
+    )
+    .optional()
+    .describe('The values that the column can have: a list, or a mapping from GraphQL names to stored values.'),
+  minLength: wholeNumber(0).optional().describe('The fewest characters of a string, items of a list, or bytes.'),
+  maxLength: wholeNumber(0).optional().describe('The most characters of a string, items of a list, or bytes.'),
+  min: z.number().optional().describe('The lowest number that a write can store, also by an increment.'),
+  max: z.number().optional().describe('The highest number that a write can store, also by an increment.'),
+  deprecated: text.optional().describe('Marks the field as deprecated, with this reason.'),
   field: text.optional().describe("Its GraphQL name. Default: the camelCase of the column's name."),
   description,
   unit: oneOf(['s', 'ms', 'us', 'ns'], UNIT_HINTS)
@@ -60,13 +86,20 @@ const columnMapping = section({
   access: rulesSchema.optional().describe('Who may read the column. They must also pass the rules of the table.'),
 });
 
-export interface ColumnConfig extends Readonly<Omit<z.output<typeof columnMapping>, 'type'>> {
+export interface ColumnConfig extends Readonly<Omit<z.output<typeof columnMapping>, 'type' | 'as' | 'enum'>> {
   readonly type?: ValueType;
+  /** A list is JSON, with the type of its `items`. */
+  readonly as?: Presentation;
+  readonly items?: ItemType;
+  /** Pairs of a GraphQL name and a stored value. */
+  readonly enum?: readonly (readonly [string, string | number])[];
 }
 
 const column = orEmpty(z.union([type, columnMapping])).transform((given): ColumnConfig => {
   const long = typeof given === 'string' ? { type: given } : given;
-  return { ...long, type: long.type?.toUpperCase() as ValueType | undefined };
+  const { type, as } = long as z.output<typeof columnMapping>;
+  const shown = Array.isArray(as) ? { as: 'JSON' as const, items: as[0] } : { as };
+  return { ...long, ...shown, type: type?.toUpperCase() as ValueType | undefined };
 });
 
 const relation = section({

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { columns, errorsOf, times } from '../graph/support.js';
+import { columns, times } from '../graph/support.js';
 import { blocksOf, configsOf, serveWithTokens, table } from './support.js';
 
 const [{ tables: DOCUMENTED }] = configsOf('keys.md');

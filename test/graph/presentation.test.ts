@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { presenterOf } from '../../src/graph/run/presentation.js';
+import { presenterOf } from '../../src/data/rows/presentation.js';
 import { columns, errorsOf, serveTables } from './support.js';
 
 const NOON = Date.parse('2026-03-01T12:00:00Z');

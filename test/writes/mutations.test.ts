@@ -145,10 +145,9 @@ describe('arguments', () => {
   it('are refused if the service cannot add them', async () => {
     const { query, client, rowsOf } = await startNotes();
     await client.putRow('notes', { key: { note_id: 'a' }, columns: { hits: 'many', big: 2n ** 63n - 1n } });
-    for (const field of ['hits', 'big']) {
-      expect(codesOf(await query(`mutation { ${update(`increment: { ${field}: 1 }`)} { id } }`))).toEqual([
-        'BAD_USER_INPUT',
-      ]);
+    // An Int is kept within its 32 bits by a condition, which a cell of text fails.
+    for (const [field, code] of Object.entries({ hits: 'CONDITION_FAILED', big: 'BAD_USER_INPUT' })) {
+      expect(codesOf(await query(`mutation { ${update(`increment: { ${field}: 1 }`)} { id } }`))).toEqual([code]);
     }
     expect(await rowsOf('notes')).toEqual([{ note_id: 'a', hits: 'many', big: 2n ** 63n - 1n }]);
   });
@@ -164,7 +163,9 @@ it('runs fields strictly in order, each with its own view of the row', async () 
     const answer = await world.query(document);
     expect(Object.values(answer.data).map((payload) => payload?.node?.hits)).toEqual([1, 2, 3, undefined, undefined]);
     expect(errorsOf(answer)).toEqual([['d', 'NOT_FOUND']]);
-    expect(world.takeCalls().join(' ')).toBe('PutRow UpdateRow BatchGetRow UpdateRow BatchGetRow DeleteRow UpdateRow');
+    expect(world.takeCalls().join(' ')).toBe(
+      'PutRow UpdateRow BatchGetRow UpdateRow BatchGetRow DeleteRow UpdateRow BatchGetRow',
+    );
   });
 });
 

@@ -804,7 +804,6 @@ export type MessagesRow = Node & {
 export type MessagesRowCellsArgs = {
   columns?: InputMaybe<Array<Scalars['String']['input']>>;
   endColumn?: InputMaybe<Scalars['String']['input']>;
-  maxVersions?: InputMaybe<Scalars['Int']['input']>;
   startColumn?: InputMaybe<Scalars['String']['input']>;
 };
 
@@ -1186,7 +1185,6 @@ export type OrdersRow = Node & {
 export type OrdersRowCellsArgs = {
   columns?: InputMaybe<Array<Scalars['String']['input']>>;
   endColumn?: InputMaybe<Scalars['String']['input']>;
-  maxVersions?: InputMaybe<Scalars['Int']['input']>;
   startColumn?: InputMaybe<Scalars['String']['input']>;
 };
 
@@ -1621,7 +1619,6 @@ export type ProductsRow = Node & {
 export type ProductsRowCellsArgs = {
   columns?: InputMaybe<Array<Scalars['String']['input']>>;
   endColumn?: InputMaybe<Scalars['String']['input']>;
-  maxVersions?: InputMaybe<Scalars['Int']['input']>;
   startColumn?: InputMaybe<Scalars['String']['input']>;
 };
 
@@ -1705,7 +1702,6 @@ export type QueryMessagesArgs = {
   last?: InputMaybe<Scalars['Int']['input']>;
   merge?: InputMaybe<Scalars['Boolean']['input']>;
   range?: InputMaybe<MessagesKeyRange>;
-  timeRange?: InputMaybe<TimeRange>;
 };
 
 
@@ -1727,7 +1723,6 @@ export type QueryMessagesByAuthorArgs = {
 export type QueryMessagesByKeyArgs = {
   messageId: Scalars['BigInt']['input'];
   roomId?: InputMaybe<Scalars['String']['input']>;
-  timeRange?: InputMaybe<TimeRange>;
 };
 
 
@@ -1768,14 +1763,12 @@ export type QueryOrdersArgs = {
   last?: InputMaybe<Scalars['Int']['input']>;
   merge?: InputMaybe<Scalars['Boolean']['input']>;
   range?: InputMaybe<OrdersKeyRange>;
-  timeRange?: InputMaybe<TimeRange>;
 };
 
 
 /** Every table and index as a Relay connection, and every row by its key or id. */
 export type QueryOrdersByKeyArgs = {
   orderId: Scalars['BigInt']['input'];
-  timeRange?: InputMaybe<TimeRange>;
   userId?: InputMaybe<Scalars['String']['input']>;
 };
 
@@ -1818,7 +1811,6 @@ export type QueryProductsArgs = {
   last?: InputMaybe<Scalars['Int']['input']>;
   merge?: InputMaybe<Scalars['Boolean']['input']>;
   range?: InputMaybe<ProductsKeyRange>;
-  timeRange?: InputMaybe<TimeRange>;
 };
 
 
@@ -1839,7 +1831,6 @@ export type QueryProductsByCategoryArgs = {
 /** Every table and index as a Relay connection, and every row by its key or id. */
 export type QueryProductsByKeyArgs = {
   productId: Scalars['String']['input'];
-  timeRange?: InputMaybe<TimeRange>;
 };
 
 
@@ -1854,14 +1845,12 @@ export type QueryRoomsArgs = {
   last?: InputMaybe<Scalars['Int']['input']>;
   merge?: InputMaybe<Scalars['Boolean']['input']>;
   range?: InputMaybe<RoomsKeyRange>;
-  timeRange?: InputMaybe<TimeRange>;
 };
 
 
 /** Every table and index as a Relay connection, and every row by its key or id. */
 export type QueryRoomsByKeyArgs = {
   roomId: Scalars['String']['input'];
-  timeRange?: InputMaybe<TimeRange>;
 };
 
 /** The cost of reading one connection. `extensions.cost` has the total for the request. */
@@ -2009,7 +1998,6 @@ export type RoomsRow = Node & {
 export type RoomsRowCellsArgs = {
   columns?: InputMaybe<Array<Scalars['String']['input']>>;
   endColumn?: InputMaybe<Scalars['String']['input']>;
-  maxVersions?: InputMaybe<Scalars['Int']['input']>;
   startColumn?: InputMaybe<Scalars['String']['input']>;
 };
 
@@ -2244,7 +2232,6 @@ export type UsersRow = Node & {
 export type UsersRowCellsArgs = {
   columns?: InputMaybe<Array<Scalars['String']['input']>>;
   endColumn?: InputMaybe<Scalars['String']['input']>;
-  maxVersions?: InputMaybe<Scalars['Int']['input']>;
   startColumn?: InputMaybe<Scalars['String']['input']>;
 };
 

@@ -57,6 +57,7 @@ export interface AggregateResult {
 }
 
 export function hasStatistic(column: Column, statistic: Statistic): boolean {
+  if (column.enum) return false;
   const isNumber = column.type === 'INTEGER' || column.type === 'DOUBLE';
   if (statistic === 'sum' || statistic === 'avg') return isNumber && column.as !== 'DateTime';
   return isNumber || (column.type === 'STRING' && column.as !== 'JSON');

@@ -1,21 +1,35 @@
 import type { Column } from '../../catalog/model.js';
 import { compareValues, type KeyValue, type Value } from '../../protocol/values.js';
 import { partOfValue, type Restriction } from '../keys/known-values.js';
+import { parseList } from './presentation.js';
 import type { Row } from './row.js';
 import { TextSearch } from './text-search.js';
 
 export type Comparator = 'eq' | 'neq' | 'gt' | 'gte' | 'lt' | 'lte';
 
-export const OPERATORS = ['eq', 'neq', 'gt', 'gte', 'lt', 'lte', 'in', 'startsWith', 'contains', 'isNull'] as const;
+export const OPERATORS = [
+  'eq',
+  'neq',
+  'gt',
+  'gte',
+  'lt',
+  'lte',
+  'in',
+  'startsWith',
+  'contains',
+  'has',
+  'isNull',
+] as const;
 export type Operator = (typeof OPERATORS)[number];
 
 /** The operators that `ignoreCase` applies to. */
 export const CASELESS_OPERATORS: readonly Operator[] = ['eq', 'neq', 'in', 'startsWith', 'contains'];
 
-/** Every operand has its column's type. */
+/** Every operand has its column's type. That of `has` has the type of the list's items. */
 export type Condition = { readonly column: Column; readonly ignoreCase?: boolean } & (
   | { readonly kind: Comparator; readonly operand: Value }
   | { readonly kind: 'startsWith' | 'contains'; readonly operand: string }
+  | { readonly kind: 'has'; readonly operand: string | number }
   | { readonly kind: 'in'; readonly operand: readonly Value[] }
   | { readonly kind: 'isNull'; readonly operand: boolean }
 );
@@ -28,7 +42,7 @@ export type Filter<Leaf = Condition> =
 
 type AnyCondition = { readonly column: Column; readonly ignoreCase?: boolean };
 
-export type Comparison = Exclude<Condition, { kind: 'isNull' }>;
+export type Comparison = Exclude<Condition, { kind: 'isNull' | 'has' }>;
 
 export type RowTest = (row: Row) => boolean;
 
@@ -71,7 +85,7 @@ export function compileFilter(filter: Filter, known?: ReadonlySet<Column>): RowT
     const byColumn = ignoreCase ? cells.caseless : cells.exact;
     const cell = byColumn.get(column) ?? new ComparedCell(column, ignoreCase);
     byColumn.set(column, cell);
-    return cell.compile(condition);
+    return condition.kind === 'has' ? (row) => cell.itemsIn(row).has(condition.operand) : cell.compile(condition);
   };
 
   const compile = (term: Filter, negated: boolean): RowTest => {
@@ -106,6 +120,7 @@ class ComparedCell {
   private row: Row | undefined;
   private value: Value | undefined;
   private isBytes = false;
+  private items: Set<unknown> | undefined;
 
   constructor(
     private readonly column: Column,
@@ -128,11 +143,19 @@ class ComparedCell {
     };
   }
 
+  itemsIn(row: Row): Set<unknown> {
+    if (row !== this.row) this.read(row);
+    const { column, value } = this;
+    this.items ??= new Set(value === undefined ? [] : parseList(row.value(column) as string, column.items ?? 'String'));
+    return this.items;
+  }
+
   private read(row: Row): void {
     const { column } = this;
     const value = row.value(column);
     const bytes = typeof value === 'object' ? value : row.rawText(column)?.bytes;
     this.row = row;
+    this.items = undefined;
     this.isBytes = bytes !== undefined && !this.ignoreCase;
     if (value === undefined || !this.ignoreCase) this.value = bytes ? byteText(bytes) : value;
     // Bytes that are not UTF-8 become half of a surrogate pair, which no operand can contain or match.

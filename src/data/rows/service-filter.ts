@@ -65,7 +65,7 @@ function looseCondition(condition: Condition, negated: boolean, columns: Service
   // A negated condition also matches cells of other types, and it is unknown how Tablestore compares such cells.
   if (!columns.comparesSameValue(column) || (negated && !isKey)) return true;
   const kind = negated ? OPPOSITES[condition.kind] : condition.kind;
-  if (!kind || kind === 'isNull' || kind === 'contains' || condition.ignoreCase) return true;
+  if (!kind || kind === 'isNull' || kind === 'contains' || kind === 'has' || condition.ignoreCase) return true;
   const operands = condition.kind === 'in' ? condition.operand : [condition.operand];
   if (operands.length >= MAX_FILTER_NODES || !operands.every(isSafeOperand)) return true;
   const intervals = intervalsOf({ ...condition, kind } as Comparison);
@@ -97,7 +97,7 @@ export function countNodes(condition: ServiceCondition): number {
   return terms.reduce((sum, term) => sum + countNodes(term), 1);
 }
 
-function combine(kind: 'and' | 'or', terms: readonly ServiceCondition[]): ServiceCondition {
+export function combine(kind: 'and' | 'or', terms: readonly ServiceCondition[]): ServiceCondition {
   const decisive = kind === 'or';
   if (terms.includes(decisive)) return decisive;
   const undecided = terms.flatMap((term) => (typeof term === 'boolean' ? [] : termsOf(term, kind)));

@@ -18,7 +18,7 @@ export interface Circle {
 
 /** The conditions that only a search index can test. */
 export type IndexCondition = { readonly column: Column; readonly ignoreCase?: false } & (
-  | { readonly kind: 'match' | 'phrase' | 'has'; readonly operand: string }
+  | { readonly kind: 'match' | 'phrase'; readonly operand: string }
   | { readonly kind: 'near'; readonly operand: Circle }
 );
 
@@ -67,7 +67,9 @@ function queryOfCondition(condition: SearchCondition, indexed: IndexedColumn): Q
       if (kind === 'match') return match(textField, operand);
       return { type: 'MATCH_PHRASE_QUERY', query: { fieldName: textField, text: operand } };
     case 'has':
-      return oneOf(indexed.list as string, [checkedText(operand, kind)]);
+      return oneOf(indexed.list as string, [
+        column.items === 'Int' ? BigInt(operand) : typeof operand === 'string' ? checkedText(operand, kind) : operand,
+      ]);
     case 'near':
       return near(indexed.point as string, operand);
     case 'startsWith':

@@ -10,6 +10,7 @@ import {
   type Bound,
   byCellType,
   closed,
+  combine,
   countNodes,
   type Interval,
   intervalsOf,
@@ -29,14 +30,18 @@ const ALL_VALUES = {
 };
 
 /**
- * The column condition of a write that passes the same rows as `filter`. `keyRow` holds the values of the row's key.
+ * The column condition of a write that passes the same rows as `filter` and `also`. `keyRow` holds the values of the row's key.
  * The result is a boolean if the key alone decides it.
  */
-export function exactConditionOf(filter: Filter, keyRow: Row): ServiceCondition {
+export function exactConditionOf(
+  filter: Filter,
+  keyRow: Row,
+  also: readonly ServiceCondition[] = [],
+): ServiceCondition {
   const { table, key } = keyRow.view;
-  const whole = translateFilter(filter, (condition, negated) => {
+  const translated = translateFilter(filter, (condition, negated) => {
     const { kind, column, ignoreCase } = condition;
-    if (kind === 'contains' || ignoreCase)
+    if (condition.kind === 'has' || kind === 'contains' || ignoreCase)
       throw cannotSend(`it does not support "${ignoreCase ? 'ignoreCase' : kind}"`);
     if (column.origin && !table.inKey.has(column)) throw cannotSend(`it does not store "${column.field}"`);
     if (column.origin || column.slot < key.length) return compileFilter(condition)(keyRow) !== negated;
@@ -45,6 +50,7 @@ export function exactConditionOf(filter: Filter, keyRow: Row): ServiceCondition 
     // It is unknown how NOT treats a missing column, so that case has a test of its own.
     return !negated ? test : typeof test === 'boolean' ? !test : { or: [isMissing(column), { not: test }] };
   });
+  const whole = combine('and', [translated, ...also]);
   if (countNodes(whole) <= MAX_FILTER_NODES) return whole;
   throw cannotSend(`it accepts ${MAX_FILTER_NODES} nodes, and this condition needs ${countNodes(whole)}`);
 }

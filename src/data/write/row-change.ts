@@ -15,6 +15,7 @@ import { decodeViewRows } from '../rows/decode.js';
 import type { Filter } from '../rows/filter.js';
 import { type Projection, planFetch } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
+import { checkAllowed } from './column-rules.js';
 
 /** Stored values by column. Null deletes the column. */
 export type Values = ReadonlyMap<Column, Value | null>;
@@ -167,7 +168,7 @@ export function changesOf(
 ): RowChange[] {
   const changes = requests.map(({ values, increments }) => {
     const filled = withClaims(mutation, values, grants);
-    const missing = findMissingKey(mutation, filled);
+    const missing = findMissingKey(mutation, filled) ?? findMissingValue(mutation, filled, increments);
     if (!missing) return new RowChange(mutation, filled, increments);
     throw badInput(
       `Give "${missing.field}". It is filled in only when one rule applies to you, and its claim has one value.`,
@@ -180,6 +181,17 @@ export function changesOf(
 export const findMissingKey = ({ key }: Mutation, values: Values): Column | undefined =>
   key.find((column) => values.get(column) == null);
 
+function findMissingValue(
+  { kind, upsert, table }: Mutation,
+  values: Values,
+  increments: WriteRequest['increments'],
+): Column | undefined {
+  if (kind !== 'create' && !upsert) return undefined;
+  return table.columns.find(
+    (column) => column.required && isAttribute(table, column) && values.get(column) == null && !increments.has(column),
+  );
+}
+
 /** If exactly one rule applies, fills in each omitted column for which the rule's claim has a single value. */
 function withClaims({ kind, table, key }: Mutation, given: Values, [only, other]: readonly Grant[]): Values {
   if (!only || other || only.restrictions.length === 0) return given;
@@ -191,7 +203,8 @@ function withClaims({ kind, table, key }: Mutation, given: Values, [only, other]
     if (part === undefined || second) continue;
     if (!fitsTemplates(table.columns as KeyColumn[], column, part))
       throw forbidden('A claim of your token cannot be part of this key.');
-    values.set(column, valueOfColumn(column, part) as Value);
+    const value = valueOfColumn(column, part) as Value;
+    values.set(column, kind === 'create' ? checkAllowed(column, value) : value);
   }
   return values;
 }

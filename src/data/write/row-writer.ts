@@ -7,6 +7,7 @@ import type { Permissions } from '../access/permissions.js';
 import { columnsOfFilter } from '../rows/filter.js';
 import { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
+import { boundsOfCounter, canProbe, conditionsOfIncrements, describeBounds } from './column-rules.js';
 import { exactConditionOf } from './exact-condition.js';
 import { changesOf, type RowChange, type WriteRequest } from './row-change.js';
 import { CONDITION_FAILED, type Outcome, sendAtomically, sendEach } from './send.js';
@@ -79,22 +80,31 @@ export class RowWriter {
     const { kind, table, upsert } = mutation;
     const access = new RowAccess(work, permissions, mutation, change, grants);
     if (request.callersIf) await access.requireReading(columnsOfFilter(request.callersIf), '"if"');
-    const probed = mutation.increments.filter((column) => canOverflow(change.increments.get(column)));
-    if (probed.length > 0) await access.requireReading(probed, 'An increment beyond 32 bits');
+    const probed = mutation.increments.filter(
+      (column) => change.increments.has(column) && canProbe(column, change.increments.get(column) as bigint),
+    );
+    if (probed.length > 0) await access.requireReading(probed, 'This increment');
     const ifs = [request.if, request.callersIf].filter((condition) => condition !== undefined);
+    const bounded = conditionsOfIncrements(change.increments);
     const filter = exactConditionOf(
       { kind: 'and', terms: [await access.condition(), ...ifs] },
       Row.ofValues(table, (column) => change.values.get(column) ?? undefined),
+      bounded,
     );
     const explain = async (): Promise<GatewayError> => {
       const { row } = table.names;
-      const needsRead = ifs.length > 0 || !access.onlyTestsOwner;
+      const needsRead = ifs.length > 0 || bounded.length > 0 || !access.onlyTestsOwner;
       // If the read that explains the failure also fails, the error can only say that the condition failed.
       const cause = needsRead ? await access.explain().catch(() => undefined) : 'missing';
       if (cause instanceof GatewayError) return cause;
-      return cause === 'missing'
-        ? new GatewayError('NOT_FOUND', `There is no ${row} with this key that you may ${kind}.`)
-        : new GatewayError('CONDITION_FAILED', `The ${row} does not meet the condition, so it was left as it is.`);
+      if (cause === 'missing' && !(upsert && bounded.length > 0))
+        return new GatewayError('NOT_FOUND', `There is no ${row} with this key that you may ${kind}.`);
+      const demands = [...change.increments.keys()].flatMap((column) => {
+        const bounds = boundsOfCounter(column);
+        return bounds && column.field ? ` "${column.field}" must stay ${describeBounds(column.bounds ?? bounds)}.` : [];
+      });
+      const message = `The ${row} does not meet the condition, so it was left as it is.${demands.join('')}`;
+      return new GatewayError('CONDITION_FAILED', message);
     };
     if (filter === false) return { change, explain };
     const condition = { exists: upsert ? undefined : true, filter: filter === true ? undefined : filter };
@@ -124,9 +134,6 @@ export class RowWriter {
     throw new GatewayError(error.extensions.code, message, { ...error.extensions, row }, error.cause);
   }
 }
-
-// Tablestore refuses an increment that overflows, so a caller could discover a value by trying large amounts.
-const canOverflow = (amount = 0n): boolean => BigInt.asIntN(32, amount) !== amount;
 
 const writesOf = (prepared: readonly PreparedWrite[]): RowWrite[] =>
   prepared.map(({ write }) => write).filter((write) => write !== undefined);

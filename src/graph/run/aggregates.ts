@@ -11,13 +11,14 @@ import type {
   Summary,
 } from '../../data/aggregate/request.js';
 import { shownValue } from '../../data/rows/column-values.js';
+import { presenterOf } from '../../data/rows/presentation.js';
 import { badInput, budgetExhausted, GatewayError } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
 import { type FieldPlan, subfieldsOf } from '../plan/plan.js';
 import { jsonBytes, nameBytesOf } from '../plan/selection.js';
 import type { AnswerSize } from './answer-size.js';
+import { outputTypeOf } from './column-types.js';
 import { CodedError } from './errors.js';
-import { outputScalarOf, presenterOf } from './presentation.js';
 
 // A count, a time or a type's name, in quotes.
 const SHORT_VALUE_BYTES = 32;
@@ -98,7 +99,7 @@ function parseGrouping({ by, every, timeZone }: GroupsArguments, table: Table): 
   const column = table.columns.find(({ field }) => field === by) as Column;
   if (every == null) return { column };
   if (column.as !== 'DateTime') {
-    throw badInput(`"every" needs a DateTime, but "${by}" is ${outputScalarOf(column)}. Leave "every" out.`);
+    throw badInput(`"every" needs a DateTime, but "${by}" is ${outputTypeOf(column)}. Leave "every" out.`);
   }
   try {
     if (timeZone != null) new Calendar(timeZone);
@@ -145,7 +146,7 @@ function toNode({ key, count, values }: Group, { by, measures }: Summary): Group
 }
 
 function presentKey(stored: Value, column: Column): unknown {
-  if (column.as !== 'DateTime') return shownValue(column, stored);
+  if (column.as !== 'DateTime') return column.enum?.shown.get(stored as string) ?? shownValue(column, stored);
   const time = presenterOf(column)?.(stored);
   return typeof time === 'string' ? time : new Date(Number(time)).toISOString();
 }
@@ -157,6 +158,6 @@ function present(value: Value | GatewayError, { statistic, column }: Measure): u
   const presenter = isStored ? presenterOf(column) : undefined;
   const shown = presenter ? presenter(value) : value;
   if (shown !== undefined && shown !== Infinity && shown !== -Infinity) return shown;
-  const message = `The ${statistic} of "${column.field}" does not fit ${isStored ? outputScalarOf(column) : 'Float'}.`;
+  const message = `The ${statistic} of "${column.field}" does not fit ${isStored ? outputTypeOf(column) : 'Float'}.`;
   return new CodedError(new GatewayError('COLUMN_TYPE_MISMATCH', message, { column: column.name }));
 }

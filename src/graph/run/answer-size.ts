@@ -1,4 +1,5 @@
 import type { MaybePromise } from '../../data/maybe-promise.js';
+import { countJsonValues } from '../../data/rows/presentation.js';
 import type { Row } from '../../data/rows/row.js';
 import { STEPS_PER_TURN } from '../../data/spending/scheduler.js';
 import type { Work } from '../../data/spending/work.js';
@@ -6,7 +7,6 @@ import { limitExceeded } from '../../errors.js';
 import type { RowOutput } from '../plan/selection.js';
 import type { PlannedSize } from '../plan/size.js';
 import { checkWriteCount, nothingPlanned } from '../plan/size.js';
-import { countJsonValues } from './presentation.js';
 
 // The bytes that one value takes in the executor's result and in the answer's text.
 const MEMORY_PER_VALUE = 64;

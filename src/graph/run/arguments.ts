@@ -19,8 +19,8 @@ import { badInput } from '../../errors.js';
 import { type Position, partOf } from '../../protocol/key-order.js';
 import type { KeyValue } from '../../protocol/values.js';
 import { checkFilterSize, pageSizeOf } from '../plan/size.js';
+import { inputScalarOf } from './column-types.js';
 import { boundPartOf, storedCondition, storedOperand } from './operands.js';
-import { inputScalarOf } from './presentation.js';
 
 /** An input object after GraphQL has coerced it. */
 export type Input = Readonly<Record<string, unknown>>;
@@ -113,7 +113,8 @@ export function addComparison(
     const given = comparison?.[kind];
     if (given === undefined) continue;
     if (given === null) {
-      if (kind === 'eq' || kind === 'in') throw missingOperand(argument, column, `has a null "${kind}"`);
+      if (kind === 'eq' || kind === 'in' || kind === 'has')
+        throw missingOperand(argument, column, `has a null "${kind}"`);
       isGiven ||= BOUNDS.has(kind);
       continue;
     }

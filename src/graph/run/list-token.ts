@@ -5,6 +5,7 @@ import type { Limits } from '../../config/settings.js';
 import { restrictTo } from '../../data/keys/known-values.js';
 import type { List } from '../../data/range/range-query.js';
 import { NANOSECONDS } from '../../data/rows/column-values.js';
+import { isoTime } from '../../data/rows/presentation.js';
 import { decodeToken, encodeToken, partsIfValid, TOKEN_KINDS } from '../../data/tokens.js';
 import { badInput } from '../../errors.js';
 import { checkFilterSize, countValues } from '../plan/size.js';
@@ -16,7 +17,6 @@ import {
   parseRangeQuery,
 } from './arguments.js';
 import { NanosecondTime } from './operands.js';
-import { isoTime } from './presentation.js';
 
 // A `list` token holds, as JSON, only what a caller could have sent as arguments. It is checked as arguments are, and
 // it grants no access to any row.

@@ -115,12 +115,13 @@ export class MutationField {
   }
 
   private withSetValues(requests: readonly WriteRequest[], { caller }: Viewer): readonly WriteRequest[] {
-    const { set } = this.config;
-    if (set.size === 0) return requests;
+    const { set, defaults } = this.config;
+    if (set.size + defaults.size === 0) return requests;
     const now = Date.now();
     return requests.map((request) => {
       const values = new Map(request.values);
       for (const [column, setter] of set) values.set(column, setter(caller.claims, now));
+      for (const [column, setter] of defaults) if (!values.has(column)) values.set(column, setter(caller.claims, now));
       return { ...request, values };
     });
   }

@@ -24,6 +24,7 @@ const nanosecondsIn = (time: unknown): bigint =>
 
 /** Converts a coerced argument to the column's type and unit. `isExact` is false if a time had to be rounded down. */
 function shownOperand(column: Column, input: unknown): { value: Value; isExact: boolean } {
+  if (column.enum) return { value: column.enum.stored.get(input as string) as Value, isExact: true };
   if (column.as === 'DateTime') {
     const [time, unit] = [nanosecondsIn(input), unitOf(column)];
     const whole = floorDivide(time, unit);
@@ -54,7 +55,8 @@ export function storedInput(column: Column, input: unknown, asJson = false): Val
   throw badInput(`The value of "${column.field}" is outside the range that its column can hold.`);
 }
 
-function jsonText({ field }: Column, input: unknown): string {
+function jsonText({ field, items }: Column, input: unknown): string {
+  if (items) return JSON.stringify(input);
   return JSON.stringify(input, (_, value) => {
     if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
     throw badInput(`"${field}" has a number beyond 2^53, which may have been rounded. Send it as a string.`);

@@ -1,10 +1,11 @@
-import type { Column, KeyColumn, Table } from '../../catalog/model.js';
+import type { Column, Table } from '../../catalog/model.js';
 import { mayBeSeconds } from '../../data/rows/column-values.js';
+import { presenterOf } from '../../data/rows/presentation.js';
 import { MISMATCH, type Row } from '../../data/rows/row.js';
 import { encodeRowId } from '../../data/tokens.js';
 import { GatewayError } from '../../errors.js';
+import { isGuarded, isNonNull, outputTypeOf, printType } from './column-types.js';
 import { CodedError } from './errors.js';
-import { outputScalarOf, presenterOf } from './presentation.js';
 
 /**
  * A row as the executor sees it. Each table has a subclass with a getter per field, so that no resolver runs and
@@ -46,17 +47,18 @@ export class RowNodes {
 
 function getterOf(table: Table, column: Column): (this: RowNode) => unknown {
   const { slot } = column;
-  const isKey = table.key.includes(column as KeyColumn);
+  const canBeNull = !isNonNull(table, column);
   // Executors treat an Error that a field returns like one that it throws.
   const mismatch = (node: RowNode): CodedError | null => {
     node.$reported[slot] ??= node;
-    if (node.$reported[slot] !== node && !isKey) return null;
+    if (node.$reported[slot] !== node && canBeNull) return null;
     return new CodedError(
       new GatewayError('COLUMN_TYPE_MISMATCH', describeMismatch(table, column), { column: column.name }),
     );
   };
   const present = presenterOf(column);
-  if (!present) {
+  const isRequired = column.required && !isGuarded(table, column);
+  if (!present && !isRequired) {
     return function (this: RowNode): unknown {
       const value = this.$row.values[slot];
       return value === MISMATCH ? mismatch(this) : value;
@@ -64,20 +66,22 @@ function getterOf(table: Table, column: Column): (this: RowNode) => unknown {
   }
   return function (this: RowNode): unknown {
     const value = this.$row.values[slot];
-    if (value === undefined) return null;
-    const shown = value === MISMATCH ? undefined : present(value);
+    if (value === undefined) return isRequired && !this.$row.view.time ? mismatch(this) : null;
+    const shown = value === MISMATCH ? undefined : present ? present(value) : value;
     return shown === undefined ? mismatch(this) : shown;
   };
 }
 
 function describeMismatch(table: Table, column: Column): string {
-  const [field, scalar] = [`${table.names.row}.${column.field}`, outputScalarOf(column)];
+  const [field, scalar] = [`${table.names.row}.${column.field}`, printType(outputTypeOf(column))];
   const unit = mayBeSeconds(column) ? ' If it counts seconds or microseconds, give it a "unit" there.' : '';
   if (column.origin)
     return `${field} is null wherever "${column.origin.field}" does not fit its template in the config.`;
   if (column.slot < table.key.length) {
-    return `A row's key does not fit ${scalar}, and ${field} cannot be null. Remove "as" from that column in the config.${unit}`;
+    return `A row's key does not fit ${scalar}, and ${field} cannot be null. Remove "${column.enum ? 'enum' : 'as'}" from that column in the config.${unit}`;
   }
+  if (column.required)
+    return `${field} is required, but a row lacks it or its cell does not fit ${scalar}. Correct that row, or change the column in the config.${unit}`;
   return (
     `${field} is null wherever its cell does not fit ${scalar}. ` +
     `Read those cells through "cells", or change the column's type in the config.${unit}`

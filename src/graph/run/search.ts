@@ -13,7 +13,7 @@ import { type Connection, PagedField } from './connection.js';
 import type { Execution } from './execution.js';
 import type { RowNodes } from './row-node.js';
 
-const INDEX_OPERATORS = ['match', 'phrase', 'has', 'near'] as const;
+const INDEX_OPERATORS = ['match', 'phrase', 'near'] as const;
 // A cursor holds the cells that its row was sorted by, escaped and in base64.
 const CURSOR_GROWTH = 3;
 
@@ -93,10 +93,9 @@ function parseQuery({ text, filter, orderBy }: SearchArguments, index: SearchInd
   };
 }
 
-/** Like a null bound, a null `match`, `phrase` or `near` is left out. A null `has` is an error, as a null `eq` is. */
+/** Like a null bound, a null `match`, `phrase` or `near` is left out. */
 function addSearchConditions(conditions: SearchFilter[], input: Input, column: Column): void {
   const comparison = column.field ? (input[column.field] as Input | null | undefined) : undefined;
-  if (comparison?.has === null) throw badInput(`"${column.field}" in "filter" has a null "has". Is a variable unset?`);
   const own = INDEX_OPERATORS.filter((kind) => comparison?.[kind] !== undefined);
   for (const kind of own) {
     if (comparison?.[kind] !== null) conditions.push({ kind, column, operand: comparison?.[kind] } as IndexCondition);

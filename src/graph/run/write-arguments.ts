@@ -4,6 +4,7 @@ import type { Limits } from '../../config/settings.js';
 import type { Claims } from '../../data/authorize.js';
 import { columnsOfFilter, compileFilter, type Filter } from '../../data/rows/filter.js';
 import { Row } from '../../data/rows/row.js';
+import { checkAllowed } from '../../data/write/column-rules.js';
 import { exactConditionOf } from '../../data/write/exact-condition.js';
 import type { WriteRequest } from '../../data/write/row-change.js';
 import { checkValueSize } from '../../data/write/row-change.js';
@@ -12,7 +13,6 @@ import { partOf } from '../../protocol/key-order.js';
 import type { KeyValue, Value } from '../../protocol/values.js';
 import { checkFitsDerivedKey, type Input, parseFilter } from './arguments.js';
 import { storedInput } from './operands.js';
-import { presenterOf, writtenScalarOf } from './presentation.js';
 
 /** The arguments of one write. Null means the same as absent. */
 export type WriteArguments = Readonly<Partial<Record<'key' | 'input' | 'increment' | 'if', Input | null>>>;
@@ -23,6 +23,8 @@ export type Setter = (claims: Claims | undefined, now: number) => Value | null;
 /** The values and filters of a mutation's config, after parsing. */
 export interface ParsedMutationConfig {
   readonly set: ReadonlyMap<Column, Setter>;
+  /** What a create writes to the columns that it is given no value for. */
+  readonly defaults: ReadonlyMap<Column, Setter>;
   readonly increments: ReadonlyMap<Column, bigint>;
   readonly checks: readonly { readonly filter: Filter; readonly message: string }[];
   readonly if: Filter | undefined;
@@ -47,7 +49,7 @@ export function parseWrite(
   take(args.input, mutation.input);
   // The key of an existing row is not checked, so that a row which another writer stored can still be deleted.
   for (const [column, value] of values)
-    if (kind === 'create' || mutation.upsert || isAttribute(table, column)) checkShowable(column, value);
+    if (kind === 'create' || mutation.upsert || isAttribute(table, column)) checkAllowed(column, value);
   const overruled = table.keyFields.find((column) => config.set.has(column) && args.key?.[column.field] != null);
   if (overruled) throw badInput(`"${mutation.name}" sets "${overruled.field}" itself. Leave it out of "key".`);
 
@@ -71,21 +73,12 @@ export function parseWrite(
  * value.
  */
 export function parseValue(table: Table, column: Column, given: unknown): Value {
-  const value = storedInput(column, given, writtenScalarOf(column, table) === 'JSON');
+  const value = storedInput(column, given, column.as === 'JSON' && !table.keyFields.includes(column as KeyColumn));
   checkValueSize(table, column, value);
   const derived = table.columns.filter(({ template }) => template) as KeyColumn[];
   const canBeSource = column.type === 'STRING' || column.type === 'INTEGER';
   if (derived.length > 0 && canBeSource) checkFitsDerivedKey(derived, column, partOf(value as KeyValue));
   return value;
-}
-
-/** Throws if a read could not show the value. In a key, such a value would fail every page that holds its row. */
-export function checkShowable<Stored extends Value | null>(column: Column, value: Stored): Stored {
-  const present = presenterOf(column);
-  if (value === null || !present || present(value) !== undefined) return value;
-  const advice =
-    column.as === 'DateTime' ? ' Send a time in the years 0000 to 9999, as ISO 8601 or in milliseconds.' : '';
-  throw badInput(`"${column.field ?? column.name}" could not show this value as ${column.as}.${advice}`);
 }
 
 const rowOfValues = (table: Table, values: WriteRequest['values']): Row =>

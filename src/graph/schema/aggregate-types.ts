@@ -11,7 +11,7 @@ import {
 } from '../../data/aggregate/request.js';
 import { reads } from '../plan/reads.js';
 import type { AggregateFields, GroupNode } from '../run/aggregates.js';
-import { outputScalarOf, type ScalarName } from '../run/presentation.js';
+import { type ColumnType, outputTypeOf } from '../run/column-types.js';
 import type { Builder, Properties, SchemaTypes } from './builder.js';
 import { byField, defineObject } from './builder.js';
 import type { TypeRegistry } from './type-registry.js';
@@ -46,7 +46,7 @@ export function defineAggregateTypes(
   offers = hasStatistic,
 ): AggregateTypes {
   /** Undefined if no column has the statistic, since a type needs a field. */
-  const defineValues = (name: string, of: Statistic, typeOf: (column: Column) => ScalarName): ValuesRef | undefined => {
+  const defineValues = (name: string, of: Statistic, typeOf: (column: Column) => ColumnType): ValuesRef | undefined => {
     const measured = columns.filter((column) => offers(column, of));
     if (measured.length === 0) return undefined;
     const fields = byField(measured, (column) => ({
@@ -60,7 +60,7 @@ export function defineAggregateTypes(
   };
   const sum = defineValues(names.sum, 'sum', ({ type }) => (type === 'INTEGER' ? 'BigInt' : 'Float'));
   const avg = defineValues(names.avg, 'avg', () => 'Float');
-  const minMax = defineValues(names.minMax, 'min', outputScalarOf);
+  const minMax = defineValues(names.minMax, 'min', outputTypeOf);
   const valueTypes = { sum, avg, min: minMax, max: minMax };
 
   const statistics: Properties = { count: { type: 'Int', description: 'The number of rows.' } };

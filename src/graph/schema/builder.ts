@@ -81,6 +81,7 @@ export interface InputOptions {
   description: string;
   required?: boolean;
   defaultValue?: unknown;
+  deprecationReason?: string;
 }
 export type Inputs = Record<string, InputOptions>;
 
@@ -89,6 +90,7 @@ interface PropertyOptions {
   type: TypeParam<SchemaTypes>;
   description: string;
   nullable?: boolean;
+  deprecationReason?: string;
   extensions?: Record<string, unknown>;
 }
 

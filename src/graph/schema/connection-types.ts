@@ -84,7 +84,7 @@ function defineConnection(types: TypeRegistry, source: Source): ConnectionTypes 
         'them by the key columns that follow. It costs one call for each value.',
     },
   };
-  if (isTable) args.timeRange = shared.timeRangeArgument;
+  if (isTable && table.history) args.timeRange = shared.timeRangeArgument;
   return { connection, args, open: (execution, given, info) => new ConnectionField(execution, target, given, info) };
 }
 

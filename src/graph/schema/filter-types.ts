@@ -3,7 +3,7 @@ import type { Column, IndexedColumn, KeyColumn, Keyed, SearchIndex, Source, Tabl
 import { OPERATORS, type Operator } from '../../data/rows/filter.js';
 import { MAX_CONTAINED_CHARACTERS } from '../../data/search/conditions.js';
 import { role } from '../plan/reads.js';
-import { inputScalarOf, type ScalarName } from '../run/presentation.js';
+import { inputScalarOf, operatorsOf, type ScalarName } from '../run/column-types.js';
 import { byField, defineInput, type InputRef, type Inputs, inputFields, listFields } from './builder.js';
 import type { TypeRegistry } from './type-registry.js';
 
@@ -17,6 +17,7 @@ const OPERATOR_DESCRIPTIONS: Record<Operator, string> = {
   in: 'Equal to one of these values. An empty list matches nothing.',
   startsWith: 'Begins with this prefix.',
   contains: 'Contains this text.',
+  has: 'Is a list that contains this item.',
   isNull: 'If true, matches rows that lack the column. If false, matches rows that have it.',
 };
 const IGNORE_CASE = 'If true, `eq`, `neq`, `in`, `startsWith` and `contains` are case-insensitive.';
@@ -33,11 +34,11 @@ export function filterOf(types: TypeRegistry, { names, columns }: Table): InputR
 
 export function defineSearchFilter(types: TypeRegistry, { names, table, columns }: SearchIndex): InputRef {
   const description = `Conditions on ${table.names.row}, all of which must hold. The index tests them, so only matches are paid for.`;
-  return defineFilter(types, names.filter, description, [...columns.keys()], (column) =>
-    column.type === 'STRING'
-      ? searchComparisonOf(types, columns.get(column) as IndexedColumn)
-      : comparisonOf(types, column, 'filter'),
-  );
+  return defineFilter(types, names.filter, description, [...columns.keys()], (column) => {
+    const indexed = columns.get(column) as IndexedColumn;
+    const isAsInRange = column.type !== 'STRING' || (column.items && indexed.list) || (column.enum && indexed.exact);
+    return isAsInRange ? comparisonOf(types, column, 'filter') : searchComparisonOf(types, indexed, !column.items);
+  });
 }
 
 function defineFilter(
@@ -49,7 +50,11 @@ function defineFilter(
 ): InputRef {
   const filter = builder.inputRef<Record<string, unknown>>(name);
   const fields: Inputs = {
-    ...byField(columns, (column) => ({ type: typeOf(column), description: `Tests column \`${column.name}\`.` })),
+    ...byField(columns, (column) => ({
+      type: typeOf(column),
+      description: `Tests column \`${column.name}\`.`,
+      deprecationReason: column.deprecated,
+    })),
     and: { type: [filter], description: 'All of these filters must match.' },
     or: { type: [filter], description: 'At least one of these filters must match. An empty list matches nothing.' },
     not: { type: filter, description: 'This filter must not match. A row that lacks a compared column passes.' },
@@ -70,30 +75,27 @@ function operatorFields(operators: readonly Operator[], scalar: ScalarName): Inp
 /** The operators for a column in `key` or in `filter`. A schema has only the comparison types that it uses. */
 function comparisonOf(types: TypeRegistry, column: Column, use: 'key' | 'filter'): InputRef {
   const scalar = inputScalarOf(column);
-  const name = `${scalar}${use === 'key' ? 'Key' : ''}Comparison`;
-  const offers = (operator: Operator): boolean => {
-    if (operator === 'startsWith') return scalar === 'String' || (scalar === 'Base64' && use === 'key');
-    if (operator === 'contains') return scalar === 'String' && use === 'filter';
-    return use === 'filter' || (operator !== 'neq' && operator !== 'isNull');
-  };
+  const name = column.enum?.names[use] ?? `${scalar}${column.items ? 'List' : use === 'key' ? 'Key' : ''}Comparison`;
   return types.once(name, () => {
-    const fields = operatorFields(OPERATORS.filter(offers), scalar);
-    if (offers('contains')) fields.ignoreCase = { type: 'Boolean', description: IGNORE_CASE };
+    const fields = operatorFields(operatorsOf(column, use), scalar);
+    if (fields.contains) fields.ignoreCase = { type: 'Boolean', description: IGNORE_CASE };
     const summary =
       use === 'key'
         ? `Which values of a ${scalar} key column to read. \`in\` makes one read for each value, and 100 at most.`
-        : `Conditions on a ${scalar} field, all of which must hold. A missing column fails every comparison.`;
-    const order = scalar === 'String' ? ' Strings are ordered by their UTF-8 bytes.' : '';
+        : `Conditions on a ${scalar}${column.items ? ' list' : ''} field, all of which must hold. A missing column fails every comparison.`;
+    const order = scalar === 'String' && !column.items ? ' Strings are ordered by their UTF-8 bytes.' : '';
     return defineInput(types.builder, name, summary + order, fields);
   });
 }
 
 /** The operators for a string column in a search depend on how the column is indexed. */
-function searchComparisonOf(types: TypeRegistry, { exact, texts, point, list }: IndexedColumn): InputRef {
+function searchComparisonOf(types: TypeRegistry, indexed: IndexedColumn, isComparable: boolean): InputRef {
+  const { texts, point, list } = indexed;
+  const exact = isComparable && indexed.exact;
   const kinds = [exact && 'Keyword', texts.length > 0 && 'Text', point && 'Point', list && 'List'];
   const name = `${kinds.filter(Boolean).join('')}Comparison`;
   return types.once(name, () => {
-    const fields = operatorFields(exact ? OPERATORS : ['isNull'], 'String');
+    const fields = operatorFields(exact ? OPERATORS.filter((operator) => operator !== 'has') : ['isNull'], 'String');
     if (fields.contains) fields.contains.description += CONTAINS_LIMITS;
     if (texts.length > 0) {
       fields.match = { type: 'String', description: 'Contains all the words of this text, in any order.' };

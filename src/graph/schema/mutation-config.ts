@@ -1,21 +1,22 @@
-import type { GraphQLScalarType, GraphQLSchema } from 'graphql';
+import { coerceInputValue, GraphQLBoolean, GraphQLNonNull, type GraphQLSchema } from 'graphql';
 import { v7 as uuid } from 'uuid';
-import type { Column, Mutation } from '../../catalog/model.js';
+import type { Column, Mutation, Table } from '../../catalog/model.js';
 import type { ConfigPath } from '../../config/error.js';
 import { isMapping } from '../../config/parts.js';
 import { claimNamedBy } from '../../config/rule-schema.js';
 import { quote, suggest } from '../../config/wording.js';
 import { claimOf, restrictionOf } from '../../data/access/grants.js';
-import { type Condition, type Filter, OPERATORS } from '../../data/rows/filter.js';
+import type { Condition, Filter } from '../../data/rows/filter.js';
 import { Row } from '../../data/rows/row.js';
+import { checkAllowed } from '../../data/write/column-rules.js';
 import { exactConditionOf } from '../../data/write/exact-condition.js';
 import { forbidden } from '../../errors.js';
 import { valueOfPart } from '../../protocol/key-order.js';
 import { parseInt64, typeOfValue, type Value } from '../../protocol/values.js';
 import { addComparison, type Input, parseFilterTree } from '../run/arguments.js';
+import { type ColumnType, inputScalarOf, nameInEnum, operatorsOf, typeIn, writtenTypeOf } from '../run/column-types.js';
 import { storedInput } from '../run/operands.js';
-import { inputScalarOf, type ScalarName, writtenScalarOf } from '../run/presentation.js';
-import { checkShowable, type ParsedMutationConfig, parseValue, type Setter } from '../run/write-arguments.js';
+import { type ParsedMutationConfig, parseValue, type Setter } from '../run/write-arguments.js';
 
 const COMBINATORS = ['and', 'or', 'not'];
 const EXPECTED_FILTER = 'Expected a filter, such as { status: { eq: paid } }.';
@@ -44,30 +45,15 @@ export class MutationConfigParser {
       if (whole === undefined) throw errorAt(['increment', column.name], 'Expected a whole number, such as 1 or -1.');
       increments.set(column, whole);
     }
-    const set = new Map([...given.set].map(([column, value]) => [column, this.setter(column, value)]));
-    return { set, increments, checks, if: condition };
-  }
-
-  private setter(column: Column, given: unknown): Setter {
-    const { table, errorAt } = this.mutation;
-    const path = ['set', column.name];
-    if (given === null && !table.keyFields.some((field) => field === column)) return () => null;
-    if (!isVariable(given)) {
-      const value = this.at(path, () =>
-        checkShowable(column, parseValue(table, column, this.coerce(writtenScalarOf(column, table), given))),
+    const { schema, mutation } = this;
+    const set = new Map<Column, Setter>();
+    for (const [column, value] of given.set)
+      set.set(
+        column,
+        this.at(['set', column.name], () => setterOf(schema, table, column, value)),
       );
-      return () => value;
-    }
-    const isText = column.type === 'STRING' && column.as !== 'JSON';
-    if (given === '$uuid' && isText) return () => uuid();
-    if (given === '$now' && isText) return (_, now) => new Date(now).toISOString();
-    if (given === '$now' && (column.type === 'INTEGER' || column.type === 'DOUBLE') && column.as !== 'Int') {
-      return (_, now) => storedInput({ ...column, as: 'DateTime' }, BigInt(now));
-    }
-    const claim = claimNamedBy(given);
-    if (claim) return (claims) => checkShowable(column, claimedValue(column, claim, claims));
-    if (given === '$uuid' || given === '$now') throw errorAt(path, `A column of this type cannot hold ${given}.`);
-    throw errorAt(path, `${quote(given)} is not a known variable. Write $uuid, $now or $claims.NAME. ${ESCAPE}`);
+    const defaults = mutation.kind === 'create' ? defaultsOf(schema, table) : new Map();
+    return { set, defaults, increments, checks, if: condition };
   }
 
   /** GraphQL has not validated a filter of the config, and the filter uses the columns' names in Tablestore. */
@@ -96,22 +82,20 @@ export class MutationConfigParser {
     const { ignoreCase, ...operands } = (isMapping(given) ? given : {}) as Input;
     if (Object.keys(operands).length === 0)
       throw errorAt(path, 'Expected a comparison, such as { eq: 1 } or { in: [a, b] }.');
-    const isText = column.type === 'STRING';
-    const offered: string[] = OPERATORS.filter((kind) => isText || (kind !== 'startsWith' && kind !== 'contains'));
+    const isText = inputScalarOf(column) === 'String';
+    const offered: string[] = operatorsOf(column, 'filter');
     const comparison: Record<string, unknown> = { ignoreCase: isText && ignoreCase };
     for (const [kind, operand] of Object.entries(operands)) {
       const at = [...path, kind];
       if (!offered.includes(kind)) throw errorAt(at, `Unknown operator. ${suggest(kind, offered)}`);
       if ([operand].flat().some(isVariable)) throw errorAt(at, `A filter takes only constants. ${ESCAPE}`);
-      const coerce = (one: unknown): unknown => this.coerce(kind === 'isNull' ? 'Boolean' : inputScalarOf(column), one);
+      const coerce = (one: unknown): unknown =>
+        kind === 'isNull'
+          ? GraphQLBoolean.parseValue(one)
+          : coerceConstant(this.schema, column, inputScalarOf(column), one);
       comparison[kind] = this.at(at, () => (kind === 'in' ? [operand].flat().map(coerce) : coerce(operand)));
     }
     return comparison;
-  }
-
-  private coerce(scalar: ScalarName, given: unknown): unknown {
-    const value = typeof given === 'string' ? given.replace(/^\$\$/, '$') : given;
-    return (this.schema.getType(scalar) as GraphQLScalarType).parseValue(value);
   }
 
   private at<Result>(path: ConfigPath, read: () => Result): Result {
@@ -121,6 +105,59 @@ export class MutationConfigParser {
       throw this.mutation.errorAt(path, (error as Error).message);
     }
   }
+}
+
+/** Parses the `default` of each column of a table. */
+export function defaultsOf(schema: GraphQLSchema, table: Table): Map<Column, Setter> {
+  const defaults = new Map<Column, Setter>();
+  for (const column of table.columns) {
+    try {
+      if (column.default) defaults.set(column, setterOf(schema, table, column, column.default.given));
+    } catch (error) {
+      throw column.default?.error((error as Error).message);
+    }
+  }
+  return defaults;
+}
+
+function setterOf(schema: GraphQLSchema, table: Table, column: Column, given: unknown): Setter {
+  if (!isVariable(given)) {
+    const isDeleted = given === null && !table.keyFields.some((field) => field === column);
+    const value = isDeleted
+      ? null
+      : parseValue(table, column, coerceConstant(schema, column, writtenTypeOf(column, table), given));
+    checkAllowed(column, value);
+    return () => value;
+  }
+  const setter = variableOf(column, given);
+  return (claims, now) => checkAllowed(column, setter(claims, now));
+}
+
+function variableOf(column: Column, given: string): Setter {
+  const isText = column.type === 'STRING' && column.as !== 'JSON' && !column.enum;
+  if (given === '$uuid' && isText) return () => uuid();
+  if (given === '$now' && isText) return (_, now) => new Date(now).toISOString();
+  if (
+    given === '$now' &&
+    (column.type === 'INTEGER' || column.type === 'DOUBLE') &&
+    column.as !== 'Int' &&
+    !column.enum
+  ) {
+    return (_, now) => storedInput({ ...column, as: 'DateTime' }, BigInt(now));
+  }
+  const claim = claimNamedBy(given);
+  if (claim) return (claims) => claimedValue(column, claim, claims);
+  if (given === '$uuid' || given === '$now') throw new Error(`A column of this type cannot hold ${given}.`);
+  throw new Error(`${quote(given)} is not a known variable. Write $uuid, $now or $claims.NAME. ${ESCAPE}`);
+}
+
+/** Coerces a value of the config as GraphQL would an argument. The config gives an enum's values as they are stored. */
+function coerceConstant(schema: GraphQLSchema, column: Column, type: ColumnType, given: unknown): unknown {
+  const value = typeof given === 'string' ? given.replace(/^\$\$/, '$') : given;
+  if (column.enum) return nameInEnum(column, value);
+  return coerceInputValue(value, new GraphQLNonNull(typeIn(schema, type) as never), (_, __, error) => {
+    throw error.originalError ?? error;
+  });
 }
 
 function claimedValue(column: Column, name: string, claims: unknown): Value {

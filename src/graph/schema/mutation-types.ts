@@ -1,10 +1,10 @@
 import type { ObjectRef } from '@pothos/core';
 import { testedColumnsOf } from '../../catalog/key-fields.js';
-import type { Column, Mutation, Table } from '../../catalog/model.js';
+import type { Column, KeyColumn, Mutation, Table } from '../../catalog/model.js';
 import { GIVES_ROWS, reads } from '../plan/reads.js';
+import type { ColumnType } from '../run/column-types.js';
+import { inputScalarOf, writtenTypeOf } from '../run/column-types.js';
 import { type MutationArguments, MutationField, type Payload } from '../run/mutation.js';
-import type { ScalarName } from '../run/presentation.js';
-import { inputScalarOf, writtenScalarOf } from '../run/presentation.js';
 import type { InputOptions, Inputs, SchemaTypes } from './builder.js';
 import { byField, defineInput, described, toArguments } from './builder.js';
 import { edgeOf } from './connection-types.js';
@@ -19,9 +19,13 @@ const SUMMARIES: Record<Mutation['kind'], (table: string) => string> = {
   delete: (table) => `Deletes a row of \`${table}\`.`,
 };
 
-/** Whether the column is a key field that the caller must give, because no claim can supply it. */
-const needsKeyField = ({ key, rules }: Mutation, column: Column): boolean =>
-  key.some((field) => field === column) && !rules.some((rule) => testedColumnsOf(rule).includes(column));
+/** Whether the caller must give the column, because a row needs it and no claim or default can supply it. */
+function isNeeded({ kind, upsert, key, rules }: Mutation, column: Column): boolean {
+  const isKey = key.some((field) => field === column);
+  if (kind === 'create' && column.default) return false;
+  if (kind !== 'create' && !isKey) return upsert && column.required;
+  return (isKey || column.required) && !rules.some((rule) => testedColumnsOf(rule).includes(column));
+}
 
 /** Adds a mutation's field to Mutation. The caller must set the result's `config` once the schema is built. */
 export function defineMutation(types: TypeRegistry, mutation: Mutation): MutationField {
@@ -92,8 +96,8 @@ function argumentsOf(types: TypeRegistry, mutation: Mutation): Inputs {
   const args: Inputs = kind === 'create' ? {} : { key: keyArgument(types, mutation) };
   const given = kind === 'create' ? [...key, ...input] : input;
   if (given.length > 0) {
-    const isRequired = (column: Column): boolean => required.includes(column) || needsKeyField(mutation, column);
-    const fields = columnInputs(given, (column) => writtenScalarOf(column, table), isRequired);
+    const isRequired = (column: Column): boolean => required.includes(column) || isNeeded(mutation, column);
+    const fields = columnInputs(given, (column) => writtenTypeOf(column, table), isRequired);
     const type = defineInput(types.builder, names.input, `The values that \`${name}\` takes.`, fields);
     const needsAny = given.some(isRequired);
     args.input = { type, required: kind === 'create' || needsAny, description: 'The values to write.' };
@@ -115,7 +119,8 @@ function argumentsOf(types: TypeRegistry, mutation: Mutation): Inputs {
 /** A table's updates and deletes share one key type, so a field is required only if all of them need it. */
 function keyArgument(types: TypeRegistry, { table, names }: Mutation): InputOptions {
   const sharing = types.backend.catalog.mutations.filter((other) => other.table === table && other.kind !== 'create');
-  const isRequired = (column: Column): boolean => sharing.every((mutation) => needsKeyField(mutation, column));
+  const isRequired = (column: Column): boolean =>
+    sharing.every((mutation) => mutation.key.includes(column as KeyColumn) && isNeeded(mutation, column));
   const description = `The key of one row of \`${table.name}\`. You can leave out a field that your token or the mutation supplies.`;
   const fields = columnInputs(table.keyFields, inputScalarOf, isRequired);
   const type = types.once(names.key, () => defineInput(types.builder, names.key, description, fields));
@@ -125,12 +130,14 @@ function keyArgument(types: TypeRegistry, { table, names }: Mutation): InputOpti
 
 function columnInputs(
   columns: readonly Column[],
-  scalarOf: (column: Column) => ScalarName,
+  scalarOf: (column: Column) => ColumnType,
   isRequired?: (column: Column) => boolean,
 ): Inputs {
   return byField(columns, (column) => ({
     type: scalarOf(column),
     required: isRequired?.(column) ?? false,
+    // GraphQL does not allow a required input to be deprecated.
+    deprecationReason: isRequired?.(column) ? undefined : column.deprecated,
     description: described(column, `Column \`${column.name}\`.`),
   }));
 }

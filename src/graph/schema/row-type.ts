@@ -2,7 +2,7 @@ import type { FieldMap, ObjectFieldBuilder } from '@pothos/core';
 import type { Column, KeyColumn, Relation, Table } from '../../catalog/model.js';
 import { GIVES_ROWS, reads, role } from '../plan/reads.js';
 import { resolveCells } from '../run/cells.js';
-import { outputScalarOf } from '../run/presentation.js';
+import { isGuarded, isNonNull, outputTypeOf } from '../run/column-types.js';
 import { RelationField } from '../run/relations.js';
 import type { RowNode } from '../run/row-node.js';
 import {
@@ -20,6 +20,12 @@ import type { TypeRegistry } from './type-registry.js';
 type Fields = ObjectFieldBuilder<SchemaTypes, RowNode>;
 
 export function implementRowType(types: TypeRegistry, table: Table): void {
+  for (const { enum: values, name, field } of table.columns) {
+    if (!values || !field) continue;
+    const description = `The values of column \`${name}\` of \`${table.name}\`.`;
+    const described = [...values.stored].map(([key, value]) => [key, { description: `Stored as \`${value}\`.` }]);
+    types.builder.enumType(values.names.type, { description, values: Object.fromEntries(described) });
+  }
   types.rowOf(table).implement({
     description: described(table, `A row of table \`${table.name}\`, whose key is ${listFields(table.key)}.`),
     extensions: role('row'),
@@ -28,8 +34,9 @@ export function implementRowType(types: TypeRegistry, table: Table): void {
       const fields = exposeProperties(t, {
         id: { type: 'ID', description: ID_DESCRIPTION, extensions: reads('key') },
         ...byField(table.columns, (column) => ({
-          type: outputScalarOf(column),
-          nullable: !table.key.includes(column as KeyColumn),
+          type: outputTypeOf(column),
+          nullable: !isNonNull(table, column),
+          deprecationReason: column.deprecated,
           description: described(column, describeColumn(table, column)),
           extensions: reads({ kind: 'column', column }),
         })),
@@ -45,7 +52,8 @@ function describeColumn(table: Table, column: Column): string {
   const isKey = table.key.includes(column as KeyColumn);
   if (isKey) return `Key column ${column.slot + 1} of ${table.key.length}, \`${column.name}\` (${column.type}).`;
   if (column.origin) return `A part of \`${column.origin.name}\`, or null if that column does not fit its template.`;
-  const guard = table.guards.some(({ columns }) => columns.includes(column)) ? ' or you may not read it' : '';
+  if (isNonNull(table, column)) return `Column \`${column.name}\` (${column.type}).`;
+  const guard = isGuarded(table, column) ? ' or you may not read it' : '';
   return `The newest version of column \`${column.name}\` (${column.type}), or null if the row has none${guard}.`;
 }
 
@@ -60,9 +68,11 @@ function cellsField(t: Fields, { shared, executions }: TypeRegistry, table: Tabl
       columns: t.arg.stringList({ description: 'Only these columns, by their names in Tablestore.' }),
       startColumn: t.arg.string({ description: 'Only columns from this name on, compared as UTF-8 bytes.' }),
       endColumn: t.arg.string({ description: 'Only columns before this name.' }),
-      maxVersions: t.arg.int({
-        defaultValue: 1,
-        description: `The maximum number of versions of each column to return. This table keeps ${table.maxVersions}.`,
+      ...(table.history && {
+        maxVersions: t.arg.int({
+          defaultValue: 1,
+          description: `The maximum number of versions of each column to return. This table keeps ${table.maxVersions}.`,
+        }),
       }),
     },
     extensions: reads('cells'),

@@ -5,7 +5,7 @@ import type { Source, Table } from '../../catalog/model.js';
 import type { Backend } from '../../data/backend.js';
 import { GIVES_ROWS, reads } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
-import { inputScalarOf } from '../run/presentation.js';
+import { inputScalarOf } from '../run/column-types.js';
 import { startRelationsOf } from '../run/relations.js';
 import { finderById, resolveByKey, resolveNodes } from '../run/row-field.js';
 import type { RowNodes } from '../run/row-node.js';
@@ -16,7 +16,7 @@ import { connectionOf } from './connection-types.js';
 import { checkOwnRows, type ExtendTools, extendToolsOf } from './extension.js';
 import { defineSubgraph } from './federation.js';
 import { keyInputs } from './filter-types.js';
-import { MutationConfigParser } from './mutation-config.js';
+import { defaultsOf, MutationConfigParser } from './mutation-config.js';
 import { defineMutation } from './mutation-types.js';
 import { implementRowType } from './row-type.js';
 import { defineSearches } from './search-types.js';
@@ -68,6 +68,7 @@ export function buildSchema(
   const schema = withoutEmptyRoots(types.builder.toSchema({ sortSchema: false }));
   types.schema = schema;
   // The config's values are parsed by the schema's scalars, which exist only now.
+  for (const table of tables) defaultsOf(schema, table);
   for (const field of mutations) field.config = new MutationConfigParser(schema, field.mutation).parse();
   if (extend) checkOwnRows(schema);
   return schema;
@@ -92,7 +93,7 @@ function tableFields(t: Fields, types: TypeRegistry, table: Table): FieldMap {
     type: types.rowOf(table),
     extensions: GIVES_ROWS,
     description: `One row of \`${table.name}\` by its whole key, or null. These reads are batched.`,
-    args: toArguments(t.arg, { ...key, timeRange: types.shared.timeRangeArgument }),
+    args: toArguments(t.arg, table.history ? { ...key, timeRange: types.shared.timeRangeArgument } : key),
     resolve: executions.resolver((execution, _, args: Input, info) =>
       resolveByKey(execution, types.nodesOf(table), args, info, startRelationsOf(execution, info)),
     ),

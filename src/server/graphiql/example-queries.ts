@@ -1,7 +1,7 @@
 import { testedColumnsOf } from '../../catalog/key-fields.js';
 import type { Catalog, Column, KeyColumn, Mutation, Rule, SearchIndex, Source, Table } from '../../catalog/model.js';
 import { enumValueOf } from '../../catalog/names.js';
-import { inputScalarOf, type ScalarName, writtenScalarOf } from '../../graph/run/presentation.js';
+import { type ColumnType, inputScalarOf, type ScalarName, writtenTypeOf } from '../../graph/run/column-types.js';
 
 const MAX_TABLE_TABS = 3;
 const MAX_COLUMNS = 100;
@@ -28,6 +28,14 @@ const EXAMPLE_VALUES: Record<ScalarName, string> = {
   DateTime: '"2026-01-01T00:00:00Z"',
   JSON: '{ example: true }',
 };
+
+function exampleOf({ enum: values, bounds }: Column, type: ColumnType): string {
+  const [first] = values?.stored.keys() ?? [];
+  return (
+    first ??
+    `${bounds?.min ?? bounds?.max ?? (Array.isArray(type) ? `[${EXAMPLE_VALUES[type[0]]}]` : EXAMPLE_VALUES[type])}`
+  );
+}
 
 const NO_TABLES = `# There are no tables to query yet. To add some:
 #
@@ -56,7 +64,7 @@ function fieldsOf({ columns, inKey, wide }: Table): string[] {
   return lines.length > 0 ? lines : ['id'];
 }
 
-const comparisonOf = (column: Column): string => `${column.field}: { eq: ${EXAMPLE_VALUES[inputScalarOf(column)]} }`;
+const comparisonOf = (column: Column): string => `${column.field}: { eq: ${exampleOf(column, inputScalarOf(column))} }`;
 
 /** The key fields that a caller must give so that the rule allows a connection. Undefined if no key would do. */
 function keyNeededBy(rule: Rule, { keyFields }: Source): Column[] | undefined {
@@ -161,8 +169,10 @@ function createQuery({ name, kind, table, key, input, required, many, names, rul
   // The token fills these in, and any other value would be refused.
   const isClaimed = (column: Column): boolean =>
     key.includes(column as KeyColumn) && rules.some(({ claim }) => claim?.column === column);
-  const given = [...new Set([...key, ...required, ...input.slice(0, MAX_INPUTS)])].filter((one) => !isClaimed(one));
-  const values = given.map((column) => `\n    ${column.field}: ${EXAMPLE_VALUES[writtenScalarOf(column, table)]}`);
+  const given = [
+    ...new Set([...key, ...required, ...input.filter((one) => one.required), ...input.slice(0, MAX_INPUTS)]),
+  ].filter((one) => !isClaimed(one));
+  const values = given.map((column) => `\n    ${column.field}: ${exampleOf(column, writtenTypeOf(column, table))}`);
   return operation(
     `This writes a row to ${table.names.row}. Change the values first: ${names.input} lists them all.`,
     capitalize(name),

@@ -1,10 +1,10 @@
 import { isInteger, type ParseOptions, parse } from 'lossless-json';
-import type { Column, KeyColumn, Table } from '../../catalog/model.js';
-import type { Presentation, TimeUnit } from '../../config/table-schema.js';
-import { floorDivide, millisecondsOf, NANOSECONDS, nanosecondsOf, shownValue } from '../../data/rows/column-values.js';
+import type { Column } from '../../catalog/model.js';
+import type { ItemType, TimeUnit } from '../../config/table-schema.js';
 import type { Value } from '../../protocol/values.js';
+import { floorDivide, millisecondsOf, NANOSECONDS, nanosecondsOf, shownValue } from './column-values.js';
 
-const INT32 = { min: -(2n ** 31n), max: 2n ** 31n - 1n };
+export const INT32 = { min: -(2n ** 31n), max: 2n ** 31n - 1n };
 const EXTRA_DIGITS: Record<TimeUnit, number> = { s: 0, ms: 0, us: 3, ns: 6 };
 const MAX_JSON_DEPTH = 200;
 const MAY_ROUND = /\d{16}/;
@@ -22,6 +22,9 @@ export type Presenter = (stored: Value) => unknown;
 
 /** Undefined for a column whose values are shown as they are. */
 export function presenterOf(column: Column): Presenter | undefined {
+  const { enum: values, items } = column;
+  if (values) return (stored) => values.shown.get(stored as string | bigint);
+  if (items) return (stored) => parseList(stored as string, items);
   if (column.as === 'JSON') return (stored) => parseJson(stored as string);
   if (column.as === 'DateTime') return (stored) => presentTime(column, stored);
   if (column.as !== 'Int') return column.reversed ? (stored) => shownValue(column, stored) : undefined;
@@ -45,6 +48,22 @@ export function isoTime(nanoseconds: bigint, extraDigits: number = EXTRA_DIGITS.
   return new Date(Number(milliseconds)).toISOString().replace('Z', `${extra}Z`);
 }
 
+const IS_ITEM: Record<ItemType, (item: unknown) => boolean> = {
+  String: (item) => typeof item === 'string',
+  Int: (item) => typeof item === 'number' && item === (item | 0),
+  Float: Number.isFinite,
+};
+
+/** Undefined unless the text is a JSON array of this type. */
+export function parseList(text: string, items: ItemType): unknown[] | undefined {
+  try {
+    const list = JSON.parse(text);
+    return Array.isArray(list) && list.every(IS_ITEM[items]) ? list : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function parseJson(text: string): unknown {
   try {
     const parsed = JSON.parse(text);
@@ -55,24 +74,6 @@ function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-export type ScalarName = 'String' | 'BigInt' | 'Float' | 'Boolean' | 'Base64' | Presentation;
-
-const SCALARS = { STRING: 'String', INTEGER: 'BigInt', DOUBLE: 'Float', BOOLEAN: 'Boolean', BINARY: 'Base64' } as const;
-
-export function outputScalarOf(column: Column): ScalarName {
-  return column.as ?? SCALARS[column.type];
-}
-
-/** The scalar for comparisons. A JSON column is compared as its stored string. */
-export function inputScalarOf(column: Column): Exclude<ScalarName, 'JSON'> {
-  return column.as === 'JSON' || column.as === undefined ? SCALARS[column.type] : column.as;
-}
-
-/** The scalar for writes. It is the output scalar, except that a JSON key field takes the exact stored string. */
-export function writtenScalarOf(column: Column, table: Table): ScalarName {
-  return table.keyFields.includes(column as KeyColumn) ? inputScalarOf(column) : outputScalarOf(column);
 }
 
 /** Whether a JSON value nests deeper than `levels`. The check itself never recurses deeper than `levels`. */
