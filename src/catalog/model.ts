@@ -101,6 +101,8 @@ export interface Rule {
 export interface Via {
   readonly relation: Relation;
   readonly where: readonly Rule[] | undefined;
+  /** Whether some row can pass with no test of who the caller is. */
+  readonly isForEveryCaller: boolean;
 }
 
 /** The access rules of one column. `columns` is that column and the others that would reveal its value. */

@@ -18,7 +18,7 @@ import {
 import type { Column, KeyColumn, Mutation, Rule, Table } from './model.js';
 import { baseOfTable, isGraphqlName, type LaterNames, upperFirst } from './names.js';
 import type { RuleBuilder } from './rules.js';
-import { checkShortForm, checkWayIn } from './write-safety.js';
+import { checkShortForm, checkWayIn, isProtected } from './write-safety.js';
 
 type UnnamedMutation = Omit<Mutation, 'names'>;
 
@@ -116,15 +116,13 @@ type Write = Pick<Mutation, 'kind' | 'rules' | 'errorAt'>;
 function writesOf(owner: BuiltTable, builder: RuleBuilder): Write[] {
   const { config, errorAt } = owner.plan;
   const { write } = config;
-  const writes = WRITE_KINDS.flatMap((kind): Write[] => {
+  return WRITE_KINDS.flatMap((kind): Write[] => {
     const path = [...owner.plan.path, 'write', ...(write?.isShort ? [] : [kind])];
     const given = write?.[kind];
     return given
       ? [{ kind, rules: builder.build(given, owner, path), errorAt: (_, problem) => errorAt(path, problem) }]
       : [];
   });
-  if (write?.isShort) checkShortForm(owner, write, writes[0]?.rules ?? []);
-  return writes;
 }
 
 /**
@@ -141,9 +139,7 @@ function generatedMutations(
   const matched = everyRule.flatMap(({ match }) => match.map(({ column }) => column));
   const joined = everyRule.flatMap(({ via }) => (via ? [...via.relation.ours, ...via.relation.theirs] : []));
   const ruleColumns = new Set([...everyRule.flatMap(testedColumnsOf), ...joined]);
-  const guarded = table.guards.flatMap(({ columns }) => columns);
-  const isUnrestricted = (column: Column): boolean =>
-    !plan.config.columns?.get(column.name)?.readOnly && !guarded.includes(column) && !matched.includes(column);
+  const isUnrestricted = (column: Column): boolean => !isProtected(plan, table, column) && !matched.includes(column);
   const writable = table.columns.filter(
     (column) => column.field && isAttribute(table, column) && isUnrestricted(column),
   );
@@ -170,6 +166,7 @@ function generatedMutations(
     derivedFrom(column).length === 0;
 
   const inputs = { create: writable, update: updatable, delete: [] };
+  if (plan.config.write?.isShort) checkShortForm(owner, writes[0]?.rules ?? [], updatable.length > 0);
   for (const { kind, rules, errorAt } of writes) {
     if (kind === 'update' && updatable.length === 0 && !plan.config.write?.isShort)
       throw errorAt([], 'No column is left that a caller may update. List an update under "mutations" instead.');

@@ -1,10 +1,10 @@
 import type { ConfigPath, ErrorAt } from '../config/error.js';
-import { isForAnyone, printRules, type RuleConfig } from '../config/rule-schema.js';
+import { printRules, type RuleConfig } from '../config/rule-schema.js';
 import { quote, suggest } from '../config/wording.js';
 import { type BuiltTable, claimColumnOf, matchOf, PUBLIC, pathOfRule } from './build-table.js';
 import { columnsShowing, hasOwnRules } from './columns.js';
 import { testedColumnsOf } from './key-fields.js';
-import type { Column, Relation, Rule, Table, Via } from './model.js';
+import type { Column, Rule, Table, Via } from './model.js';
 
 const MAX_VIA_CHAIN = 3;
 /** Turns the config's rules into the catalog's, once every table has its relations. */
@@ -64,12 +64,21 @@ export class RuleBuilder {
       );
     }
     const target = this.built.get(relation.table.name) as BuiltTable;
-    checkWhere(config, target, relation, (path, problem) => plan.errorAt([...at, ...path], problem));
+    checkWhere(config, target, (path, problem) => plan.errorAt([...at, ...path], problem));
     const where = config.where && this.build(config.where, target, [...at, 'where'], steps);
-    const missing = unknownKeyFields(target.table, relation.theirs, where ?? this.rulesOfTable(target, steps));
+    const behind = where ?? this.rulesOfTable(target, steps);
+    const hasClaim = relation.from.length > relation.ours.length;
+    const via = { relation, where, isForEveryCaller: !hasClaim && behind.some(isForEveryCaller) };
+    if (!where && relation.kind === 'many' && behind.some(isForEveryCaller)) {
+      const personal = target.plan.config.access?.filter(({ claim }) => claim !== undefined) ?? [];
+      throw error(
+        `Callers may read other people's rows of ${quote(target.table.name)}, so any such row would let them in. ` +
+          `Say which row is their own: where: ${personal.length > 0 ? printRules(personal) : '{ claim: sub, column: COLUMN }'}.`,
+      );
+    }
+    const missing = unknownKeyFields(target.table, relation.theirs, behind);
     // An index finds the keys that the relation does not give.
-    if (missing.length === 0 || (relation.kind === 'many' && relation.source.kind !== 'table'))
-      return { relation, where };
+    if (missing.length === 0 || (relation.kind === 'many' && relation.source.kind !== 'table')) return via;
     throw error(
       `This rule must find its row of ${quote(target.table.name)} by a whole key, but nothing gives ${missing.join(' or ')}. ` +
         'Add it to the relation\'s "on", make it the column of a claim in "where" or in that table\'s "access", or give the relation an "index".',
@@ -77,24 +86,19 @@ export class RuleBuilder {
   }
 }
 
-/** Stops a `via` that would let in other callers than it seems to. */
-function checkWhere({ where }: RuleConfig, { plan, table }: BuiltTable, relation: Relation, errorAt: ErrorAt): void {
+const isForEveryCaller = ({ role, claim, via }: Rule): boolean =>
+  (role ?? claim) === undefined && (via?.isForEveryCaller ?? true);
+
+/** Stops a `where` whose `role` was probably meant for a column. */
+function checkWhere({ where }: RuleConfig, { plan, table }: BuiltTable, errorAt: ErrorAt): void {
   const withRole = where?.find(({ role }) => role !== undefined);
-  if (withRole && table.columns.some(({ name }) => name.toLowerCase() === 'role')) {
+  if (withRole && [...table.columns, ...plan.description.columns].some(({ name }) => name.toLowerCase() === 'role')) {
     throw errorAt(
       [...pathOfRule(['where'], withRole), 'role'],
       `"role" tests the caller's token, and not the column of ${quote(table.name)}. For the column, write ` +
         `match: { role: ${withRole.role} }. For the token, move "role" out of "where", next to "via".`,
     );
   }
-  const rules = plan.config.access ?? PUBLIC;
-  if (where || relation.kind === 'one' || !rules.some((rule) => rule.signedIn || isForAnyone(rule))) return;
-  const personal = rules.filter(({ claim }) => claim !== undefined);
-  throw errorAt(
-    ['via'],
-    `Callers may read other people's rows of ${quote(table.name)}, so any such row would let them in. ` +
-      `Say which row is their own: where: ${personal.length > 0 ? printRules(personal) : '{ claim: sub, column: COLUMN }'}.`,
-  );
 }
 
 /** The key fields that the relation does not give. Empty if the claim and the constants of some rule give them all. */

@@ -1,35 +1,35 @@
 // Start-up stops at a config whose writes would let a caller do more than they seem to.
-import { printRules, type WriteConfig } from '../config/rule-schema.js';
+import { printRules } from '../config/rule-schema.js';
 import { quote } from '../config/wording.js';
-import type { BuiltTable } from './build-table.js';
+import type { BuiltTable, TablePlan } from './build-table.js';
 import { testedColumnsOf } from './key-fields.js';
-import type { Column, Mutation, Rule, Via } from './model.js';
+import type { Column, Mutation, Rule, Table, Via } from './model.js';
 
 const listNames = (columns: readonly Column[]): string => columns.map(({ name }) => quote(name)).join(' and ');
 
 /** The short form of `write` serves a create and a delete, which together can do what its update may not. */
-export function checkShortForm({ plan, table }: BuiltTable, write: WriteConfig, rules: readonly Rule[]): void {
-  const guarded = table.guards.flatMap(({ columns }) => columns);
-  const isProtected = (column: Column): boolean =>
-    column.hidden || guarded.includes(column) || plan.config.columns?.get(column.name)?.readOnly === true;
-  const kept = table.columns.slice(table.key.length).find(isProtected);
+export function checkShortForm({ plan, table }: BuiltTable, rules: readonly Rule[], hasUpdate: boolean): void {
+  const kept = table.columns.slice(table.key.length).find((column) => isProtected(plan, table, column));
   const claimed = [...new Set(rules.flatMap(({ claim }) => claim?.column ?? []))];
-  const given = write.create ?? [];
-  const refuse = (problem: string, kinds: string): Error =>
-    plan.errorAt([...plan.path, 'write'], `${problem} Give each kind its own rule, such as write: { ${kinds} }.`);
-  if (kept) {
-    throw refuse(
-      `A caller could delete a row and create it again, which would clear ${quote(kept.name)}. Add "delete" only if that is harmless.`,
-      `create: ${printRules(given)}, update: ${printRules(given)}`,
-    );
-  }
-  if (claimed.length < 2) return;
-  const [first] = claimed as [Column];
-  const creators = given.filter(({ claim, column }) => claim === undefined || (column ?? first.name) === first.name);
-  throw refuse(
-    `These rules test ${listNames(claimed)}, so a caller could create a row in another's name.`,
-    `create: ${printRules(creators)}, update: ${printRules(given)}, delete: ${printRules(creators)}`,
-  );
+  const isShared = claimed.length > 1;
+  if (!kept && !isShared) return;
+  const given = printRules(plan.config.write?.create ?? []);
+  const kinds = [`create: ${isShared ? 'RULE' : given}`, hasUpdate && `update: ${given}`].filter(Boolean);
+  const sentences = [
+    isShared && `These rules test ${listNames(claimed)}, so a caller could create a row in another's name.`,
+    kept && `A caller could delete a row and create it again, which would clear ${quote(kept.name)}.`,
+    `Give each kind its own rule, such as write: { ${kinds.join(', ')} }.`,
+    isShared && 'As RULE, give only the rule of the party who creates a row.',
+    'Add "delete" if callers should have it.',
+  ];
+  throw plan.errorAt([...plan.path, 'write'], sentences.filter(Boolean).join(' '));
+}
+
+/** Whether `write` leaves the column out because of the column's own entry, or that of a column which it reveals. */
+export function isProtected({ config }: TablePlan, { guards }: Table, column: Column): boolean {
+  const { readOnly, access } = config.columns?.get(column.name) ?? {};
+  const isGuarded = (access && !column.template) || guards.some(({ columns }) => columns.includes(column));
+  return column.hidden || isGuarded || readOnly === true;
 }
 
 /** Stops a write with which callers could make the very row that a `via` accepts as proof of their access. */
@@ -40,9 +40,17 @@ export function checkWayIn(mutation: Omit<Mutation, 'names'>, vias: readonly Via
   const isNew = (column: Column): boolean =>
     mayCreate && (given.set.get(column) === '$uuid' || column === table.autoIncrement);
 
-  for (const { relation } of vias) {
+  for (const { relation, where = relation.table.rules } of vias) {
     if (relation.table !== table) continue;
     const joining = relation.theirs.filter((_, at) => !('claim' in (relation.from[at] as object)));
+    const isOpenToCaller = mayCreate && rules.some(({ role, via }) => role === undefined && !via);
+    if (joining.length === 0 && isOpenToCaller && where.some(({ match, via }) => match.length === 0 && !via)) {
+      const problem = `"via: ${relation.field}" lets in whoever has a row here, and with this ${kind} callers make their own.`;
+      throw errorAt(
+        ['access'],
+        `${problem} Add a "role" to the rule, or serve only the update: write: { update: RULE }.`,
+      );
+    }
     // Only one row can have a whole key, and nobody else has a row under a value that is new.
     if (table.keyFields.every((column) => joining.includes(column)) || joining.some(isNew)) continue;
     for (const rule of rules) {

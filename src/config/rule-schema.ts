@@ -123,7 +123,10 @@ export const claimNamedBy = (given: string): string | undefined =>
 /** Writes rules as a config would, for a message that says what to write. */
 export function printRules(rules: readonly RuleConfig[]): string {
   const list = (items: readonly unknown[]): string => (items.length === 1 ? `${items[0]}` : `[${items.join(', ')}]`);
-  const scalar = (value: Constant): string => (/^[\w.]+$/.test(`${value}`) ? `${value}` : JSON.stringify(value));
+  const scalar = (value: Constant): string =>
+    /^(?!(true|false|null)$)[a-z_][\w.]*$/i.test(`${value}`) && typeof value === 'string'
+      ? `${value}`
+      : JSON.stringify(value);
   const mapping = (pairs: [string, string][]): string => `{ ${pairs.map((pair) => pair.join(': ')).join(', ')} }`;
   const print = ({ signedIn, listedAt: _, match, where, ...names }: RuleConfig): string => {
     const pairs = Object.entries(names).map(([key, value]): [string, string] => [key, scalar(value)]);

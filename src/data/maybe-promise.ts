@@ -9,3 +9,10 @@ export function whenReady<T, R>(value: MaybePromise<T>, use: (value: T) => Maybe
 export function allReady<T>(values: MaybePromise<T>[]): MaybePromise<T[]> {
   return values.some((value) => value instanceof Promise) ? Promise.all(values) : (values as T[]);
 }
+
+/** Whether any of the verdicts is true. One that fails matters only if none of the others is true. */
+export async function someTrue(verdicts: readonly MaybePromise<boolean>[]): Promise<boolean> {
+  const settled = await Promise.allSettled(verdicts);
+  if (settled.some((one) => one.status === 'fulfilled' && one.value)) return true;
+  return (await Promise.all(verdicts)).includes(true);
+}

@@ -83,7 +83,7 @@ export class Viewer implements Owner {
   refresh(maxAgeMs: number = MAX_VERDICT_AGE_MS): void {
     if (Math.abs(Date.now() - this.refreshedAt) < maxAgeMs) return;
     this.refreshedAt = Date.now();
-    this.permissions = new Permissions(this.backend, this.caller, leadsToRow);
+    this.permissions = this.permissions.renewed(this.caller);
   }
 
   renewClaims(claims: Claims): void {

@@ -1,6 +1,6 @@
 // Configs that look safe, and the ways in which a caller could get more from them than their share.
 import { describe, expect, it } from 'vitest';
-import { columns, serveForTest } from '../graph/support.js';
+import { columns, serveForTest, times } from '../graph/support.js';
 import { nextChange, overSse, ready } from '../live/support.js';
 import { until } from '../server/harness.js';
 import { codesOf } from '../server/shop.js';
@@ -112,6 +112,33 @@ describe("a row whose key lacks its template's fixed text", () => {
     expect(seen).toEqual([...PROJECTS, ...PROJECTS]);
   });
 
+  it.each([undefined, 7])(
+    'is in no cursor where its kind is named late in the key, with awkward mode %s',
+    async (awkward) => {
+      const others = times(40, (at) => [`a#SECRET#${at}`]);
+      const tables = [table('late', { sk: 'STRING' }, [['a#PROJECT#1'], ...others, ['b#PROJECT#2']])];
+      const part = { type: 'string', stored: false };
+      const late = { columns: { sk: { derive: '{team}#PROJECT#{project}' }, team: part, project: part } };
+      for (const [capacityUnits, last] of [
+        [2, 'BUDGET_EXHAUSTED'],
+        [1000, 'b'],
+      ]) {
+        const { query } = await startWriting(tables, { tables: { late }, limits: { capacityUnits } }, { awkward });
+        const seen = [];
+        for (let after = null, pages = 0; pages < 20 && !seen.includes(last); pages++) {
+          const answer = await query(
+            'query ($after: String) { late(first: 1, after: $after) { nodes { team } pageInfo { endCursor } } }',
+            { after },
+          );
+          expect(decodedText(answer)).not.toContain('SECRET');
+          seen.push(...[outcomeOf(answer)].flat());
+          after = answer.data.late?.pageInfo.endCursor ?? after;
+        }
+        expect(seen).toContain(last);
+      }
+    },
+  );
+
   it('is in no event', async () => {
     const { url, client } = await startWriting(TABLES, { tables: { things } });
     const results = await ready(overSse(url, 'subscription { thingsChanges { kind since node { title } } }'));
@@ -177,6 +204,14 @@ describe('a write', () => {
     expect(outcomes).toEqual([refused, refused, '', '', '']);
   });
 
+  it('cannot delete the column that made its row pass a check', async () => {
+    const { query } = await open({ or: [POSITIVE, SAMPLE] });
+    const at = 'at: "2026-01-01T00:00:00Z"';
+    await query(`mutation { add(input: { ${at}, quantity: -5, kind: "sample" }) { id } }`);
+    const edited = await query(`mutation { edit(key: { ${at} }, input: { kind: null }) { id } }`);
+    expect(codesOf(edited)).toEqual(['BAD_USER_INPUT']);
+  });
+
   it('stores nothing that a read could not show, but can delete such a row', async () => {
     const { query, rowsOf } = await open();
     const add = (input) => query('mutation ($input: AddInput!) { add(input: $input) { id } }', { input });
@@ -187,5 +222,35 @@ describe('a write', () => {
     });
     expect((await query('mutation { deleteLines(key: { at: 1800000000000000 }) { id } }')).errors).toBeUndefined();
     expect(await rowsOf('lines')).toEqual([]);
+  });
+});
+
+describe('a via through an index', () => {
+  const seats = times(300, (at) => [`s${at}`, { hall: 'big', holder: `u${at}` }]);
+  const TABLES = [
+    table('seats', { seat: 'STRING' }, [...seats, ['x', { hall: 'small', holder: 'ann' }]], {
+      columns: columns({ hall: 'STRING' }),
+      indexes: [{ name: 'by_hall', key: ['hall'] }],
+    }),
+    table('staff', { hall: 'STRING', user: 'STRING' }, [['big', 'bob']]),
+    table('posts', { hall: 'STRING', n: 'INTEGER' }, [['big', 1n]], STREAM),
+  ];
+  const relations = {
+    seat: { table: 'seats', index: 'by_hall', on: { hall: 'hall' }, hidden: true },
+    job: { table: 'staff', on: { hall: 'hall', user: '$claims.sub' }, hidden: true },
+  };
+  const tables = {
+    seats: { columns: { hall: 'string', holder: 'string' }, access: { claim: 'sub', column: 'holder' } },
+    staff: { columns: {}, access: 'signedIn' },
+    posts: { columns: {}, live: true, relations, access: [{ via: 'seat' }, { via: 'job' }] },
+  };
+
+  it('tests a bounded number of rows, and does not keep out those whom another rule lets in', async () => {
+    const { as } = await startWriting(TABLES, { auth: AUTH, tables });
+    for (const field of ['posts(key: { hall: { eq: "big" } }) { totalCount }', 'postsByKey(hall: "big", n: 1) { n }']) {
+      const [bob, eve] = await Promise.all(['bob', 'eve'].map((sub) => as({ sub })(`{ ${field} }`)));
+      expect([bob.errors, Object.values(outcomeOf(bob)).map(Number)]).toEqual([undefined, [1]]);
+      expect([outcomeOf(eve), eve.extensions.cost.capacityUnits < 120]).toEqual(['LIMIT_EXCEEDED', true]);
+    }
   });
 });

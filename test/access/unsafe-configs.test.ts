@@ -65,13 +65,30 @@ describe('start-up stops, and says what to write, at', () => {
     return expectAdvice(configOf, '', `where: ${OWN}`);
   });
 
+  it('a via to memberships that anyone may read through one more via', () => {
+    const members = `relations: { order: { table: orders, on: { pk: room } } }, access: [${OWN}, { via: order }]`;
+    const configOf = (where) => `${orders('')}, ${chat(members, { rule: `via: membership, ${where}` })}`;
+    return expectAdvice(configOf, '', `where: ${OWN}`);
+  });
+
+  it('a create in a table that a via joins by a claim alone', () => {
+    const configOf = (write) => `${orders('name: string', write)},
+      messages: { columns: {}, relations: { me: { table: orders, on: { pk: $claims.sub } } }, access: { via: me } }`;
+    return expectAdvice(
+      configOf,
+      'write: { claim: sub }',
+      'write: { update: RULE }',
+      'write: { update: { claim: sub } }',
+    );
+  });
+
   it('a role of the token in where, over a table with a column of that name', () => {
     const configOf = (test) =>
       chat(`access: ${OWN}`, { rule: `via: membership, where: { claim: sub, column: user, ${test} }` });
     return expectAdvice(configOf, 'role: admin', 'match: { role: admin }');
   });
 
-  it.each(['hidden: true', 'readOnly: true', 'access: { role: admin }'])(
+  it.each(['hidden: true', 'readOnly: true', 'access: public', 'access: { role: admin }'])(
     'the short write beside a column with %s',
     (key) => {
       const configOf = (write) => orders(`text: string, banned: { type: boolean, ${key} }`, write);
@@ -86,8 +103,8 @@ describe('start-up stops, and says what to write, at', () => {
   it('the short write with claims on two columns', () => {
     const [buyer, seller] = ['buyer', 'seller'].map((column) => `{ claim: sub, column: ${column} }`);
     const configOf = (write) => orders('buyer: string, seller: string, text: string', write);
-    const advice = `write: { create: ${buyer}, update: [${buyer}, ${seller}], delete: ${buyer} }`;
-    return expectAdvice(configOf, `write: [${buyer}, ${seller}]`, advice);
+    const advice = `write: { create: RULE, update: [${buyer}, ${seller}] }`;
+    return expectAdvice(configOf, `write: [${buyer}, ${seller}]`, advice, advice.replace('RULE', buyer));
   });
 
   it.each([

@@ -124,6 +124,20 @@ describe('a change of membership while away', () => {
     for (const later of [reset, await page()]) await expectNoReset(chat, await subscribe(later.since), 'juice');
   });
 
+  it("brings RESET when a column's rule now passes in other rooms", async () => {
+    const chat = await startChat();
+    await chat.join('tea', 'ann');
+    const { members, messages } = FOR_MEMBERS.tables;
+    const columns = { text: { type: 'string', access: messages.access } };
+    const tables = { members, messages: { ...messages, access: 'signedIn', columns } };
+    const [{ url, query }, ann] = [await chat.open({ ...FOR_MEMBERS, tables }), await bearer({ sub: 'ann' })];
+    const { since } = (await query(PAGE, { rooms: ROOMS }, ann)).data.messages;
+    const subscribe = () => ready(overSse(url, CHANGES, { rooms: ROOMS, since }, ann));
+    await expectNoReset(chat, await subscribe());
+    await Promise.all([chat.leave('tea', 'ann'), chat.join('juice', 'ann')]);
+    await expectReset(chat, await subscribe(), since);
+  });
+
   it('brings RESET when a new token claims other rooms, and not when it claims the same', async () => {
     const chat = await startChat();
     const messages = { ...OPEN.tables.messages, access: { claim: 'rooms', column: 'room_id' } };

@@ -5,7 +5,7 @@ import type { Action, Claims, Verdict } from '../authorize.js';
 import type { Backend } from '../backend.js';
 import { valuesInKey } from '../keys/derive.js';
 import type { KnownValues } from '../keys/known-values.js';
-import type { MaybePromise } from '../maybe-promise.js';
+import { type MaybePromise, someTrue } from '../maybe-promise.js';
 import { Memo } from '../memo.js';
 import { loaderOf } from '../rows/batch-get.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
@@ -44,7 +44,19 @@ export class Permissions {
     readonly backend: Backend,
     private readonly caller: Caller,
     private readonly followVia: FollowVia,
+    private knownKeys?: Memo<Via>,
   ) {}
+
+  /** Permissions that have forgotten every verdict. */
+  renewed(caller: Caller): Permissions {
+    return new Permissions(this.backend, caller, this.followVia, this.knownKeys);
+  }
+
+  /** The keys of the rows that `via` has found through an index, by the values that it joined on. */
+  keysFoundBy(via: Via): Map<string, Position[]> {
+    this.knownKeys ??= new Memo();
+    return this.knownKeys.get(via, () => new Map());
+  }
 
   grantsOf(rules: readonly Rule[]): Grant[] {
     return grantsOf(rules, this.caller.claims, this.backend.rolesClaim);
@@ -88,7 +100,7 @@ export class Permissions {
     const met = grants.filter(({ restrictions }) => meets(known, restrictions));
     if (met.length === 0 || met.some(({ via }) => !via)) return met.length > 0;
     const verdicts = met.map(({ via }) => this.passesVia(work, via as Via, known));
-    return Promise.all(verdicts).then((all) => all.includes(true));
+    return verdicts.length === 1 ? (verdicts[0] as MaybePromise<boolean>) : someTrue(verdicts);
   }
 
   private passesVia(work: Work, via: Via, known: KnownValues): MaybePromise<boolean> {

@@ -12,7 +12,7 @@ import type { Condition } from '../rows/filter.js';
 import { columnsOfFilter } from '../rows/filter.js';
 import type { Work } from '../spending/work.js';
 import { allowsEveryRow, columnsOfGrant, type Grant, refuses } from './grants.js';
-import { RangeReader } from './range-reader.js';
+import { type AllowedRange, RangeReader } from './range-reader.js';
 import { type RestrictedColumns, ruleColumnsOf, type TableAccess, unreadableColumnError } from './table-access.js';
 
 /** A set of rows that the caller may read in full, described by the values of their key fields. */
@@ -64,7 +64,14 @@ export function openRange(
   const { source } = query;
   if (access.isUnrestricted && source.keyFields === source.key) {
     const [runs, order] = [query.runsWithin(on), query.mergeOrderWithin([on])];
-    return new RangeReader(work, query, access, { runs, order, fixed: on, unreadable: [], isNarrowedByVia: false });
+    return new RangeReader(work, query, access, {
+      runs,
+      order,
+      fixed: on,
+      unreadable: [],
+      verdicts: [],
+      isNarrowedByVia: false,
+    });
   }
   const grants = access.grants.filter((grant) => canEnforce(grant, query, on));
   if (grants.length === 0) throw noRuleFits(access.grants, query, on);
@@ -79,15 +86,22 @@ export function openRange(
   const allowed = hasVia ? allowedPartitions(work, query.named, on, access.withGrants(grants)) : partitions;
   return whenReady(allowed, (allowed) =>
     whenReady(
-      access.restricted.length > 0 ? unreadableColumns(work, scopeOf(query), allowed, access) : [],
-      (unreadable: readonly Column[]) => {
+      access.restricted.length > 0 ? unreadableColumns(work, scopeOf(query), allowed, access) : ALL_READABLE,
+      ({ unreadable, verdicts }: ColumnVerdicts) => {
         const narrowed = query.narrowed(residualConditions(query, allowed, on), unreadable);
         const refusal = unreadable.length > 0 && unreadableColumnError(testedColumns(narrowed), unreadable);
         if (refusal) throw refusal;
         const united = unite(hasVia ? allowed.map((partition) => query.runsWithin(partition)) : runs);
         const isNarrowedByVia = hasVia && !isDeepStrictEqual(united, unite(runs));
         const order = query.mergeOrderWithin(partitions);
-        return new RangeReader(work, narrowed, access, { runs: united, order, fixed, unreadable, isNarrowedByVia });
+        return new RangeReader(work, narrowed, access, {
+          runs: united,
+          order,
+          fixed,
+          unreadable,
+          verdicts,
+          isNarrowedByVia,
+        });
       },
     ),
   );
@@ -118,7 +132,12 @@ export async function allowedPartitions(
     const viaOnly = { ...grant, restrictions: [] };
     const columns = [...new Set(grant.via?.relation.ours)];
     return [...combinations(columns, [...named, ...fixed])].map(async (parts) => {
-      const passes = await access.permissions.passes(work, [viaOnly], knownValues(columns, parts));
+      const known = knownValues(columns, parts);
+      const passes = await Promise.resolve(access.permissions.passes(work, [viaOnly], known)).catch(async (error) => {
+        // A check that fails does no harm if another rule allows the same rows.
+        if (await access.permissions.passes(work, access.grants, known)) return false;
+        throw error;
+      });
       // The single values come first, so that a claim's long list is not copied for each of them.
       return passes ? [[...restrictTo(columns, parts), ...fixed]] : [];
     });
@@ -126,24 +145,28 @@ export async function allowedPartitions(
   return (await Promise.all(checks)).flat();
 }
 
-/** The restricted columns that the caller may not read in every row of the partitions. */
+type ColumnVerdicts = Pick<AllowedRange, 'unreadable' | 'verdicts'>;
+const ALL_READABLE: ColumnVerdicts = { unreadable: [], verdicts: [] };
+
+/** Finds the restricted columns that the caller may not read in every row of the partitions. */
 export async function unreadableColumns(
   work: Work,
   query: Scope,
   partitions: readonly Partition[],
   access: TableAccess,
-): Promise<Column[]> {
-  const isReadableInAllRows = async ({ grants }: RestrictedColumns): Promise<boolean> => {
+): Promise<ColumnVerdicts> {
+  const verdictsOf = async ({ grants }: RestrictedColumns): Promise<boolean[]> => {
     const verdicts = partitions.flatMap((fixed) => {
       const pinned = query.pinnedBy(fixed);
       const columns = [...new Set(ruleColumnsOf(grants))].filter((column) => pinned.has(column));
       const values = [...combinations(columns, [...query.named, ...fixed])];
       return values.map((parts) => access.permissions.passes(work, grants, knownValues(columns, parts)));
     });
-    return grants.length > 0 && !(await Promise.all(verdicts)).includes(false);
+    return grants.length > 0 ? Promise.all(verdicts) : [false];
   };
-  const verdicts = await Promise.all(access.restricted.map(isReadableInAllRows));
-  return access.restricted.flatMap(({ columns }, at) => (verdicts[at] ? [] : columns));
+  const verdicts = await Promise.all(access.restricted.map(verdictsOf));
+  const unreadable = access.restricted.flatMap(({ columns }, at) => (verdicts[at]?.includes(false) ? columns : []));
+  return { unreadable, verdicts };
 }
 
 function testedColumns({ filter, source }: RangeQuery): Column[] {

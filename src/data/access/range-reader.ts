@@ -43,6 +43,8 @@ export interface AllowedRange {
   readonly fixed: readonly Restriction[];
   /** The columns that the caller may not read in every row of the runs. */
   readonly unreadable: readonly Column[];
+  /** For each column rule, whether it passes in each part of the range. */
+  readonly verdicts: readonly (readonly boolean[])[];
   /** Whether `via` refused some of the rows that the arguments and the claims would have given. */
   readonly isNarrowedByVia: boolean;
 }
@@ -77,9 +79,19 @@ export class RangeReader {
     private readonly allowed: AllowedRange,
   ) {}
 
-  /** Describes the reader's rows: they lie in these runs, pass this filter, and may lack these columns. */
-  get extent(): { runs: readonly Run[]; filter: Filter | undefined; unreadable: readonly Column[] } {
-    return { runs: this.allowed.runs, filter: this.query.filter, unreadable: this.allowed.unreadable };
+  /** Describes the reader's rows: they lie in these runs and pass this filter. `masks` is a hash of what they lack. */
+  get extent(): { runs: readonly Run[]; filter: Filter | undefined; masks: number } {
+    return { runs: this.allowed.runs, filter: this.query.filter, masks: this.masks };
+  }
+
+  private get masks(): number {
+    const { unreadable, verdicts } = this.allowed;
+    if (unreadable.length === 0) return 0;
+    const { restricted, table } = this.access;
+    const claims = this.work.memo.get(`column claims in ${table.name}`, () =>
+      restricted.map(({ grants }) => hashOfClaims(grants)),
+    );
+    return hashOf([claims, verdicts.map((all) => (all.includes(true) && all.includes(false) ? all : all[0]))]);
   }
 
   /**
@@ -91,7 +103,7 @@ export class RangeReader {
     // A claim can be a long list, so the pages of a relation share its hash.
     const claims = this.work.memo.get(`claims in ${this.query.source.name}`, () => hashOfClaims(this.access.grants));
     if (unreadable.length === 0 && !isNarrowedByVia) return claims;
-    return hashOf([claims, unreadable.map(({ name }) => name), isNarrowedByVia && runs]);
+    return hashOf([claims, this.masks, isNarrowedByVia && runs]);
   }
 
   /** The columns that a row must have for `locate`. */

@@ -55,7 +55,7 @@ export async function openSearch(work: Work, query: IndexQuery, given: TableAcce
   const ruleColumns = access.ruleColumnsFor();
   const pinnedBy = (fixed: readonly Restriction[]): Set<Column> =>
     columnsToEnumerate(ruleColumns, [...named, ...fixed]);
-  const unreadable = await unreadableColumns(work, { named, pinnedBy }, partitions, access);
+  const { unreadable } = await unreadableColumns(work, { named, pinnedBy }, partitions, access);
   const ofKind = index.table.key.filter((column) => isTestable(column, index)).map(queryOfFixedText);
   const rows = allOf([anyOf(partitions.map(queryOfPartition)), ...ofKind]);
   return new SearchReader(work, query, { access, rows, unreadable });

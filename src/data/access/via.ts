@@ -4,6 +4,7 @@ import { GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import { MAX_BATCH_GET_ROWS } from '../../protocol/limits.js';
 import { combinations, isRestrictedBy, knownValues, restrictTo } from '../keys/known-values.js';
+import { someTrue } from '../maybe-promise.js';
 import { RangeQuery } from '../range/range-query.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Work } from '../spending/work.js';
@@ -13,13 +14,21 @@ import type { Permissions } from './permissions.js';
 import { canEnforce, openRange } from './range-access.js';
 import { TableAccess } from './table-access.js';
 
+const MAX_INDEX_ROWS = 100;
+
+function tooManyRows(): GatewayError {
+  const message = `An access rule found more than ${MAX_INDEX_ROWS} rows to test. Its index needs the column of the claim in its key.`;
+  return new GatewayError('LIMIT_EXCEEDED', message, { limit: 'via', max: MAX_INDEX_ROWS });
+}
+
 /** Whether the relation of `via` leads from these values to a row that passes the rules of `via`. */
 export async function leadsToRow(
   permissions: Permissions,
   work: Work,
-  { relation, where }: Via,
+  via: Via,
   parts: readonly (Position | undefined)[],
 ): Promise<boolean> {
+  const { relation, where } = via;
   const { table, theirs } = relation;
   const on = restrictTo(theirs, parts);
   const by = [...new Set([...theirs, ...table.keyFields])];
@@ -57,18 +66,28 @@ export async function leadsToRow(
     const leading = grant.restrictions.filter(({ column }) => pinned.has(column));
     const range = await openRange(work, query, [...on, ...leading], accessUnder(EVERY_ROW));
     const given = knownValues(theirs, parts);
+    let tried = 0;
     for await (const rows of range?.pages({ isForRule: true }, withColumns(KEY_ONLY, table.keyFields)) ?? []) {
-      const keys = rows.map((row) => by.map((column) => given(column) ?? row.partOf(column)));
-      const reads = keys.flatMap((key) => (key.includes(undefined) ? [] : [reader.read(key as Position[])]));
-      if ((await Promise.all(reads)).some((row) => row !== null)) return true;
+      const keys = rows
+        .map((row) => by.map((column) => given(column) ?? row.partOf(column)))
+        .filter((key): key is Position[] => !key.includes(undefined) && reader.allows(key as Position[]));
+      const found = await Promise.all(keys.slice(0, MAX_INDEX_ROWS - tried).map((key) => reader.read(key)));
+      const key = keys[found.findIndex((row) => row !== null)];
+      if (key) return !!permissions.keysFoundBy(via).set(parts.join(''), key);
+      tried += keys.length;
+      if (tried > MAX_INDEX_ROWS) throw tooManyRows();
     }
     return false;
   };
   const hasWholeKey = ({ restrictions }: Grant): boolean => by.every(isRestrictedBy([...on, ...restrictions]));
 
   const grants = where ? permissions.grantsOf(where) : await readingGrants(permissions, work, relation);
-  const found = await Promise.all(grants.map((grant) => (hasWholeKey(grant) ? findByKey(grant) : findInRange(grant))));
-  return found.includes(true);
+  // A subscriber checks again and again. The row that passed last time can be read in a batch, and the index cannot.
+  const isByIndex = relation.kind === 'many' && relation.source.kind !== 'table';
+  const last = isByIndex && permissions.keysFoundBy(via).get(parts.join(''));
+  if (last && (await someTrue(grants.map(async (grant) => (await readerUnder(grant).read(last)) !== null))))
+    return true;
+  return someTrue(grants.map((grant) => (hasWholeKey(grant) ? findByKey(grant) : findInRange(grant))));
 }
 
 async function readingGrants(permissions: Permissions, work: Work, { table }: Relation): Promise<readonly Grant[]> {

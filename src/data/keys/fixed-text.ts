@@ -31,7 +31,7 @@ function textOfPart(part: Position): string {
 export function isServedKey(key: readonly KeyColumn[], position: Position): boolean {
   if (!key.some(hasFixedText)) return true;
   const { parts } = splitPosition(position);
-  return key.every(({ template }, at) => !template || matchesFixedText(template, textOfPart(parts[at] as Position)));
+  return parts.every((part, at) => !key[at]?.template || matchesFixedText(key[at].template, textOfPart(part)));
 }
 
 /**

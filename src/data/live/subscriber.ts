@@ -50,7 +50,7 @@ interface Scope {
   readonly checkedAt: number;
   readonly caller: Caller;
   readonly runs: readonly Run[];
-  readonly unreadable: readonly Column[];
+  readonly masks: number;
   readonly accessHash: number;
   readonly projection: Projection;
   readonly test: RowTest | undefined;
@@ -238,7 +238,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     await viewer.backend.scheduler.request(viewer.account, STEPS_PER_CHECK);
     viewer.refresh(0);
     const scope = await scopeOf(viewer, this.interest);
-    if (isDeepStrictEqual([scope.runs, scope.unreadable], [before.runs, before.unreadable])) {
+    if (isDeepStrictEqual([scope.runs, scope.masks], [before.runs, before.masks])) {
       this.scope = { ...scope, runs: before.runs };
       this.access = scope.accessHash;
       return;
@@ -289,10 +289,10 @@ async function scopeOf(viewer: Viewer, { list: { query, on }, projection: wanted
     if (!range) throw forbidden('You may not read these rows.');
     const keys = await viewer.keys(work, { table, by: table.key, projection: wanted });
     viewer.throwIfCancelled();
-    const { runs, filter, unreadable } = range.extent;
+    const { runs, filter, masks } = range.extent;
     const projection = withColumns(keys.projection, columnsOfFilter(filter));
     const test = filter && compileFilter(filter);
-    return { checkedAt, caller, runs, unreadable, accessHash: range.accessHash, projection, test };
+    return { checkedAt, caller, runs, masks, accessHash: range.accessHash, projection, test };
   } finally {
     viewer.endWork(work);
   }

@@ -90,6 +90,8 @@ export class TableFeed {
       if (since < (this.wanted?.since ?? Infinity)) this.wanted = { since, work };
       this.readingEarlier ??= this.readEarlier().finally(() => (this.readingEarlier = undefined));
       await this.readingEarlier;
+      // Another try would start from the beginning, and spend each refill of the allowance in vain.
+      if (work.owner.account.isSpent) return;
     }
   }
 

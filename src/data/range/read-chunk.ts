@@ -1,4 +1,4 @@
-import type { Column } from '../../catalog/model.js';
+import type { Column, KeyColumn } from '../../catalog/model.js';
 import { type EncodedRangePage, getEncodedRange } from '../../client/encoded-reads.js';
 import { AFTER, encodedKeyPosition, splitPosition } from '../../protocol/key-order.js';
 import { CAPACITY_UNIT_BYTES, MAX_RANGE_ROWS } from '../../protocol/limits.js';
@@ -70,9 +70,7 @@ export function readChunk(
   const send: Send<EncodedRangePage> = (transport, options) => getEncodedRange(transport, message, options);
   return work.read(estimate, limit, request, send, (page, record) => {
     const read = toChunk(page, run, range.direction, plan);
-    const chunk = plan.checksKeys
-      ? { ...read, rows: read.rows.filter((row) => isServedKey(source.key, row.position)) }
-      : read;
+    const chunk = plan.checksKeys ? withoutOtherKinds(read, run, source.key) : read;
     const isAllShown = !hidesCost && chunk.rows.length === read.rows.length && isFullyReadable(fetch.view, unreadable);
     if (isAllShown) record.shownUnits = record.capacityUnits;
     const rows = Math.max(1, read.rows.length);
@@ -80,6 +78,19 @@ export function readChunk(
     estimate.record(rows, Math.max(page.rows.length / CAPACITY_UNIT_BYTES / rows, (page.capacityUnits - 1) / limit));
     return chunk;
   });
+}
+
+/**
+ * Drops the rows whose keys lack their templates' fixed text. What is left of the run can end up in a cursor, so it
+ * must not begin at such a key either. It then begins after the last served row, and only the continuation goes further.
+ */
+function withoutOtherKinds({ rows: all, rest, capacityUnits }: Chunk, run: Run, key: readonly KeyColumn[]): Chunk {
+  const rows = all.filter((row) => isServedKey(key, row.position));
+  const forward = rest?.continuation?.direction === 'FORWARD';
+  if (!rest?.continuation || isServedKey(key, forward ? rest.from : rest.until)) return { rows, rest, capacityUnits };
+  const last = rows.at(-1)?.position;
+  const bound = forward ? { from: last === undefined ? run.from : last + AFTER } : { until: last ?? run.until };
+  return { rows, rest: { ...rest, ...bound }, capacityUnits };
 }
 
 function toChunk(

@@ -99,17 +99,19 @@ function checkInput({ kind, table }: Mutation, values: WriteRequest['values'], {
   const isGiven = (column: Column): boolean => row.value(column) !== undefined;
   /** `isStrict` holds inside an alternative, where a column that is not given must not count as passing. */
   const passes = (filter: Filter, isNegated: boolean, isStrict: boolean): boolean => {
-    if (!isStrict && !columnsOfFilter(filter).some(isGiven)) return true;
     if (!('terms' in filter)) {
+      if (!isStrict && !isGiven(filter.column)) return true;
       // An update leaves an absent column as it is, so nothing is known about it.
       const isKnown =
         isGiven(filter.column) || (filter.kind === 'isNull' && (kind === 'create' || values.has(filter.column)));
       return isKnown && compileFilter(filter)(row) !== isNegated;
     }
     if (filter.kind === 'not') return passes(filter.terms[0], !isNegated, isStrict);
-    return (filter.kind === 'or') === isNegated
-      ? filter.terms.every((term) => passes(term, isNegated, isStrict))
-      : filter.terms.some((term) => passes(term, isNegated, true));
+    if ((filter.kind === 'or') === isNegated) return filter.terms.every((term) => passes(term, isNegated, isStrict));
+    // An update that deletes a column can take away the one branch that the row satisfied.
+    const isTouched = (column: Column): boolean => isGiven(column) || (kind !== 'create' && values.has(column));
+    if (!isStrict && !columnsOfFilter(filter).some(isTouched)) return true;
+    return filter.terms.some((term) => passes(term, isNegated, true));
   };
   const failed = checks.find(({ filter }) => !passes(filter, false, false));
   if (failed) throw badInput(failed.message);
