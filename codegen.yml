@@ -1,5 +1,4 @@
-schema:
-  - examples/tablestore-graphql.yaml: { loader: ./examples/load-schema.js }
+schema: examples/schema.graphql
 documents: examples/src/*/*.tsx
 generates:
   examples/src/generated/:

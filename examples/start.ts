@@ -3,7 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { SignJWT } from 'jose';
+import { TablestoreClient } from 'tablestore-graphql/client';
 import { createServer } from 'vite';
+import { fillSample } from '../dist/cli/sample/index.js';
 
 const CLI = join(import.meta.dirname, '../dist/cli/main.js');
 
@@ -27,7 +29,7 @@ const accounts = await Promise.all(
   })),
 );
 
-// `dev` loads the sample and finds this folder's config. `--as` signs GraphiQL in as staff.
+// `dev` finds this folder's config, and makes the tables that it declares. `--as` signs GraphiQL in as staff.
 const gateway = spawn(process.execPath, [CLI, 'dev', '--port', '0', '--as', JSON.stringify(PEOPLE[0])], {
   cwd: import.meta.dirname,
   env: { ...process.env, DEMO_SECRET: secret },
@@ -36,12 +38,18 @@ const gateway = spawn(process.execPath, [CLI, 'dev', '--port', '0', '--as', JSON
 gateway.on('exit', (status) => process.exit(status ?? 0));
 process.on('exit', () => gateway.kill());
 
+let endpoint = '';
 const gatewayOrigin = await new Promise<string>((resolve) => {
   createInterface(gateway.stdout).on('line', (line) => {
+    endpoint = /Local Tablestore at (http:\S+)/.exec(line)?.[1] ?? endpoint;
     const origin = / at (http:\S+)\/graphql/.exec(line)?.[1];
     if (origin) resolve(origin);
   });
 });
+
+const credentials = { accessKeyId: 'local', accessKeySecret: 'local' };
+const client = new TablestoreClient({ endpoint, instanceName: 'local', credentials });
+await fillSample(client).finally(() => client.close());
 
 const vite = await createServer({
   root: import.meta.dirname,

@@ -1,42 +1,60 @@
-# The whole backend of the tea shop, over the sample's tables. The app checks no permission itself.
+# The whole backend of the tea shop: its tables, its rules and its writes. The app checks no permission itself.
 auth:
   jwt: { secretEnv: DEMO_SECRET, issuer: demo-sign-in, audience: tea-shop }
 
 tables:
-  orders: # key (user_id, order_id)
+  orders:
+    key: [user_id, order_id]
     access: [{ role: staff }, { claim: sub, column: user_id }]
-    search: [orders_search]
     columns:
+      user_id: string
+      order_id: integer
       status: string
       amount: double
       created_at: { type: integer, as: DateTime }
       product_id: string
       quantity: { type: integer, as: Int }
       note: string
+    indexes:
+      orders_by_status: { key: [status, created_at] }
+      orders_search:
+        fields:
+          status: keyword
+          product_id: keyword
+          created_at: long
+          quantity: long
+          amount: double
+          note: { type: text, highlight: true }
     relations:
       user: { table: users, on: { user_id: user_id } }
       product: { table: products, on: { product_id: product_id } }
 
   users: # Nobody can list them. An order or a message leads to a name.
+    key: [user_id]
     access: signedIn
     root: false
     columns:
+      user_id: string
       name: string
       city: { type: string, access: [{ role: staff }, { claim: sub }] }
 
   products:
+    key: [product_id]
     access: public
-    columns: { name: string, category: string, price: double }
+    columns: { product_id: string, name: string, category: string, price: double }
 
   rooms:
+    key: [room_id]
     access: { role: staff }
-    columns: { title: string }
+    columns: { room_id: string, title: string }
 
-  messages: # key (room_id, message_id). Each customer has one room, named by their id.
+  messages: # Each customer has one room, named by their id.
+    key: [room_id, message_id]
     access: [{ role: staff }, { claim: sub, column: room_id }]
     live: true
     columns:
-      message_id: { unit: ns }
+      room_id: string
+      message_id: { type: integer, unit: ns }
       author_id: string
       sent_at: { type: integer, as: DateTime }
       text: string
@@ -44,9 +62,11 @@ tables:
       author: { table: users, on: { user_id: author_id } }
 
   devices:
+    key: [device_id]
+    storage: { versions: 1000 }
     access: { role: staff }
     history: true
-    columns: { name: string, temperature: double, humidity: double }
+    columns: { device_id: string, name: string, temperature: double, humidity: double }
 
 mutations:
   placeOrder: # A customer gives no price: the staff do, in markPaid.

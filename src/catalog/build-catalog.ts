@@ -16,6 +16,8 @@ export interface CatalogOptions {
   allowEmpty?: boolean;
   /** Leave out listed tables that the instance lacks, and relations to them, with a notice. Default false. */
   skipMissingTables?: boolean;
+  /** Take the declared tables from the config alone, as `apply` would make them. Default false. */
+  assumesApplied?: boolean;
   functions?: DeriveFunctions;
 }
 
@@ -24,7 +26,7 @@ export function buildCatalog(
   descriptions: readonly TableDescription[],
   config: Config,
   notices: string[] = [],
-  { functions = {}, skipMissingTables = false }: CatalogOptions = {},
+  { functions = {} }: CatalogOptions = {},
   searches: readonly DescribedSearchIndex[] = [],
 ): Catalog {
   const plans = descriptions.map((description) =>
@@ -74,10 +76,11 @@ export function buildCatalog(
     namesOf: aggregateNamesOf,
   });
   const mutations = buildMutations(config, built, rules, names);
-  const live = liveTables(built.values(), names, skipMissingTables);
+  const live = liveTables(built.values(), names);
   const searchIndexes = buildSearchIndexes(searches, built, names);
   nameEnums(tables, names);
-  return { tables, searchIndexes, aggregateNames, mutations, live, notices };
+  const missingTables = listed.filter((name) => !built.has(name));
+  return { tables, missingTables, searchIndexes, aggregateNames, mutations, live, notices };
 }
 
 function columnsSetToNow({ mutations }: Config, table: string): string[] {
@@ -86,10 +89,9 @@ function columnsSetToNow({ mutations }: Config, table: string): string[] {
 }
 
 export const HOW_TO_TURN_STREAM_ON =
-  "Turn it on in the Tablestore console, or with the client's updateTable(name, { stream: { expirationHours: 24 } }).";
+  'Turn it on with "apply" if the table is declared, in the Tablestore console, or with updateTable(name, { stream: { expirationHours: 24 } }).';
 
-/** With `allowStreamOff`, a stream that is off is only a notice, because it may be about to be turned on. */
-function liveTables(built: Iterable<BuiltTable>, names: LaterNames, allowStreamOff: boolean): Catalog['live'] {
+function liveTables(built: Iterable<BuiltTable>, names: LaterNames): Catalog['live'] {
   const live = [...built].filter(({ plan }) => plan.config.live);
   for (const { plan, table } of live) {
     const error = (problem: string): Error => plan.errorAt([...plan.path, 'live'], problem);
@@ -99,10 +101,8 @@ function liveTables(built: Iterable<BuiltTable>, names: LaterNames, allowStreamO
       throw error(
         'A table with "root: false" is only reached by relations, so it cannot be live. Remove "live" or "root".',
       );
-    if (plan.description.stream) continue;
-    const off = error(`The stream of table ${quote(table.name)} is off. ${HOW_TO_TURN_STREAM_ON}`);
-    if (!allowStreamOff) throw off;
-    plan.notices.push(off.message);
+    if (!plan.description.stream)
+      throw error(`The stream of table ${quote(table.name)} is off. ${HOW_TO_TURN_STREAM_ON}`);
   }
   return names.give(
     live.map(({ table }) => table),

@@ -43,7 +43,8 @@ export function planTable(context: TableContext): TablePlan {
   };
   const unserved = new Map<string, string>();
   const keyOfTable = description.key.map(({ name }) => name);
-  for (const { name, key } of [{ name: description.name, key: keyOfTable }, ...description.indexes]) {
+  const wanted = description.indexes.filter(({ name }) => !config.indexes?.get(name)?.isLeftOut);
+  for (const { name, key } of [{ name: description.name, key: keyOfTable }, ...wanted]) {
     const reason = whyUnserved(key);
     if (reason === undefined) continue;
     unserved.set(name, reason);
@@ -56,11 +57,14 @@ export function planTable(context: TableContext): TablePlan {
 
   const indexNames = [...description.indexes.map(({ name }) => name), ...(config.search ?? [])];
   const unknown = [...(config.indexes?.keys() ?? [])].find((name) => !indexNames.includes(name));
-  if (unknown !== undefined) {
+  // A declared table's entries have been checked with the config.
+  if (unknown !== undefined && !config.key) {
     const problem = `Table ${table} has no index ${quote(unknown)}. ${suggest(unknown, indexNames)}`;
     throw context.errorAt([...context.path, 'indexes', unknown], problem);
   }
-  const indexes = description.indexes.filter(({ name }) => !unserved.has(name));
+  const indexes = wanted.filter(({ name }) => !unserved.has(name));
+  for (const [name, { isLeftOut }] of config.indexes ?? [])
+    if (isLeftOut) unserved.set(name, 'it is false under "indexes"');
   for (const { name } of indexes.filter(({ building }) => building)) {
     notices.push(`Index ${quote(name)} is still being built, and reading it is an error until it is complete.`);
   }

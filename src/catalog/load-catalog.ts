@@ -4,12 +4,16 @@ import { describeTable, type TableDescription } from '../client/tables.js';
 import { TablestoreError } from '../client/transport/errors.js';
 import type { Transport } from '../client/transport/transport.js';
 import { type Config, ConfigError } from '../config/config.js';
+import type { DeclaredTable } from '../config/declared-tables.js';
+import type { TableConfig } from '../config/table-schema.js';
 import { quote, suggest } from '../config/wording.js';
 import { PLAIN_NAME } from '../protocol/limits.js';
 import { compareText } from '../protocol/values.js';
 import { buildCatalog, type CatalogOptions } from './build-catalog.js';
+import { type Difference, differencesOf } from './difference.js';
 import type { Catalog } from './model.js';
 import type { DescribedSearchIndex } from './search-indexes.js';
+import { byName, servedShapeOf } from './served-shape.js';
 
 /** Describes the served tables and checks the config against them. Throws a ConfigError where they disagree. */
 export async function loadCatalog(
@@ -17,14 +21,18 @@ export async function loadCatalog(
   config: Config,
   options: CatalogOptions = {},
 ): Promise<Catalog> {
+  const isDeclared = (name: string): boolean => config.declared.some((table) => table.name === name);
+  const compared = options.assumesApplied ? [] : config.declared;
   // With listed tables, a RAM policy need not allow ListTable.
-  const names = config.tables ? [...config.tables.keys()] : await listTables(transport);
-  const descriptions = await describeTables(transport, names);
+  const names = (config.tables ? [...config.tables.keys()] : await listTables(transport)).filter(
+    (name) => !isDeclared(name),
+  );
+  const tables = await describeTables(transport, [...names, ...compared.map(({ name }) => name)]);
 
   const notices: string[] = [];
   for (const name of names) {
-    if (descriptions.some((description) => description.name === name)) continue;
-    const owner = tableWithIndex(descriptions, name);
+    if (tables.some((description) => description.name === name)) continue;
+    const owner = tableWithIndex(tables, name);
     if (!config.tables) {
       if (!owner)
         notices.push(`Table ${quote(name)} is listed by the instance but cannot be described, so it is left out.`);
@@ -35,15 +43,44 @@ export async function loadCatalog(
       notices.push(`Table ${quote(name)} does not exist yet, so it and relations to it are left out.`);
     } else throw config.errorAt(['tables', name], await explainMissing(transport, name));
   }
-  if (!options.allowEmpty && !config.tables) requireTables(transport, descriptions);
-  const onMissing = options.skipMissingTables ? (notice: string) => notices.push(notice) : undefined;
-  const searches = await describeSearchIndexes(
-    transport,
-    descriptions.map(({ name }) => name),
-    config,
-    onMissing,
+  if (!options.allowEmpty && !config.tables) requireTables(transport, tables);
+
+  const exists = (name: string): boolean => tables.some((table) => table.name === name);
+  const declaredSearches = searchIndexesOf(compared.filter(({ name }) => exists(name)));
+  const listedSearches = listedSearchIndexesOf(config).filter(
+    ({ table }) => exists(table) || (options.assumesApplied && isDeclared(table)),
   );
-  return buildCatalog(descriptions, config, notices, options, searches);
+  const searches = await describeSearchIndexes(transport, [...listedSearches, ...declaredSearches]);
+  requireApplied(config, differencesOf(compared, { tables, searches }), notices);
+  for (const { table, name } of listedSearches) {
+    if (searches.some((found) => found.table === table && found.name === name)) continue;
+    const problem = `Table ${quote(table)} has no search index ${quote(name)}`;
+    if (options.skipMissingTables) {
+      notices.push(`${problem} yet, so it is left out.`);
+      continue;
+    }
+    // The list only improves the message, so a failure to get the list must not hide the real error.
+    const others = await listSearchIndex(transport, table).catch(() => []);
+    const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove it here.';
+    throw config.errorAt(['tables', table, 'search'], `${problem}. ${advice}`);
+  }
+  const served = servedShapeOf(config, { tables, searches });
+  return buildCatalog(served.tables, config, notices, options, served.searches);
+}
+
+/** Throws if the API depends on one of the differences, and adds a notice for each of the others. */
+function requireApplied({ errorAt }: Config, differences: readonly Difference[], notices: string[]): void {
+  for (const { kind, path, text, stopsServing } of differences) {
+    // An index that is loading gets its notice when its table is built.
+    if (kind === 'loading') continue;
+    const problem = {
+      change: `The instance needs a change: ${text} Run "tablestore-graphql apply".`,
+      impossible: `"tablestore-graphql apply" cannot make the instance match the config. ${text}`,
+      lacking: text,
+    }[kind];
+    if (stopsServing) throw errorAt(path, problem);
+    notices.push(problem);
+  }
 }
 
 export function requireTables(transport: Transport, descriptions: readonly TableDescription[]): void {
@@ -63,8 +100,6 @@ async function explainMissing(transport: Transport, name: string): Promise<strin
 
 /** The service allows ten table operations a second. The transport backs off when it is throttled. */
 const CONCURRENT_DESCRIPTIONS = 10;
-
-const byName = (a: { name: string }, b: { name: string }): number => compareText(a.name, b.name);
 
 export async function listTables(transport: Transport): Promise<string[]> {
   const { tableNames = [] } = await transport.call('ListTable', {});
@@ -95,29 +130,39 @@ function tableWithIndex(tables: readonly TableDescription[], index: string): Tab
   return tables.find(({ indexes }) => indexes.some(({ name }) => name === index));
 }
 
-/** Describes the search indexes that the config lists for these tables. Makes no call if it lists none. */
-async function describeSearchIndexes(
-  transport: Transport,
-  tables: readonly string[],
-  config: Config,
-  onMissing: ((notice: string) => void) | undefined,
-): Promise<DescribedSearchIndex[]> {
-  const listed = tables.flatMap((table) =>
-    [...new Set(config.tables?.get(table)?.search)].map((name) => ({ table, name })),
+interface SearchIndexName {
+  readonly table: string;
+  readonly name: string;
+}
+
+export const searchIndexesOf = (declared: readonly DeclaredTable[]): SearchIndexName[] =>
+  declared.flatMap(({ name: table, searchIndexes }) => searchIndexes.map(({ name }) => ({ table, name })));
+
+/** The search indexes that the config names under `search`, and does not declare. */
+export function listedSearchIndexesOf({ tables = new Map() }: Config): SearchIndexName[] {
+  return [...tables].flatMap(([table, { search, indexes }]: [string, TableConfig]) =>
+    [...new Set(search)].filter((name) => !indexes?.get(name)?.fields).map((name) => ({ table, name })),
   );
-  const describe = async ({ table, name }: (typeof listed)[number]): Promise<DescribedSearchIndex[]> => {
+}
+
+/** Skips the indexes that do not exist. */
+export async function describeSearchIndexes(
+  transport: Transport,
+  indexes: readonly SearchIndexName[],
+): Promise<DescribedSearchIndex[]> {
+  const describe = async ({ table, name }: SearchIndexName): Promise<DescribedSearchIndex[]> => {
     try {
       return [{ ...(await describeSearchIndex(transport, table, name)), table }];
     } catch (error) {
-      if (!isMissingSearchIndex(error)) throw error;
-      const problem = `Table ${quote(table)} has no search index ${quote(name)}`;
-      onMissing?.(`${problem} yet, so it is left out.`);
-      if (onMissing) return [];
-      // The list only improves the message, so a failure to get the list must not hide the real error.
-      const others = await listSearchIndex(transport, table).catch(() => []);
-      const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove it here.';
-      throw config.errorAt(['tables', table, 'search'], `${problem}. ${advice}`);
+      if (isMissingSearchIndex(error)) return [];
+      throw error;
     }
   };
-  return (await pMap(listed, describe, { concurrency: CONCURRENT_DESCRIPTIONS })).flat();
+  return (await pMap(indexes, describe, { concurrency: CONCURRENT_DESCRIPTIONS })).flat();
+}
+
+/** Describes all the search indexes of a table. */
+export async function describeSearchIndexesOf(transport: Transport, table: string): Promise<DescribedSearchIndex[]> {
+  const indexes = (await listSearchIndex(transport, table)).map((name) => ({ table, name }));
+  return describeSearchIndexes(transport, indexes);
 }

@@ -6,6 +6,8 @@ import type { KeyType, ValueType } from '../protocol/values.js';
 /** What is served: the config and the instance's own descriptions, checked against each other and named. */
 export interface Catalog {
   readonly tables: readonly Table[];
+  /** The tables that the config lists, but that do not exist yet. Only `dev` starts without them. */
+  readonly missingTables: readonly string[];
   readonly mutations: readonly Mutation[];
   /** The live tables, each with the names of its Subscription field and that field's type, such as `messagesChanges` and `MessagesChange`. */
   readonly live: ReadonlyMap<Table, Readonly<Record<'field' | 'change', string>>>;

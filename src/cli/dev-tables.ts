@@ -1,11 +1,19 @@
 import { createHash } from 'node:crypto';
 import { parse } from 'node:path';
-import type { TablestoreClient } from '../client/index.js';
+import { DEFAULT_STREAM_HOURS } from '../catalog/difference.js';
+import { describeTables } from '../catalog/load-catalog.js';
+import type { ClientOptions, TablestoreClient } from '../client/index.js';
+import { toUpdateTableRequest } from '../client/tables.js';
+import { Transport } from '../client/transport/transport.js';
 import { type Config, type ConfigInput, knowsCallers, parseConfig } from '../config/config.js';
 import type { ColumnConfig, TableConfig } from '../config/table-schema.js';
 import { quote } from '../config/wording.js';
 import { PLAIN_NAME } from '../protocol/limits.js';
+import { applyConfig } from '../server/tables/apply.js';
+import { checkServable } from '../server/tables/library.js';
+import type { Plan } from '../server/tables/plan.js';
 import type { Logger } from '../server/telemetry/logger.js';
+import { declarationOf } from './import/declaration.js';
 import type { ImportOptions } from './import/import-file.js';
 import { quoteAll } from './import/reporting.js';
 import { withoutGzip } from './import/text-file.js';
@@ -15,23 +23,55 @@ export type LoadOptions = Omit<ImportOptions, 'table' | 'file'>;
 
 type Columns = ReadonlyMap<string, ColumnConfig>;
 
+const START_AGAIN = 'To start again with empty tables, stop "dev" and delete its --data folder, if it has one.';
+
+/** Applies the config to the local Tablestore. Its data is for development, so a change may lose some of it. */
+export async function makeTables(local: ClientOptions, config: Config, logger: Logger): Promise<void> {
+  const transport = new Transport(local);
+  const onProgress = (line: string): void => logger.info({}, line);
+  const onPlan = ({ refusals }: Plan): void => {
+    if (refusals.length > 0) throw new Error(`${refusals.join(' ')} ${START_AGAIN}`);
+  };
+  try {
+    if (config.declared.length > 0) {
+      await checkServable(config, {}, true);
+      await applyConfig(transport, config, { allowDataLoss: true, onPlan, onProgress });
+    }
+    // A live table that is not declared, such as one of --load, needs its stream too.
+    const live = [...(config.tables ?? [])].flatMap(([name, table]) => (table.live && !table.key ? name : []));
+    for (const { name } of (await describeTables(transport, live)).filter(({ stream }) => !stream)) {
+      onProgress(`Turn on the stream of table ${quote(name)}.`);
+      await transport.call(
+        'UpdateTable',
+        toUpdateTableRequest(name, { stream: { expirationHours: DEFAULT_STREAM_HOURS } }),
+      );
+    }
+  } finally {
+    await transport.close();
+  }
+}
+
 /** Imports the files of `--load`. Returns a config that lists every column of their tables, declared or not. */
 export async function loadFiles(
   client: TablestoreClient,
   files: readonly string[],
   options: LoadOptions,
+  config: Config,
   logger: Logger,
 ): Promise<ConfigInput> {
   if (files.length === 0) return {};
   if (options.skip && files.length > 1) throw new Error('--skip is for one file. Give --load only that file.');
-  const shared = files.map(tableNameOfFile).find((table, at, tables) => tables.indexOf(table) < at);
+  const undeclared = files.map(tableNameOfFile).filter((table) => !config.tables?.get(table)?.key);
+  const shared = undeclared.find((table, at) => undeclared.indexOf(table) < at);
   if (shared && !options.key) {
     throw new Error(`Two files go into the table ${shared}, so row numbers cannot be its key. Give --key.`);
   }
   const columnsByTable = new Map<string, Map<string, object>>();
   for (const file of files) {
     const table = tableNameOfFile(file);
-    const fileOptions = { ...options, file, table, servesEveryColumn: true, numbersRows: true };
+    // The flags apply to all the files, but --key is meant for those whose table has no key in the config.
+    const own = undeclared.includes(table) ? { servesEveryColumn: true, numbersRows: true } : { key: undefined };
+    const fileOptions = { ...options, ...own, file, table, declaration: declarationOf(config, table) };
     const imported = await runImport(client, fileOptions, (line) => logger.info({}, line));
     const declared = await client.describeTable(table);
     const columns = columnsByTable.get(table) ?? new Map<string, object>();
@@ -64,17 +104,22 @@ export async function completeConfig(
 ): Promise<Config> {
   if (!config.tables && !defaults.tables) return config;
   const existing = await client.listTables();
-  const bareTables = Object.fromEntries(existing.map((name) => [name, {}]));
-  const known = parseConfig({ ...defaults, tables: { ...bareTables, ...defaults.tables } });
+  const known = parseConfig(defaults);
   if (!config.tables) {
-    return { ...config, tables: known.tables, mutations: new Map([...known.mutations, ...config.mutations]) };
+    const tables = new Map([...existing.map((name): [string, TableConfig] => [name, {}]), ...(known.tables ?? [])]);
+    return {
+      ...config,
+      tables,
+      declared: known.declared,
+      mutations: new Map([...known.mutations, ...config.mutations]),
+    };
   }
 
   const tables = new Map(config.tables);
   const unlisted = existing.filter((name) => !tables.has(name));
   if (unlisted.length > 0) logger.info({}, `Not served, because "tables" does not list them: ${quoteAll(unlisted)}`);
   for (const [name, table] of tables) {
-    if (!existing.includes(name)) continue;
+    if (table.key || !existing.includes(name)) continue;
     const { key, columns } = await client.describeTable(name);
     const keyNames = key.map((column) => column.name);
     const declared: Columns = new Map(columns.map((column) => [column.name, {}]));

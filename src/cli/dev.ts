@@ -10,7 +10,7 @@ import { GRAPHQL_PATH } from '../server/http/router.js';
 import { createLogger } from '../server/telemetry/logger.js';
 import { announce, listen, onShutdown } from './common/listen.js';
 import { configOption, parsePort, portOption } from './common/options.js';
-import { completeConfig, type LoadOptions, loadFiles } from './dev-tables.js';
+import { completeConfig, type LoadOptions, loadFiles, makeTables } from './dev-tables.js';
 import { importCommand } from './import.js';
 import { LiveGateway } from './live-gateway.js';
 import { loadSample, sampleConfig } from './sample/index.js';
@@ -30,14 +30,16 @@ const HOSTING = { isDevelopment: true, allowsLoopbackOrigins: true, allowEmpty: 
 
 export function devCommand(): Command {
   const command = new Command('dev')
-    .description('serve GraphQL and GraphiQL over a local Tablestore; without --data or --load, it holds sample tables')
+    .description(
+      'serve GraphQL and GraphiQL over a local Tablestore; it makes the declared tables, or else holds a sample',
+    )
     .addOption(portOption())
     .option('--data <dir>', 'keep the tables in this folder')
     .addOption(configOption())
     .option('--local-port <port>', 'the port of the local Tablestore, for your own writers', parsePort)
     .option('--as <caller>', 'sign a token for this sub, or these JSON claims; repeat it for more callers', parseCaller)
     .option('--load <files...>', 'import CSV or JSON files, each into a table named after it');
-  const loadOptions = importCommand().options;
+  const loadOptions = importCommand().options.filter(({ long }) => long !== '--config');
   for (const option of loadOptions) command.addOption(option.helpGroup('With --load:'));
   return command.action((flags: DevFlags) => {
     const given = loadOptions.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
@@ -50,10 +52,16 @@ export function devCommand(): Command {
 async function dev(flags: DevFlags): Promise<void> {
   const { port, data, config: file, localPort, load, as: callers, ...importOptions } = flags;
   const logger = await createLogger(1, true);
-  const showsSample = data === undefined && load === undefined;
+  // The build that changes the tables also sees them, so its own changes need no second build.
+  let isChangingTables = false;
   const open = async (): ReturnType<typeof openGateway> => {
-    const served = await completeConfig(client, await loadConfig(file), await defaults, logger);
-    watch(served.settings.module);
+    const edited = await loadConfig(file);
+    watch(edited.settings.module);
+    isChangingTables = true;
+    await makeTables(local.clientOptions, edited, logger).finally(() => {
+      isChangingTables = false;
+    });
+    const served = await completeConfig(client, edited, await defaults, logger);
     const [token] = devTokens?.keys() ?? [];
     const devPage = { token, status: () => gateway.status };
     return openGateway({ client: local.clientOptions, logger }, served, { ...HOSTING, devTokens, devPage });
@@ -76,17 +84,25 @@ async function dev(flags: DevFlags): Promise<void> {
   const config = await loadConfig(file);
   if (callers && !knowsCallers(config))
     throw new Error('--as is for access rules. Add "auth" to the config, or leave it out.');
+  const showsSample = data === undefined && load === undefined && config.declared.length === 0;
   const devTokens = callers && (await signDevTokens(callers));
-  const local = await startLocalTablestore({ port: localPort, data, onTablesChange: () => gateway.markStale() });
+  const local = await startLocalTablestore({
+    port: localPort,
+    data,
+    onTablesChange: () => isChangingTables || gateway.markStale(),
+  });
   const client = new TablestoreClient(local.clientOptions);
   if (localPort !== undefined || !showsSample) {
     logger.info({}, `Local Tablestore at ${local.endpoint} (any instance name; AccessKey id and secret "local")`);
   }
   const api = await listen(gateway, '127.0.0.1', port, '--port');
-  if (showsSample) logger.info({}, 'Loading sample data into memory. For tables of your own, use --load or --data');
+  if (showsSample)
+    logger.info({}, 'Loading sample data into memory. For tables of your own, declare them, or use --load or --data');
   const defaults = showsSample
-    ? loadSample(client).then(() => sampleConfig)
-    : loadFiles(client, load ?? [], importOptions, logger);
+    ? loadSample(local.clientOptions).then(() => sampleConfig)
+    : makeTables(local.clientOptions, config, logger).then(() =>
+        loadFiles(client, load ?? [], importOptions, config, logger),
+      );
   await gateway.start(defaults);
 
   onShutdown(async () => {

@@ -1,8 +1,11 @@
 import { constants } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { optionsFromEnvironment, TablestoreClient } from '../client/index.js';
+import { loadConfig } from '../config/config.js';
 import { STOP_SIGNALS } from './common/listen.js';
 import { explainFailure } from './common/messages.js';
+import { configOption } from './common/options.js';
+import { declarationOf } from './import/declaration.js';
 import type { ImportOptions, ImportResult } from './import/import-file.js';
 import type { ColumnType } from './import/target.js';
 
@@ -52,10 +55,18 @@ export function importCommand(): Command {
     .option('--time-zone <zone>', 'the zone of times that have no offset, such as UTC or Asia/Shanghai')
     .option('--overwrite', 'replace rows that the table already has')
     .option('--skip <rows>', 'skip this many rows at the start, to finish an interrupted import', parseRowCount)
-    .action(async (table: string, file: string, options: Omit<ImportOptions, 'table' | 'file'>) => {
-      const client = new TablestoreClient(optionsFromEnvironment());
-      await runImport(client, { ...options, table, file }, console.log).finally(() => client.close());
-    });
+    .addOption(configOption())
+    .action(
+      async (
+        table: string,
+        file: string,
+        { config, ...options }: Omit<ImportOptions, 'table' | 'file'> & { config?: string },
+      ) => {
+        const declaration = declarationOf(await loadConfig(config), table);
+        const client = new TablestoreClient(optionsFromEnvironment());
+        await runImport(client, { ...options, table, file, declaration }, console.log).finally(() => client.close());
+      },
+    );
 }
 
 /**

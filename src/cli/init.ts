@@ -5,9 +5,9 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import pMap from 'p-map';
-import { describeTables, listTables, requireTables } from '../catalog/load-catalog.js';
+import { describeSearchIndexesOf, describeTables, listTables, requireTables } from '../catalog/load-catalog.js';
 import type { Table } from '../catalog/model.js';
-import { listSearchIndex } from '../client/search.js';
+import type { SearchIndexDescription } from '../client/search.js';
 import type { TableDescription } from '../client/tables.js';
 import { optionsFromEnvironment } from '../client/transport/options.js';
 import { Transport } from '../client/transport/transport.js';
@@ -15,6 +15,7 @@ import { ConfigError, DEFAULT_CONFIG_FILE } from '../config/config.js';
 import { countOf } from './common/messages.js';
 import { surveyColumns } from './init/column-survey.js';
 import { configText, describeSample, type SurveyedTable, servedTables } from './init/config-text.js';
+import { isDeclarable, unsampledColumns } from './init/declaration-lines.js';
 import { ignoreRefusal, TableSampler } from './init/sample-table.js';
 import { suggestTemplates } from './init/suggest-templates.js';
 
@@ -62,8 +63,16 @@ async function surveyInstance(transport: Transport): Promise<SurveyedTable[]> {
     const { columns, omitted } = surveyColumns(description, rows);
     const [table] = servedTables([{ description, columns, templates: [] }]);
     // Listing search indexes needs its own permission, and some kinds of instance do not support it.
-    const search = await listSearchIndex(transport, description.name).catch(ignoreRefusal);
-    return { description, sample, columns, omitted, search, templates: suggestTemplates(table as Table, rows) };
+    const searches = await describeSearchIndexesOf(transport, description.name).catch(ignoreRefusal);
+    const declarable: SearchIndexDescription[] = [];
+    for (const index of searches ?? []) {
+      if (!isDeclarable(index, description, columns)) continue;
+      declarable.push(index);
+      columns.push(...unsampledColumns(index, columns));
+    }
+    const search = searches?.filter((index) => !declarable.includes(index)).map(({ name }) => name);
+    const templates = suggestTemplates(table as Table, rows);
+    return { description, sample, columns, omitted, declarable, search, templates };
   };
   return pMap(descriptions, surveyOne, { concurrency: CONCURRENT_TABLES });
 }

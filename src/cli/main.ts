@@ -11,6 +11,8 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   serve: async () => (await import('./serve.js')).serveCommand(),
   local: async () => (await import('./local.js')).localCommand(),
   init: async () => (await import('./init.js')).initCommand(),
+  plan: async () => (await import('./apply.js')).planCommand(),
+  apply: async () => (await import('./apply.js')).applyCommand(),
   schema: async () => (await import('./schema.js')).schemaCommand(),
   import: async () => (await import('./import.js')).importCommand(),
 };

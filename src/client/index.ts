@@ -5,7 +5,14 @@ export type { RangeOptions, RangePage, ReadOptions } from './reads.js';
 export type { Key, Row, RowFilter, Version } from './rows.js';
 export type { SearchHit, SearchIndexDefinition, SearchIndexDescription, SearchPage, SearchTerms } from './search.js';
 export type { Shard, ShardPage, StreamDescription, StreamRecord, StreamSummary } from './stream-calls.js';
-export type { IndexDefinition, TableDefinition, TableDescription, TableSettings, TableStream } from './tables.js';
+export type {
+  ColumnDefinition,
+  IndexDefinition,
+  TableDefinition,
+  TableDescription,
+  TableSettings,
+  TableStream,
+} from './tables.js';
 export type { Transaction } from './tablestore-client.js';
 export { TablestoreClient } from './tablestore-client.js';
 export type { Credentials, CredentialsProvider } from './transport/credentials.js';

@@ -1,4 +1,4 @@
-import type { ColumnsToGet } from '../protocol/messages.js';
+import type { ColumnsToGet, CreateSearchIndexRequest } from '../protocol/messages.js';
 import { encodeRows } from '../protocol/plain-buffer.js';
 import {
   type AggregationResult,
@@ -21,24 +21,24 @@ export interface SearchIndexDefinition extends IndexSchema {
   timeToLive?: number;
 }
 
-export async function createSearchIndex(
-  transport: Transport,
+export function toCreateSearchIndexRequest(
   tableName: string,
   definition: SearchIndexDefinition,
-  options?: CallOptions,
-): Promise<void> {
+): CreateSearchIndexRequest {
   const { name: indexName, timeToLive, indexSetting } = definition;
   // The official SDKs always send this number of shards.
   const schema = encodeSearchMessage('IndexSchema', {
     ...definition,
     indexSetting: { numberOfShards: 1, ...indexSetting },
   });
-  await transport.call('CreateSearchIndex', { tableName, indexName, schema, timeToLive }, options);
+  return { tableName, indexName, schema, timeToLive };
 }
 
 export interface SearchIndexDescription extends SearchIndexDefinition {
   /** The index is still loading the table's rows, or has failed, so a search can miss rows. */
   building: boolean;
+  /** The service's reason, if it has failed to build the index. */
+  failure?: string;
 }
 
 export async function describeSearchIndex(
@@ -50,7 +50,8 @@ export async function describeSearchIndex(
   const answer = await transport.call('DescribeSearchIndex', { tableName, indexName }, options);
   const { schema = Buffer.alloc(0), syncStat, indexStatus, timeToLive = -1 } = answer;
   const building = syncStat?.syncPhase === 'FULL' || (indexStatus?.status ?? 'RUNNING') !== 'RUNNING';
-  return { name: indexName, ...decodeSearchMessage('IndexSchema', schema), timeToLive, building };
+  const failed = indexStatus?.status === 'FAILED' && { failure: indexStatus.statusDescription || 'no reason given' };
+  return { name: indexName, ...decodeSearchMessage('IndexSchema', schema), timeToLive, building, ...failed };
 }
 
 /** The service reports a missing search index in several ways. */

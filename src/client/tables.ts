@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type {
   CreateTableRequest,
+  DefinedColumnSchema,
   DefinedColumnType,
   IndexMeta,
   StreamDetails,
   StreamSpecification,
   TableOptions,
+  UpdateTableRequest,
 } from '../protocol/messages.js';
 import { encodeKey } from '../protocol/plain-buffer.js';
 import { INF_MAX, INF_MIN, type KeyType, type ValueType } from '../protocol/values.js';
@@ -73,6 +75,8 @@ export interface TableDescription extends Omit<TableDefinition, 'localTransactio
   indexes: (Required<IndexDefinition> & { building: boolean })[];
   /** Absent while the stream is off. */
   stream?: TableStream;
+  /** Present if the table was created so that an update also rewrites the columns that it does not name. */
+  updateFullRow?: true;
 }
 
 const DEFINED_TYPES: Record<ValueType, DefinedColumnType> = {
@@ -86,11 +90,7 @@ const VALUE_TYPES = Object.keys(DEFINED_TYPES) as ValueType[];
 
 export function toCreateTableRequest(table: TableDefinition): CreateTableRequest {
   const { maxVersions = 1, timeToLiveSeconds = -1 } = table;
-  // The protobuf encoder would silently write an unknown type as the first value of the enum.
-  for (const { name, type } of [...table.key, ...(table.columns ?? [])]) {
-    if (!VALUE_TYPES.includes(type))
-      throw new TypeError(`The type of "${name}" must be one of ${VALUE_TYPES.join(', ')}.`);
-  }
+  checkTypes(table.key);
   for (const { name, type } of table.key as readonly ColumnDefinition[]) {
     if (type === 'DOUBLE' || type === 'BOOLEAN') throw new TypeError(`The key column "${name}" cannot be ${type}.`);
   }
@@ -102,7 +102,7 @@ export function toCreateTableRequest(table: TableDefinition): CreateTableRequest
         type,
         option: autoIncrement ? 'AUTO_INCREMENT' : undefined,
       })),
-      definedColumn: table.columns?.map(({ name, type }) => ({ name, type: DEFINED_TYPES[type] })),
+      definedColumn: toDefinedColumns(table.columns ?? []),
     },
     reservedThroughput: { capacityUnit: { read: 0, write: 0 } },
     tableOptions: toTableOptions({ ...table, maxVersions, timeToLiveSeconds }),
@@ -112,7 +112,35 @@ export function toCreateTableRequest(table: TableDefinition): CreateTableRequest
   };
 }
 
-export function toTableOptions(settings: TableSettings): TableOptions {
+export function toDefinedColumns(columns: readonly ColumnDefinition[]): DefinedColumnSchema[] {
+  checkTypes(columns);
+  return columns.map(({ name, type }) => ({ name, type: DEFINED_TYPES[type] }));
+}
+
+// The protobuf encoder would silently write an unknown type as the first value of the enum.
+function checkTypes(columns: readonly ColumnDefinition[]): void {
+  const unknown = columns.find(({ type }) => !VALUE_TYPES.includes(type));
+  if (unknown) throw new TypeError(`The type of "${unknown.name}" must be one of ${VALUE_TYPES.join(', ')}.`);
+}
+
+const SETTINGS = ['maxVersions', 'timeToLiveSeconds', 'maxVersionDeviationSeconds', 'allowUpdate', 'stream'];
+const NOT_SETTINGS = new Map([
+  ['columns', 'Use addDefinedColumns.'],
+  ['indexes', 'Use createIndex.'],
+  ['localTransactions', 'An existing table gets local transactions only through a support ticket.'],
+]);
+
+/** Throws at an unknown setting, because the call would succeed and change nothing. */
+export function toUpdateTableRequest(tableName: string, settings: TableSettings): UpdateTableRequest {
+  const unknown = Object.keys(settings).find((name) => !SETTINGS.includes(name));
+  if (unknown !== undefined) {
+    const advice = NOT_SETTINGS.get(unknown) ?? `It takes ${SETTINGS.join(', ')}.`;
+    throw new TypeError(`updateTable cannot change "${unknown}". ${advice}`);
+  }
+  return { tableName, tableOptions: toTableOptions(settings), streamSpec: toStreamSpecification(settings) };
+}
+
+function toTableOptions(settings: TableSettings): TableOptions {
   const deviation = settings.maxVersionDeviationSeconds;
   return {
     maxVersions: settings.maxVersions,
@@ -122,7 +150,7 @@ export function toTableOptions(settings: TableSettings): TableOptions {
   };
 }
 
-export function toStreamSpecification({ stream }: TableSettings): StreamSpecification | undefined {
+function toStreamSpecification({ stream }: TableSettings): StreamSpecification | undefined {
   if (stream === undefined) return undefined;
   return stream ? { enableStream: true, expirationTime: stream.expirationHours } : { enableStream: false };
 }
@@ -173,6 +201,7 @@ export async function describeTable(
     maxVersionDeviationSeconds: deviation === undefined ? undefined : Number(deviation),
     allowUpdate: tableOptions.allowUpdate ?? true,
     ...(stream && { stream }),
+    ...(tableOptions.updateFullRow && { updateFullRow: true }),
   };
 }
 
@@ -191,7 +220,7 @@ export function keyOfSource(table: TableDescription, index?: string): readonly K
 }
 
 // Twice the minute that the service says a new table can take.
-const READY_WITHIN_MS = 120_000;
+export const READY_WITHIN_MS = 120_000;
 const POLL_MS = 250;
 
 /** Waits until a table or an index that was just created answers a read. `keyOf` gives its key's column names. */

@@ -12,7 +12,6 @@ import {
 } from './reads.js';
 import type { Key, Row } from './rows.js';
 import {
-  createSearchIndex,
   describeSearchIndex,
   listSearchIndex,
   type SearchIndexDefinition,
@@ -20,6 +19,7 @@ import {
   type SearchPage,
   type SearchTerms,
   search,
+  toCreateSearchIndexRequest,
 } from './search.js';
 import {
   describeStream,
@@ -35,6 +35,7 @@ import {
   type StreamSummary,
 } from './stream-calls.js';
 import {
+  type ColumnDefinition,
   describeTable,
   type IndexDefinition,
   keyOfSource,
@@ -42,9 +43,9 @@ import {
   type TableDescription,
   type TableSettings,
   toCreateTableRequest,
+  toDefinedColumns,
   toIndexMeta,
-  toStreamSpecification,
-  toTableOptions,
+  toUpdateTableRequest,
   untilReady,
   wholeIndexKey,
 } from './tables.js';
@@ -99,8 +100,17 @@ export class TablestoreClient {
 
   /** Changes the settings that are given. */
   async updateTable(table: string, settings: TableSettings, options?: CallOptions): Promise<void> {
-    const change = { tableOptions: toTableOptions(settings), streamSpec: toStreamSpecification(settings) };
-    await this.transport.call('UpdateTable', { tableName: table, ...change }, options);
+    await this.transport.call('UpdateTable', toUpdateTableRequest(table, settings), options);
+  }
+
+  /** Defines more columns, so that a secondary index can use them. */
+  async addDefinedColumns(table: string, columns: readonly ColumnDefinition[], options?: CallOptions): Promise<void> {
+    await this.transport.call('AddDefinedColumn', { tableName: table, columns: toDefinedColumns(columns) }, options);
+  }
+
+  /** Removes the definition of a column that no secondary index uses. */
+  async deleteDefinedColumn(table: string, column: string, options?: CallOptions): Promise<void> {
+    await this.transport.call('DeleteDefinedColumn', { tableName: table, columns: [column] }, options);
   }
 
   async deleteTable(table: string, options?: CallOptions): Promise<void> {
@@ -224,8 +234,19 @@ export class TablestoreClient {
   }
 
   /** Does not wait for the index to load the table's rows. Its description says whether it is still `building`. */
-  createSearchIndex(table: string, definition: SearchIndexDefinition, options?: CallOptions): Promise<void> {
-    return createSearchIndex(this.transport, table, definition, options);
+  async createSearchIndex(table: string, definition: SearchIndexDefinition, options?: CallOptions): Promise<void> {
+    await this.transport.call('CreateSearchIndex', toCreateSearchIndexRequest(table, definition), options);
+  }
+
+  /** Sets how many seconds the index keeps a row: -1 for ever, and otherwise at most as long as its table does. */
+  async updateSearchIndex(
+    table: string,
+    index: string,
+    { timeToLive }: { timeToLive: number },
+    options?: CallOptions,
+  ): Promise<void> {
+    if (timeToLive === undefined) throw new TypeError('updateSearchIndex changes only "timeToLive". Give it.');
+    await this.transport.call('UpdateSearchIndex', { tableName: table, indexName: index, timeToLive }, options);
   }
 
   async deleteSearchIndex(table: string, index: string, options?: CallOptions): Promise<void> {

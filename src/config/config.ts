@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
+import { type DeclaredTable, declareTables } from './declared-tables.js';
 import { ConfigError, type ConfigPath, type ErrorAt, problemAt } from './error.js';
 import { isMapping, named, orEmpty, parseOrThrow, section } from './parts.js';
 import { claimNamedBy, isForAnyone, type RuleConfig, type RulesInput, WRITE_KINDS } from './rule-schema.js';
@@ -59,6 +60,8 @@ export interface Config {
   readonly path: string | undefined;
   /** Undefined means every table. */
   readonly tables: ReadonlyMap<string, TableConfig> | undefined;
+  /** The tables that `apply` makes. One that is not also in `tables` is the gateway's own, and is not served. */
+  readonly declared: readonly DeclaredTable[];
   readonly mutations: ReadonlyMap<string, MutationConfig>;
   readonly settings: Settings;
   readonly errorAt: ErrorAt;
@@ -85,6 +88,10 @@ export async function loadConfig(file?: string): Promise<Config> {
   const { input, errorAt } = readYaml(await readText(file), file);
   return checkConfig(input, resolve(file), errorAt);
 }
+
+/** Takes the `config` option of the library: a config, the path of its file, or nothing for the default file. */
+export const configFrom = async (given: ConfigInput | string | undefined): Promise<Config> =>
+  typeof given === 'object' ? parseConfig(given) : loadConfig(given);
 
 const READ_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'There is no such file. Check the path, or write a config with "tablestore-graphql init".',
@@ -121,7 +128,8 @@ function checkConfig(input: unknown, path: string | undefined, errorAt: ErrorAt)
       'Only "authenticate" reads cookies. Set "auth: custom", or remove this key.',
     );
   }
-  const config = { path, tables, mutations, settings, errorAt };
+  const declared = declareTables(tables ?? new Map(), mutations, errorAt);
+  const config = { path, tables, declared, mutations, settings, errorAt };
   checkAccessIsStated(config);
   return config;
 }

@@ -6,6 +6,12 @@ import { normalizeName, quote, suggest } from './wording.js';
 
 export const text = z.string().min(1);
 
+export const baseName = z
+  .string()
+  .regex(/^[A-Za-z]\w*$/, 'Use ASCII letters, digits and underscores, and begin with a letter.')
+  .optional()
+  .describe('The base of its GraphQL names. Default: its name in Tablestore.');
+
 /** A mapping with fixed keys. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {

@@ -2,7 +2,8 @@
 
 import { z } from 'zod';
 import type { ValueType } from '../protocol/values.js';
-import { isMapping, listOf, named, oneOf, orEmpty, section, text, wholeNumber } from './parts.js';
+import { declaringKeys } from './declared-schema.js';
+import { baseName, isMapping, listOf, named, oneOf, orEmpty, section, text, wholeNumber } from './parts.js';
 import { rulesSchema, WRITE_KINDS, writeSchema } from './rule-schema.js';
 
 /** The GraphQL type that shows a column: DateTime for an INTEGER or a DOUBLE, Int for an INTEGER, JSON for a STRING. */
@@ -32,12 +33,6 @@ const UNIT_HINTS = new Map(
 );
 
 const description = text.optional().describe('Shown in the schema.');
-
-const baseName = z
-  .string()
-  .regex(/^[A-Za-z]\w*$/, 'Use ASCII letters, digits and underscores, and begin with a letter.')
-  .optional()
-  .describe('The base of its GraphQL names. Default: its name in Tablestore.');
 
 const template = z.string({
   error: ({ input }) => (isMapping(input) ? 'YAML reads braces as a mapping. Put the template in quotes.' : undefined),
@@ -81,6 +76,7 @@ const columnMapping = section({
   reversed: z.boolean().optional().describe('The integer is stored as 2^63 - 1 minus its value.'),
   derive: template.optional().describe('For a key column: its template, such as "{md5(order_id, 4)}".'),
   stored: z.boolean().optional().describe('False for a column that exists only inside a derived key.'),
+  autoIncrement: z.boolean().optional().describe('For an integer in a declared key: Tablestore chooses its values.'),
   hidden: z.boolean().optional().describe('Hides the column from every caller. Rules and relations can still use it.'),
   readOnly: z.boolean().optional().describe('Leaves the column out of the mutations that "write" generates.'),
   access: rulesSchema.optional().describe('Who may read the column. They must also pass the rules of the table.'),
@@ -128,9 +124,7 @@ export const tableSchema = section({
     .optional()
     .describe('Whether callers can subscribe to changes of the table. Its stream must be on.'),
   search: listOf(text).optional().describe('The search indexes to serve, by their names. Default: none.'),
-  indexes: orEmpty(named(orEmpty(section({ name: baseName }))))
-    .optional()
-    .describe('Names for its secondary and search indexes.'),
+  ...declaringKeys,
   /** The only attributes that are served. Default: the declared columns. */
   columns: orEmpty(named(column))
     .optional()

@@ -34,7 +34,7 @@ export type Authorize = Readonly<Record<string, Authorizer>>;
  * Throws for a misspelt table name or for anything but a plain object, because either mistake would leave the intended
  * table unprotected.
  */
-export function authorizersOf(authorize: Authorize = {}, { tables }: Catalog): Map<Table, Authorizer> {
+export function authorizersOf(authorize: Authorize = {}, { tables, missingTables }: Catalog): Map<Table, Authorizer> {
   if (!isPlainObject(authorize)) {
     throw new ConfigError(
       'authorize: Give an object with a function for each table, by its name in Tablestore, such as ' +
@@ -43,11 +43,13 @@ export function authorizersOf(authorize: Authorize = {}, { tables }: Catalog): M
   }
   const names = tables.map(({ name }) => name);
   return new Map(
-    Object.entries(authorize).map(([name, authorizer]) => {
-      const table = tables[names.indexOf(name)];
-      if (!table) throw new ConfigError(`authorize: ${quote(name)} is not a served table. ${suggest(name, names)}`);
-      if (typeof authorizer !== 'function') throw new ConfigError(`authorize: Give ${quote(name)} a function.`);
-      return [table, authorizer];
-    }),
+    Object.entries(authorize)
+      .filter(([name]) => !missingTables.includes(name))
+      .map(([name, authorizer]) => {
+        const table = tables[names.indexOf(name)];
+        if (!table) throw new ConfigError(`authorize: ${quote(name)} is not a served table. ${suggest(name, names)}`);
+        if (typeof authorizer !== 'function') throw new ConfigError(`authorize: Give ${quote(name)} a function.`);
+        return [table, authorizer];
+      }),
   );
 }

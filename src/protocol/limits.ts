@@ -1,6 +1,13 @@
 // The service's own limits.
 export const MAX_KEY_COLUMNS = 4;
 export const MAX_DEFINED_COLUMNS = 32;
+/** The most secondary indexes of a table. */
+export const MAX_INDEXES = 5;
+/** The most tables of an instance. Each secondary index counts as a table. */
+export const MAX_TABLES = 64;
+export const MIN_TIME_TO_LIVE_SECONDS = 86_400;
+/** The time to live of data that is kept for ever. */
+export const NEVER_EXPIRES = -1;
 export const MAX_KEY_VALUE_BYTES = 1024;
 export const MAX_CELL_VALUE_BYTES = 2 * 1024 * 1024;
 export const MAX_CELLS_PER_WRITE = 1024;
@@ -35,6 +42,7 @@ export const INT64_MAX = 2n ** 63n - 1n;
 
 /** The names that the service accepts for a table or an index. It documents the same rule for declared columns. */
 export const PLAIN_NAME = /^[A-Za-z_][A-Za-z0-9_]{0,254}$/;
+export const PLAIN_NAME_RULE = 'has only letters A to Z, digits and "_", and does not start with a digit';
 export const MAX_COLUMN_NAME_BYTES = 255;
 
 /** The service accepts far more attribute names than it documents. Any other name fails the whole call. */

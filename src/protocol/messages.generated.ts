@@ -625,6 +625,15 @@ export interface CreateSearchIndexRequest {
 export interface CreateSearchIndexResponse {
 }
 
+export interface UpdateSearchIndexRequest {
+  tableName: string;
+  indexName: string;
+  timeToLive?: number;
+}
+
+export interface UpdateSearchIndexResponse {
+}
+
 export interface DeleteSearchIndexRequest {
   tableName: string;
   indexName: string;
@@ -1139,6 +1148,8 @@ export interface Messages {
   IndexSchema: IndexSchema;
   CreateSearchIndexRequest: CreateSearchIndexRequest;
   CreateSearchIndexResponse: CreateSearchIndexResponse;
+  UpdateSearchIndexRequest: UpdateSearchIndexRequest;
+  UpdateSearchIndexResponse: UpdateSearchIndexResponse;
   DeleteSearchIndexRequest: DeleteSearchIndexRequest;
   DeleteSearchIndexResponse: DeleteSearchIndexResponse;
   DescribeSearchIndexRequest: DescribeSearchIndexRequest;
@@ -1333,6 +1344,8 @@ export const searchDescriptor = (): object => ({
   IndexSchema: {"edition":"proto2","fields":{"fieldSchemas":{"rule":"repeated","type":"FieldSchema","id":1,"protoName":"field_schemas"},"indexSetting":{"type":"IndexSetting","id":2,"protoName":"index_setting"},"indexSort":{"type":"Sort","id":3,"protoName":"index_sort"}}},
   CreateSearchIndexRequest: {"edition":"proto2","fields":{"tableName":{"rule":"required","type":"string","id":1,"protoName":"table_name"},"indexName":{"rule":"required","type":"string","id":2,"protoName":"index_name"},"schema":{"type":"bytes","id":3},"sourceIndexName":{"type":"string","id":4,"protoName":"source_index_name"},"timeToLive":{"type":"int32","id":5,"protoName":"time_to_live"}}},
   CreateSearchIndexResponse: {"edition":"proto2","fields":{}},
+  UpdateSearchIndexRequest: {"edition":"proto2","fields":{"tableName":{"rule":"required","type":"string","id":1,"protoName":"table_name"},"indexName":{"rule":"required","type":"string","id":2,"protoName":"index_name"},"timeToLive":{"type":"int32","id":5,"protoName":"time_to_live"}}},
+  UpdateSearchIndexResponse: {"edition":"proto2","fields":{}},
   DeleteSearchIndexRequest: {"edition":"proto2","fields":{"tableName":{"rule":"required","type":"string","id":1,"protoName":"table_name"},"indexName":{"rule":"required","type":"string","id":2,"protoName":"index_name"}}},
   DeleteSearchIndexResponse: {"edition":"proto2","fields":{}},
   DescribeSearchIndexRequest: {"edition":"proto2","fields":{"tableName":{"rule":"required","type":"string","id":1,"protoName":"table_name"},"indexName":{"rule":"required","type":"string","id":2,"protoName":"index_name"}}},

@@ -5,7 +5,7 @@ import { loadCatalog } from '../catalog/load-catalog.js';
 import type { Catalog } from '../catalog/model.js';
 import type { CallObserver, ClientOptions } from '../client/transport/options.js';
 import { Transport } from '../client/transport/transport.js';
-import { type Config, type ConfigInput, loadConfig, parseConfig } from '../config/config.js';
+import { type Config, type ConfigInput, configFrom } from '../config/config.js';
 import { ConfigError } from '../config/error.js';
 import type { Limits } from '../config/settings.js';
 import type { Claims } from '../data/authorize.js';
@@ -79,8 +79,7 @@ const SERVICE_NOTICE =
 
 /** Describes the instance and builds its GraphQL API. Rejects with an error that gives the cause and the remedy. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
-  const { config } = options;
-  return openGateway(options, typeof config === 'object' ? parseConfig(config) : await loadConfig(config), {});
+  return openGateway(options, await configFrom(options.config), {});
 }
 
 export async function openGateway(

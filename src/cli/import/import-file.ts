@@ -5,6 +5,7 @@ import { PLAIN_NAME } from '../../protocol/limits.js';
 import type { ValueType } from '../../protocol/values.js';
 import { countOf, explainFailure } from '../common/messages.js';
 import { checkFile, type ReadingOptions } from './check-file.js';
+import { columnsWithDates } from './declaration.js';
 import { openSource } from './open-source.js';
 import { ImportError, Progress, quote } from './reporting.js';
 import type { WriteOptions } from './row-writer.js';
@@ -39,7 +40,7 @@ export async function importFile(
   options: ImportOptions,
   report: (message: string) => void,
 ): Promise<ImportResult> {
-  const { table, overwrite = false, skip = 0, signal } = options;
+  const { table, overwrite = false, skip = 0, signal, declaration } = options;
   const fileName = options.file === '-' ? 'standard input' : options.file;
   const progress = new Progress(report);
   let file: TextFile | undefined;
@@ -51,6 +52,7 @@ export async function importFile(
     const target = await describeTarget(client, options, report);
     const source = await openSource(file, target, options.columns);
     for (const notice of source.notices) report(notice);
+    for (const name of await columnsWithDates(source, declaration?.times ?? [])) target.datetimes.add(name);
     const checked = await checkFile(source, target, options, progress);
     const { rows, columns } = checked;
     const described = columns.map(({ name, type }) => `${PLAIN_NAME.test(name) ? name : quote(name)} ${type}`);
@@ -62,7 +64,7 @@ export async function importFile(
     await file.assertUnchanged();
     const declared =
       target.existing?.columns.map(({ name }) => name) ?? (await createTarget(client, target, columns, report));
-    const undeclared = undeclaredNotice(columns, [...target.key, ...declared]);
+    const undeclared = undeclaredNotice(columns, [...target.key, ...declared, ...(declaration?.types.keys() ?? [])]);
     if (undeclared && !options.servesEveryColumn) report(undeclared);
 
     await writer.write();

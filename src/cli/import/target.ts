@@ -1,12 +1,12 @@
 import { type TableDescription, type TablestoreClient, TablestoreError } from '../../client/index.js';
 import { normalizeName } from '../../config/wording.js';
-import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS, PLAIN_NAME } from '../../protocol/limits.js';
+import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS, PLAIN_NAME, PLAIN_NAME_RULE } from '../../protocol/limits.js';
 import type { ValueType } from '../../protocol/values.js';
 import type { TypedColumn } from './choose-types.js';
+import type { Declaration } from './declaration.js';
 import { ImportError, quote, quoteAll } from './reporting.js';
 
 export const ROW_NUMBER = 'row_number';
-const NAME_RULE = 'has only letters A to Z, digits and "_", and does not start with a digit';
 
 export type ColumnType = ValueType | 'DATETIME';
 
@@ -17,6 +17,7 @@ export interface TargetOptions {
   types?: Readonly<Record<string, ColumnType>>;
   /** If true and there is no `key`, a new table is keyed by row number. */
   numbersRows?: boolean;
+  declaration?: Declaration;
 }
 
 /** What is known about the destination table before the file is read. */
@@ -33,8 +34,8 @@ export interface Target {
   types: ReadonlyMap<string, ValueType>;
   /** The columns that `--types` names. */
   typedByOption: readonly string[];
-  /** The columns that `--types` gives as datetime. They are stored as INTEGER. */
-  datetimes: ReadonlySet<string>;
+  /** The columns whose dates become milliseconds. They are stored as INTEGER. */
+  datetimes: Set<string>;
   /** The columns that `--types` gives as string. Their dates are stored as they were written. */
   keptAsText: ReadonlySet<string>;
 }
@@ -44,12 +45,19 @@ export async function describeTarget(
   options: TargetOptions,
   notice: (message: string) => void,
 ): Promise<Target> {
-  const { table: name } = options;
-  if (!PLAIN_NAME.test(name)) throw new ImportError(`${quote(name)} is not a valid table name. A name ${NAME_RULE}.`);
+  const { table: name, declaration } = options;
+  if (!PLAIN_NAME.test(name))
+    throw new ImportError(`${quote(name)} is not a valid table name. A name ${PLAIN_NAME_RULE}.`);
   const existing = await client.describeTable(name).catch((error: unknown) => {
     if (error instanceof TablestoreError && error.code === 'OTSObjectNotExist') return undefined;
     throw error;
   });
+  // An import could not give the table its indexes and its storage, some of which can never be added later.
+  if (declaration && !existing) {
+    throw new ImportError(
+      `The config declares the table ${name}, but it does not exist yet. Run "tablestore-graphql apply" first.`,
+    );
+  }
   const key = existing?.key.map((column) => column.name) ?? options.key ?? (options.numbersRows ? [ROW_NUMBER] : []);
   const isNumbered = options.numbersRows === true && !options.key && key.join() === ROW_NUMBER;
   if (!existing && (key.length > MAX_KEY_COLUMNS || new Set(key).size < key.length)) {
@@ -59,7 +67,8 @@ export async function describeTarget(
     throw new ImportError(`The table ${name} exists with the key ${quoteAll(key)}. Drop --key, or name a new table.`);
   }
 
-  const types = new Map([...(existing?.key ?? []), ...(existing?.columns ?? [])].map((it) => [it.name, it.type]));
+  const defined = [...(existing?.key ?? []), ...(existing?.columns ?? [])].map((it) => [it.name, it.type] as const);
+  const types = new Map([...(declaration?.types ?? []), ...defined]);
   const known = [...key, ...types.keys()];
   const datetimes = new Set<string>();
   const keptAsText = new Set<string>();
@@ -103,6 +112,6 @@ export function undeclaredNotice(columns: readonly TypedColumn[], declared: read
   if (others.length === 0) return undefined;
   return (
     `The table does not declare ${quoteAll(others)}, so GraphQL shows them only through "cells" until the config lists ` +
-    `them, as "init" does. A table declares up to ${MAX_DEFINED_COLUMNS} columns, and a declared name ${NAME_RULE}.`
+    `them, as "init" does. A table declares up to ${MAX_DEFINED_COLUMNS} columns, and a declared name ${PLAIN_NAME_RULE}.`
   );
 }

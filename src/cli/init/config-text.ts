@@ -1,5 +1,6 @@
 import { buildCatalog } from '../../catalog/build-catalog.js';
 import type { Table } from '../../catalog/model.js';
+import type { SearchIndexDescription } from '../../client/search.js';
 import type { TableDescription } from '../../client/tables.js';
 import { parseConfig } from '../../config/config.js';
 import type { TimeUnit } from '../../config/table-schema.js';
@@ -7,6 +8,7 @@ import { quote } from '../../config/wording.js';
 import type { ValueType } from '../../protocol/values.js';
 import { countOf } from '../common/messages.js';
 import type { GuessedFormat, SurveyedColumn } from './column-survey.js';
+import { indent, indexLines, list, mapping, scalar, storageLine } from './declaration-lines.js';
 import type { Sample } from './sample-table.js';
 import { type SuggestedRelation, suggestRelations } from './suggest-relations.js';
 import type { SuggestedTemplate } from './suggest-templates.js';
@@ -21,7 +23,9 @@ export interface SurveyedTable extends DraftTable {
   readonly sample: Sample;
   /** The number of sampled columns that get no field, because their names look like data. */
   readonly omitted: number;
-  /** The names of the table's search indexes. Undefined if the instance refused to list them. */
+  /** The search indexes that the config can declare. */
+  readonly declarable: readonly SearchIndexDescription[];
+  /** The names of the table's other search indexes. Undefined if the instance refused to list them. */
   readonly search: readonly string[] | undefined;
 }
 
@@ -37,17 +41,15 @@ export function describeSample({ rows, whole }: Sample): string {
   return rows === 0 ? 'no rows, as it is empty' : `its ${countOf(rows, 'row')}`;
 }
 
-/** Writes a name as a YAML string on one line, so that it is also safe inside a comment. */
-const scalar = (name: string): string =>
-  /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !/^(true|false|null)$/i.test(name) ? name : quote(name);
 const typeName = (type: ValueType): string => type.toLowerCase();
-const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
 const HEADER = `# Written by "tablestore-graphql init". Every key is described in the package's docs/config.md.
 #
 # Only the tables below are served, and each listed column is a typed field. With "wide: true", the
 # field "cells" also returns columns that are not listed. Remove that line to serve the listed ones alone.
-# Comments hold candidatePlaceholders from a sample of rows: uncomment or copy the ones that are right.`;
+# "dev" makes the same tables locally, and "apply" makes them in another instance. Tablestore does not show
+# whether a table has local transactions: if one has, add "transactions: true" to its "storage".
+# Comments hold suggestions from a sample of rows: uncomment or copy the ones that are right.`;
 
 const FOOTER = `# The gateway listens on loopback only until "auth" is set. With jwt, every table also states its
 # "access": public, signedIn, or { claim: sub }. "auth: none" serves everything to everyone.
@@ -79,28 +81,34 @@ function tableLines(surveyed: SurveyedTable, table: Table, relations: readonly s
   return [
     `${scalar(table.name)}:`,
     ...indent([
-      `# Key: ${table.key.map(({ name, type }) => `${scalar(name)} (${typeName(type)})`).join(', ')}.`,
-      ...description.indexes.map(({ name, key }) => `# Index ${scalar(name)}: ${key.map(scalar).join(', ')}.`),
+      `key: ${list(description.key.map(({ name }) => name))}`,
       `# Read ${describeSample(sample)}.`,
       // A sample can miss columns. The gateway serves those when there is no config, and "wide" keeps that so.
       'wide: true',
       ...searchLines(surveyed),
-      ...(columns.length > 0 ? ['columns:', ...indent(columns)] : []),
+      'columns:',
+      ...indent(columns),
+      ...indexLines(description, surveyed.declarable),
+      storageLine(description),
       ...(relations.length > 0 ? ['relations:', ...indent(relations)].map((line) => `# ${line}`) : []),
     ]),
   ];
 }
 
-function searchLines({ search, columns }: SurveyedTable): string[] {
+function searchLines({ search, declarable, columns }: SurveyedTable): string[] {
   if (!search) return ['# The instance refused to list search indexes. To serve one, add "search: [NAME]".'];
-  if (search.length === 0) return [];
+  if (search.length + declarable.length === 0) return [];
   const mixed = columns.filter(({ counts }) => counts.length > 1).map(({ name }) => scalar(name));
-  const warning = mixed.length > 0 ? `  # a search sees only one type of cell in ${mixed.join(', ')}` : '';
-  return [`search: [${search.map(scalar).join(', ')}]${warning}`];
+  return [
+    ...(mixed.length > 0 ? [`# A search sees only one type of cell in ${mixed.join(', ')}.`] : []),
+    ...(search.length > 0
+      ? [`search: ${list(search)}  # "fields" cannot describe these, so "dev" does not make them`]
+      : []),
+  ];
 }
 
 function columnLines(
-  { name, role, type, counts, format }: SurveyedColumn,
+  { name, type, counts, format }: SurveyedColumn,
   table: Table,
   derived: SuggestedTemplate | undefined,
 ): string[] {
@@ -113,7 +121,7 @@ function columnLines(
   const parts = (derived?.unstored ?? []).map(
     (part) => `# ${scalar(part.name)}: ${entry(part.type, ['stored: false', ...formatKeys(part.format)])}`,
   );
-  if (role === 'key') return guess ? [`# ${scalar(name)}: ${guess.entry}  # ${guess.reason}`, ...parts] : [];
+  if (table.autoIncrement?.name === name) return [`${scalar(name)}: ${entry(type, ['autoIncrement: true'])}`];
 
   const notes: string[] = [];
   if (counts.some(([seen]) => seen !== type)) {
@@ -133,7 +141,7 @@ interface Guess {
   readonly reason: string;
 }
 
-const entry = (type: ValueType, keys: readonly string[]): string => `{ type: ${typeName(type)}, ${keys.join(', ')} }`;
+const entry = (type: ValueType, keys: readonly string[]): string => mapping([`type: ${typeName(type)}`, ...keys]);
 
 function formatKeys({ as, unit = 'ms', reversed }: GuessedFormat = {}): string[] {
   return [as && `as: ${as}`, unit !== 'ms' && `unit: ${unit}`, reversed && 'reversed: true'].filter(

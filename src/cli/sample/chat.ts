@@ -1,7 +1,7 @@
 import type { RowPut } from '../../client/index.js';
 import type { Random } from './random.js';
 import type { SampleTable } from './sample-table.js';
-import { COMPRESSOR_FAILURE, DAY_MS, HOUR_MS, LAST_MOMENT, MINUTE_MS, sortableFields } from './sample-table.js';
+import { COMPRESSOR_FAILURE, DAY_MS, HOUR_MS, LAST_MOMENT, MINUTE_MS } from './sample-table.js';
 import type { Order } from './shop.js';
 import { type Person, STAFF } from './shop.js';
 
@@ -169,33 +169,10 @@ export function chatTables(orders: readonly Order[], random: Random): SampleTabl
   return [
     {
       name: 'rooms',
-      key: [{ name: 'room_id', type: 'STRING' }],
       rows: ROOMS.map(({ id, title, topic }) => ({ key: { room_id: id }, columns: { title, topic } })),
     },
     {
       name: 'messages',
-      key: [
-        { name: 'room_id', type: 'STRING' },
-        { name: 'message_id', type: 'INTEGER' },
-      ],
-      columns: [
-        { name: 'author_id', type: 'STRING' },
-        { name: 'sent_at', type: 'INTEGER' },
-        { name: 'text', type: 'STRING' },
-      ],
-      indexes: [
-        { name: 'messages_by_author', key: ['author_id', 'sent_at'], columns: ['text'] },
-        { name: 'messages_by_time', key: ['room_id', 'sent_at'], columns: ['author_id', 'text'], local: true },
-      ],
-      searchIndex: {
-        name: 'messages_search',
-        fieldSchemas: [
-          ...sortableFields('KEYWORD', 'room_id', 'author_id'),
-          ...sortableFields('LONG', 'message_id', 'sent_at'),
-          { fieldName: 'text', fieldType: 'TEXT', index: true, enableHighlighting: true },
-        ],
-      },
-      stream: { expirationHours: 1 },
       rows: [...ROOMS.flatMap((room) => historyOf(room, orders, random)), ...incident],
     },
   ];

@@ -5,8 +5,6 @@ import { COMPRESSOR_FAILURE, COMPRESSOR_REPAIR, DAY_MS, HOUR_MS, LAST_MOMENT, MI
 const STEP_MS = 30 * MINUTE_MS;
 const READING_COUNT = (7 * DAY_MS) / STEP_MS;
 const WARMEST_HOUR_UTC = 7;
-// The readings have fixed dates, which the table must accept however long ago they are.
-const CENTURY_SECONDS = 100 * 365 * 86_400;
 
 const DEVICES = [
   { id: 'd1', name: 'Cold room', location: 'Warehouse, green tea store', celsius: 5, swing: 0.8, humidity: 45 },
@@ -28,9 +26,6 @@ export function deviceTables(random: Random): SampleTable[] {
   return [
     {
       name: 'devices',
-      key: [{ name: 'device_id', type: 'STRING' }],
-      maxVersions: 1000,
-      maxVersionDeviationSeconds: CENTURY_SECONDS,
       rows: series.map(({ device, readings }) => {
         const installedAt = (readings[0] as Reading).time;
         return {
@@ -50,10 +45,6 @@ export function deviceTables(random: Random): SampleTable[] {
     },
     {
       name: 'readings',
-      key: [
-        { name: 'device_id', type: 'STRING' },
-        { name: 'read_at', type: 'INTEGER' },
-      ],
       rows: series.flatMap(({ device, readings }) =>
         readings.map(({ time, temperature, humidity }) => ({
           key: { device_id: device.id, read_at: BigInt(time) },

@@ -1,13 +1,9 @@
-import type { FieldSchema, RowPut, SearchIndexDefinition, TableDefinition } from '../../client/index.js';
+import type { RowPut } from '../../client/index.js';
 
-export interface SampleTable extends TableDefinition {
+export interface SampleTable {
+  name: string;
   rows: RowPut[];
-  /** Its fields include the key columns, so that the gateway can turn a cursor into a query. */
-  searchIndex?: SearchIndexDefinition;
 }
-
-export const sortableFields = (fieldType: FieldSchema['fieldType'], ...names: string[]): FieldSchema[] =>
-  names.map((fieldName) => ({ fieldName, fieldType, index: true, sortAndAgg: true, store: true }));
 
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;

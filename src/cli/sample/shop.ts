@@ -1,7 +1,7 @@
 import type { RowPut } from '../../client/index.js';
 import type { Random } from './random.js';
 import type { SampleTable } from './sample-table.js';
-import { DAY_MS, FIRST_DAY, LAST_MOMENT, sortableFields } from './sample-table.js';
+import { DAY_MS, FIRST_DAY, LAST_MOMENT } from './sample-table.js';
 
 export interface Person {
   id: string;
@@ -38,7 +38,6 @@ export const STAFF = PEOPLE.slice(0, 7);
 export function usersTable(random: Random): SampleTable {
   return {
     name: 'users',
-    key: [{ name: 'user_id', type: 'STRING' }],
     rows: PEOPLE.map((person, at) => {
       const [city, region] = random.pick(CITIES, 1.6);
       const isMember = STAFF.includes(person) || random.chance(0.4);
@@ -115,13 +114,6 @@ const PRODUCTS: readonly Product[] = CATALOGUE.map(([name, chineseName, category
 export function productsTable(random: Random): SampleTable {
   return {
     name: 'products',
-    key: [{ name: 'product_id', type: 'STRING' }],
-    columns: [
-      { name: 'name', type: 'STRING' },
-      { name: 'category', type: 'STRING' },
-      { name: 'price', type: 'DOUBLE' },
-    ],
-    indexes: [{ name: 'products_by_category', key: ['category'], columns: ['name', 'price'] }],
     rows: PRODUCTS.map(({ id, name, chineseName, category, price, specs }) => ({
       key: { product_id: id },
       columns: {
@@ -185,24 +177,6 @@ function statusAt(ageMs: number, random: Random): string {
 export function ordersTable(orders: readonly Order[]): SampleTable {
   return {
     name: 'orders',
-    key: [
-      { name: 'user_id', type: 'STRING' },
-      { name: 'order_id', type: 'INTEGER' },
-    ],
-    columns: [
-      { name: 'status', type: 'STRING' },
-      { name: 'created_at', type: 'INTEGER' },
-    ],
-    indexes: [{ name: 'orders_by_status', key: ['status', 'created_at'] }],
-    searchIndex: {
-      name: 'orders_search',
-      fieldSchemas: [
-        ...sortableFields('KEYWORD', 'user_id', 'status', 'product_id'),
-        ...sortableFields('LONG', 'order_id', 'created_at', 'quantity'),
-        ...sortableFields('DOUBLE', 'amount'),
-        { fieldName: 'note', fieldType: 'TEXT', index: true, enableHighlighting: true },
-      ],
-    },
     rows: orders.map(rowOfOrder),
   };
 }
@@ -236,7 +210,6 @@ export function dailySalesTable(orders: readonly Order[]): SampleTable {
   }
   return {
     name: 'daily_sales',
-    key: [{ name: 'category', type: 'STRING' }],
     rows: [...unitsByCategory].map(([category, units]) => ({
       key: { category },
       columns: Object.fromEntries(units.map((count, day) => [days[day], BigInt(count)])),

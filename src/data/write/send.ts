@@ -68,7 +68,7 @@ export async function sendAtomically(
     }
     const { operation, code } = error as Partial<TablestoreError>;
     if (operation === 'StartLocalTransaction' && code === 'OTSParameterInvalid') {
-      const message = `An atomic mutation needs local transactions, and the table of ${table.names.row} does not have them enabled.`;
+      const message = `An atomic mutation needs local transactions, and the table of ${table.names.row} does not have them enabled. An existing table gets them only through a support ticket to Alibaba Cloud.`;
       return { failure: new GatewayError('UPSTREAM_ERROR', `${message} Nothing was written.`, undefined, error) };
     }
     // Any failure before the commit aborts the transaction, so only a failed commit may have been applied.

@@ -1,3 +1,4 @@
+import { MAX_TABLES } from '../../protocol/limits.js';
 import type { Operation, RequestOf, ResponseOf } from '../../protocol/messages.js';
 import type { Awkward } from '../awkward.js';
 import { checkTableName } from '../checks.js';
@@ -10,7 +11,6 @@ import { StreamLog, StreamWriter } from '../streams/log.js';
 import type { PendingWrites } from './pending-writes.js';
 import { OpenTransactions, type Transaction } from './transactions.js';
 
-const MAX_KEYSPACES = 64;
 // Keyspace 0 holds the database's own records.
 const TABLES_KEY = storedKey(0, 'tables');
 const AUTO_INCREMENT_KEY = storedKey(0, 'auto-increment');
@@ -110,8 +110,8 @@ export class Database {
     if (keyspaces.some(({ name }) => this.sources.has(name))) {
       throw new ServiceError('OTSObjectAlreadyExist', 'Requested table already exists.');
     }
-    if (this.sources.size + keyspaces.length > MAX_KEYSPACES) {
-      throw new ServiceError('OTSQuotaExhausted', `Number of tables exceeds the quota:${MAX_KEYSPACES}.`);
+    if (this.sources.size + keyspaces.length > MAX_TABLES) {
+      throw new ServiceError('OTSQuotaExhausted', `Number of tables exceeds the quota:${MAX_TABLES}.`);
     }
   }
 

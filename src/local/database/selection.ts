@@ -1,4 +1,4 @@
-import { MAX_VERSIONS } from '../../protocol/limits.js';
+import { MAX_VERSIONS, NEVER_EXPIRES } from '../../protocol/limits.js';
 import type { TimeRange } from '../../protocol/messages.js';
 import { compareText } from '../../protocol/values.js';
 import { type Awkward, choosesUnusual } from '../awkward.js';
@@ -17,7 +17,7 @@ import {
 import { RowFilter } from '../rows/row-filter.js';
 import { checkTimestamp } from '../rows/value-checks.js';
 import type { Bytes, StoreView } from '../storage/store.js';
-import { NEVER_EXPIRES, type Source } from '../storage/table.js';
+import type { Source } from '../storage/table.js';
 import type { Call } from './database.js';
 
 const MAX_COLUMNS_TO_GET = 1024;

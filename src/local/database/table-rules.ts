@@ -1,12 +1,16 @@
-import { MAX_DEFINED_COLUMNS, MAX_KEY_COLUMNS } from '../../protocol/limits.js';
+import {
+  MAX_DEFINED_COLUMNS,
+  MAX_INDEXES,
+  MAX_KEY_COLUMNS,
+  MIN_TIME_TO_LIVE_SECONDS,
+  NEVER_EXPIRES,
+} from '../../protocol/limits.js';
 import type { DefinedColumnType, IndexMeta, PrimaryKeySchema, PrimaryKeyType } from '../../protocol/messages.js';
 import { checkColumnName, checkCount, checkDistinct, checkTableName } from '../checks.js';
 import { invalid } from '../errors.js';
-import { type Index, NEVER_EXPIRES, type Table } from '../storage/table.js';
+import type { Index, Table } from '../storage/table.js';
 
-const MAX_INDEXES = 5;
 const MAX_INDEX_COLUMNS = 32;
-const MIN_TIME_TO_LIVE = 86_400;
 const MAX_RESERVED_UNITS = 100_000;
 const KEY_TYPES: Partial<Record<DefinedColumnType, PrimaryKeyType>> = {
   DCT_INTEGER: 'INTEGER',
@@ -41,8 +45,10 @@ function checkSearchIndexes({ searchIndexes = [], options }: Table): void {
     if (options.allowUpdate && Math.min(ttlOf(index), ttlOf(options)) < Infinity) {
       throw invalid('A table with a search index and a TTL must have allow_update set to false.');
     }
-    if (ttlOf(index) < MIN_TIME_TO_LIVE || ttlOf(index) > ttlOf(options)) {
-      throw invalid(`A search index's TTL must be at least ${MIN_TIME_TO_LIVE} seconds, and at most the table's TTL.`);
+    if (ttlOf(index) < MIN_TIME_TO_LIVE_SECONDS || ttlOf(index) > ttlOf(options)) {
+      throw invalid(
+        `A search index's TTL must be at least ${MIN_TIME_TO_LIVE_SECONDS} seconds, and at most the table's TTL.`,
+      );
     }
   }
 }
@@ -66,8 +72,8 @@ function checkColumns({ primaryKey, definedColumns }: Table): void {
 function checkSettings({ options, throughput }: Table): void {
   const { timeToLive } = options;
   if (timeToLive === 0 || timeToLive < NEVER_EXPIRES) throw invalid('TimeToLive cannot be 0 or less than -1.');
-  if (timeToLive !== NEVER_EXPIRES && timeToLive < MIN_TIME_TO_LIVE) {
-    throw invalid(`TimeToLive must be -1 or at least ${MIN_TIME_TO_LIVE} seconds.`);
+  if (timeToLive !== NEVER_EXPIRES && timeToLive < MIN_TIME_TO_LIVE_SECONDS) {
+    throw invalid(`TimeToLive must be -1 or at least ${MIN_TIME_TO_LIVE_SECONDS} seconds.`);
   }
   if (options.maxVersions < 1) throw invalid('MaxVersions must be greater than 0.');
   if (BigInt(options.maxDeviationSeconds) < 1n) throw invalid('The max time deviation must be greater than 0.');
@@ -95,6 +101,9 @@ export function checkedIndex(meta: IndexMeta, table: Table, id: number): Index {
   }
   if (isLocal && declared[0] !== table.primaryKey[0]?.name) {
     throw invalid("The first primary key column of a local index must be the table's first.");
+  }
+  if (table.primaryKey.some((column) => column.option && column.name === declared[0])) {
+    throw invalid('The first primary key column of an index cannot be an AUTO_INCREMENT column.');
   }
   const keyNames = new Set([...declared, ...namesOf(table.primaryKey)]);
   const primaryKey = Array.from(keyNames, (column) => indexKeyColumn(column, table));

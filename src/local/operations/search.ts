@@ -1,4 +1,4 @@
-import { MAX_SEARCH_DEPTH, MAX_SEARCH_ROWS } from '../../protocol/limits.js';
+import { MAX_SEARCH_DEPTH, MAX_SEARCH_ROWS, NEVER_EXPIRES } from '../../protocol/limits.js';
 import type * as Wire from '../../protocol/messages.js';
 import { decodeSearchMessage, encodeSearchMessage, type SearchQuery } from '../../protocol/search.js';
 import { checkTableName } from '../checks.js';
@@ -24,7 +24,7 @@ import type { OpenIndex } from '../search/open-index.js';
 import { type Match, Order, type SortValues } from '../search/order.js';
 import { QueryCompiler } from '../search/query.js';
 import { type Store, storedKey } from '../storage/store.js';
-import { NEVER_EXPIRES, type Table, toMicroseconds } from '../storage/table.js';
+import { type Table, toMicroseconds } from '../storage/table.js';
 
 export const SEARCH_OPERATIONS = {
   async CreateSearchIndex(
@@ -51,6 +51,16 @@ export const SEARCH_OPERATIONS = {
       const nonKeyField = indexSetting?.routingFields?.find((field) => !keyNames.includes(field));
       if (nonKeyField !== undefined) throw invalid(`The routing field[${nonKeyField}] is not a primary key column.`);
       return checkedTable({ ...table, searchIndexes: [...searchIndexes, record] });
+    });
+    return {};
+  },
+
+  async UpdateSearchIndex({ tableName, indexName, timeToLive }, { database }): Promise<Wire.UpdateSearchIndexResponse> {
+    if (timeToLive === undefined) throw unsupported('search index change: anything but time_to_live');
+    await database.alter(tableName, (table) => {
+      const { record } = database.searchIndexes.named(table, indexName);
+      const searchIndexes = table.searchIndexes?.map((other) => (other === record ? { ...record, timeToLive } : other));
+      return checkedTable({ ...table, searchIndexes });
     });
     return {};
   },

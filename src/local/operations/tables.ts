@@ -1,4 +1,4 @@
-import { MAX_STREAM_EXPIRATION_HOURS } from '../../protocol/limits.js';
+import { MAX_STREAM_EXPIRATION_HOURS, NEVER_EXPIRES } from '../../protocol/limits.js';
 import type * as Wire from '../../protocol/messages.js';
 import { choosesUnusual } from '../awkward.js';
 import type { Operations } from '../database/database.js';
@@ -6,7 +6,6 @@ import { checkedIndex, checkedTable, notDefined } from '../database/table-rules.
 import { invalid } from '../errors.js';
 import {
   type Index,
-  NEVER_EXPIRES,
   type Options,
   type Stream,
   type Table,

@@ -1,11 +1,11 @@
-import { MAX_CELLS_PER_WRITE } from '../../protocol/limits.js';
+import { MAX_CELLS_PER_WRITE, NEVER_EXPIRES } from '../../protocol/limits.js';
 import type { Condition, OperationType, RowInBatchWriteRowRequest } from '../../protocol/messages.js';
 import { OPERATION_BYTES } from '../../protocol/plain-buffer-format.js';
 import { ABSENT } from '../../protocol/plain-buffer-reader.js';
 import { AUTO_INCREMENT } from '../../protocol/values.js';
 import { checkColumnName } from '../checks.js';
 import { invalid } from '../errors.js';
-import { hasAutoIncrement, NEVER_EXPIRES, type Table } from '../storage/table.js';
+import { hasAutoIncrement, type Table } from '../storage/table.js';
 import {
   type CellValue,
   compareCells,

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
+import { CAPACITY_UNIT_BYTES, NEVER_EXPIRES } from '../../protocol/limits.js';
 import type { ConsumedCapacity } from '../../protocol/messages.js';
 import { PlainBufferWriter } from '../../protocol/plain-buffer.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
@@ -15,7 +15,7 @@ import {
   type WireValue,
 } from '../../protocol/values.js';
 import type { Bytes, StoreView } from '../storage/store.js';
-import { NEVER_EXPIRES, type Table } from '../storage/table.js';
+import type { Table } from '../storage/table.js';
 
 export type CellValue = Value | RawText;
 

@@ -71,8 +71,6 @@ export interface Source {
   readonly keyspace: Keyspace;
 }
 
-export const NEVER_EXPIRES = -1;
-
 export function hasStream(table: Table): table is StreamingTable {
   return table.stream !== undefined;
 }
