@@ -2,7 +2,9 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { dirname, join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { parse } from 'yaml';
 import { initCommand } from '../../src/cli/init.js';
+import { plan } from '../../src/index.js';
 import { keyBetween, positionOf } from '../../src/protocol/key-order.js';
 import { columns, namesOf, SHOP, scratchFolder, startInstance, tableOf } from '../catalog/instance.js';
 
@@ -52,8 +54,34 @@ describe('the config that init writes', () => {
       fieldSchemas: [{ fieldName: 'price', fieldType: 'DOUBLE' }],
     });
     const { text } = await init(instance);
-    expect(text).toContain('search: [by_price]  # a search sees only one type of cell in price');
+    expect(text).toContain('# A search sees only one type of cell in price.');
     expect(namesOf((await instance.catalog(text)).searchIndexes)).toEqual(['by_price']);
+  });
+
+  it('declares only what the config can say, and leaves nothing to apply', async () => {
+    const table = { name: 't', key: columns({ k: 'INTEGER' }), timeToLiveSeconds: 100_000, allowUpdate: false };
+    const instance = await startInstance([table]);
+    const fields = {
+      plain: { fieldType: 'KEYWORD' },
+      dated: { fieldType: 'DATE', dateFormats: ['epoch_millis'] },
+      unsorted: { fieldType: 'KEYWORD', sortAndAgg: false },
+      tuned: { fieldType: 'TEXT', analyzer: 'split', analyzerParameter: { delimiter: ',' } },
+    };
+    for (const [name, field] of Object.entries(fields)) {
+      const fieldSchemas = [{ fieldName: 'a', ...field }];
+      await instance.client.createSearchIndex('t', { name, fieldSchemas, timeToLive: 100_000 });
+    }
+    const { file, text } = await init(instance);
+    expect(parse(text).tables.t).toEqual({
+      key: ['k'],
+      wide: true,
+      search: ['dated', 'tuned', 'unsorted'],
+      columns: { k: 'integer', a: 'string' },
+      indexes: { plain: { fields: { a: 'keyword' } } },
+      storage: { versions: 1, allowUpdate: false },
+    });
+    const found = await plan({ client: instance.local.clientOptions, config: file, callsPerSecond: Infinity });
+    expect(found).toMatchObject({ changes: [], refusals: [] });
   });
 
   it('types undeclared columns, and leaves those that conflict to a comment', async () => {

@@ -10,7 +10,7 @@ import { typeOfValue } from '../../src/protocol/values.js';
 async function readSample() {
   const local = await startLocalTablestore();
   const client = new TablestoreClient(local.clientOptions);
-  await loadSample(client);
+  await loadSample(local.clientOptions);
   const tables = {};
   for (const table of await client.listTables()) {
     tables[table] = [];

@@ -1,6 +1,6 @@
 import { exportJWK, generateKeyPair } from 'jose';
 import { expect, it, onTestFinished } from 'vitest';
-import { TablestoreClient } from '../../src/client/index.js';
+import { apply } from '../../src/index.js';
 import { blocksOf } from '../access/support.js';
 import { configFile } from '../catalog/instance.js';
 import { changeWhere, overSse } from '../live/support.js';
@@ -8,17 +8,15 @@ import { startMock } from '../server/harness.js';
 import { bearer, codesOf } from '../server/shop.js';
 import { startGateway, startInstance } from '../support/stack.js';
 
-const [script, config, firstNote, shown, app] = ['js', 'yaml', 'graphql', 'json', 'tsx'].map(
+const [config, firstNote, shown, app] = ['yaml', 'graphql', 'json', 'tsx'].map(
   (language) => blocksOf('getting-started.md', language)[0],
 );
 const [NOTES, ADD, CHANGES] = [...app.matchAll(/graphql\(`(.*?)`\)/gs)].map(([, document]) => document);
-const AsyncFunction = (async () => undefined).constructor;
 
 it('docs/getting-started.md gives each user a live list of their own notes, newest first', async () => {
   const instance = await startInstance();
   onTestFinished(() => instance.close());
-  const createTable = AsyncFunction('optionsFromEnvironment', 'TablestoreClient', script.replace(/^import .*/m, ''));
-  await createTable(() => instance.local.clientOptions, TablestoreClient);
+  await apply({ client: instance.local.clientOptions, config: configFile(config), callsPerSecond: Infinity });
 
   const { publicKey, privateKey: key } = await generateKeyPair('ES256');
   const keys = await startMock(async () => ({ keys: [await exportJWK(publicKey)] }));

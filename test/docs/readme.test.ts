@@ -8,7 +8,7 @@ it('the query of the README gives page two when "after" is set in the variables'
   const [, query] = /```graphql\n([^`]*)```/.exec(readFileSync(new URL('../../README.md', import.meta.url), 'utf8'));
   const instance = await startInstance();
   onTestFinished(() => instance.close());
-  await loadSample(instance.client);
+  await loadSample(instance.local.clientOptions);
   const served = await serveForTest(instance, { config: sampleConfig });
 
   const one = (await served.query(query)).data.orders;

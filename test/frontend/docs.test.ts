@@ -17,7 +17,7 @@ let projects: Record<string, Awaited<ReturnType<typeof createProject>>>;
 beforeAll(async () => {
   Object.assign(globalThis, { WebSocket, sessionStorage: window.sessionStorage });
   instance = await startInstance();
-  await loadSample(instance.client);
+  await loadSample(instance.local.clientOptions);
   gateway = await startGateway(instance, { config: sampleConfig });
 
   // Each example begins with a comment that names its file.

@@ -21,7 +21,7 @@ describe('docs/querying.md and docs/search.md', () => {
   const stack = {};
   beforeAll(async () => {
     stack.instance = await startInstance();
-    await loadSample(stack.instance.client);
+    await loadSample(stack.instance.local.clientOptions);
     stack.gateway = await startGateway(stack.instance, { config: sampleConfig });
   });
   afterAll(async () => {

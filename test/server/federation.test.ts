@@ -109,7 +109,7 @@ describe('through a federation gateway, under a JWT', () => {
 describe('the subgraph', () => {
   it('of the sample composes with one that has Relay types of its own, and refers to a row by id', async () => {
     const instance = await startInstance();
-    await loadSample(instance.client);
+    await loadSample(instance.local.clientOptions);
     const sample = await startGateway(instance, { config: { ...sampleConfig, federation: true } });
     onTestFinished(() => sample.close().then(() => instance.close()));
     const sdl = `${LINK}

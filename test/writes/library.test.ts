@@ -117,7 +117,7 @@ it('gives way to names that are taken', async () => {
 
 it("runs the sample's mutations, and the one in GraphiQL's tab", async () => {
   const instance = await startTables([]);
-  await loadSample(instance.client);
+  await loadSample(instance.local.clientOptions);
   const { query, url } = await serveForTest(instance, { config: { ...sampleConfig, graphiql: true } });
   const page = await (await fetch(url, { headers: { accept: 'text/html' } })).text();
   const tabs = JSON.parse(/const examples = (.*);\n/.exec(page)[1]);
