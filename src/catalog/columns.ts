@@ -1,9 +1,8 @@
 import type { TableDescription } from '../client/tables.js';
 import type { ConfigPath, ErrorAt } from '../config/error.js';
 import { isPublic, printRules } from '../config/rule-schema.js';
-import type { ColumnConfig, Presentation, TableConfig } from '../config/table-schema.js';
+import { type ColumnConfig, STORED_AS, type TableConfig } from '../config/table-schema.js';
 import { closest, normalizeName, quote, suggest } from '../config/wording.js';
-import type { ValueType } from '../protocol/values.js';
 import { constraintsOf } from './constraints.js';
 import { readableSourcesOf, sourcesOf } from './key-fields.js';
 import { type Column, type KeyColumn, RESERVED_ROW_FIELDS } from './model.js';
@@ -34,13 +33,6 @@ export interface TableContext {
 
 /** A column while its table is being built. */
 export type OpenColumn = { -readonly [Name in keyof Column]: Column[Name] };
-
-/** The stored types that each `as` can show. The first is the default for a column with no `type`. */
-const STORED_AS: Record<Presentation, readonly ValueType[]> = {
-  DateTime: ['INTEGER', 'DOUBLE'],
-  Int: ['INTEGER'],
-  JSON: ['STRING'],
-};
 
 /** The key's columns in order, and then the served attributes. They have no field or template yet. */
 export function servedColumns(context: TableContext): OpenColumn[] {

@@ -17,7 +17,7 @@ export interface FieldKind {
   readonly sorts: boolean;
 }
 
-/** The types of a search index's fields. A column that is added unasked gets the first type that takes its cells. */
+/** The types of a search index's fields. A key column or a column of a rule gets the first type that takes its cells. */
 export const FIELD_KINDS = {
   keyword: { fieldType: 'KEYWORD', cell: 'STRING', sorts: true },
   text: { fieldType: 'TEXT', cell: 'STRING', sorts: false },

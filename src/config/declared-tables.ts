@@ -12,7 +12,7 @@ import type { FieldSchema } from '../protocol/search.js';
 import type { ValueType } from '../protocol/values.js';
 import { FIELD_KINDS, type FieldConfig, type FieldKind, type IndexConfig } from './declared-schema.js';
 import type { ConfigPath, ErrorAt } from './error.js';
-import type { ColumnConfig, MutationConfig, TableConfig } from './table-schema.js';
+import { type ColumnConfig, type ItemType, type MutationConfig, STORED_AS, type TableConfig } from './table-schema.js';
 import { quote, suggest } from './wording.js';
 
 export interface DeclaredSearchIndex extends SearchIndexDefinition {
@@ -95,19 +95,18 @@ function checkKeysFit({ key, storage, columns, indexes, search = [] }: TableConf
   }
 }
 
-const storedTypeOf = ({ type, as }: ColumnConfig): ValueType | undefined =>
-  type ?? (as && (as === 'DateTime' || as === 'Int' ? 'INTEGER' : 'STRING'));
+const ITEM_TYPES: Record<ItemType, ValueType> = { String: 'STRING', Int: 'INTEGER', Float: 'DOUBLE' };
 
 /** Looks up the columns that one declaration names. */
 class StoredColumns {
   readonly types = new Map<string, ValueType>();
 
   constructor(
-    private readonly columns: ReadonlyMap<string, ColumnConfig>,
+    readonly columns: ReadonlyMap<string, ColumnConfig>,
     readonly refuse: ErrorAt,
   ) {
     for (const [name, column] of columns) {
-      const type = storedTypeOf(column);
+      const type = column.type ?? (column.as && STORED_AS[column.as][0]);
       if (!type) throw refuse(['columns', name], 'In a declared table every column has a type, such as string.');
       if (!isColumnName(name))
         throw refuse(['columns', name], 'A name has at most 255 bytes, and no "#" at its start.');
@@ -160,9 +159,9 @@ function declareTable(
 
   const entries = [...(table.indexes ?? [])];
   const indexes = entries.flatMap(([index, given]) => (given.key ? declareIndex(index, given, key, stored) : []));
-  const unasked = [...keyNames, ...columnsOfRules(table)];
+  const neededColumns = [...keyNames, ...columnsOfRules(table)];
   const searchIndexes = entries.flatMap(([index, { fields }]) =>
-    fields ? declareSearchIndex(index, fields, unasked, stored) : [],
+    fields ? declareSearchIndex(index, fields, neededColumns, stored) : [],
   );
   const indexed = new Set(indexes.flatMap((index) => [...index.key, ...(index.columns ?? [])]));
   const columns = [...stored.types]
@@ -225,15 +224,16 @@ function declareIndex(
 function declareSearchIndex(
   name: string,
   fields: ReadonlyMap<string, FieldConfig>,
-  unasked: readonly string[],
+  neededColumns: readonly string[],
   stored: StoredColumns,
 ): DeclaredSearchIndex {
   stored.checkPlainName(name, ['indexes', name]);
   const fieldSchemas = [...fields].map(([column, { type, analyzer, highlight }]) => {
     const path = ['indexes', name, 'fields', column];
-    const [kind, cell] = [FIELD_KINDS[type], stored.typeOf(column, path)];
+    const items = stored.columns.get(column)?.items;
+    const [kind, cell] = [FIELD_KINDS[type], items ? ITEM_TYPES[items] : stored.typeOf(column, path)];
     if (cell !== kind.cell) {
-      const problem = `A ${type} field indexes ${kind.cell.toLowerCase()} cells, but this column is ${cell.toLowerCase()}.`;
+      const problem = `A ${type} field indexes ${kind.cell.toLowerCase()} values, but this column holds ${cell.toLowerCase()}.`;
       throw stored.refuse(path, `${problem} Change one of the two types.`);
     }
     if (type !== 'text' && (analyzer ?? highlight) !== undefined) {
@@ -242,9 +242,9 @@ function declareSearchIndex(
         'Only a text field takes "analyzer" and "highlight". Write "type: text", or remove them.',
       );
     }
-    return { ...fieldSchemaOf(column, kind), analyzer, enableHighlighting: highlight };
+    return { ...fieldSchemaOf(column, kind), analyzer, enableHighlighting: highlight, isArray: items && true };
   });
-  const addedFields = [...new Set(unasked)].flatMap((column) => {
+  const addedFields = [...new Set(neededColumns)].flatMap((column) => {
     const kind = Object.values(FIELD_KINDS).find(({ cell }) => cell === stored.types.get(column));
     return kind && !fields.has(column) ? fieldSchemaOf(column, kind) : [];
   });
@@ -269,7 +269,7 @@ function columnsOfRules({ key = [], access = [], columns = new Map(), relations 
     (rule) => [
       ...(rule.claim === undefined ? [] : [rule.column ?? firstField]),
       ...(relations?.get(rule.via ?? '')?.on.values() ?? []),
-      ...('match' in rule && rule.match instanceof Map ? rule.match.keys() : []),
+      ...(rule.match?.keys() ?? []),
     ],
   );
 }

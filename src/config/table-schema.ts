@@ -11,6 +11,13 @@ export type Presentation = 'DateTime' | 'Int' | 'JSON';
 export type ItemType = 'String' | 'Int' | 'Float';
 export type TimeUnit = 's' | 'ms' | 'us' | 'ns';
 
+/** The stored types that each `as` can show. The first is the default for a column with no `type`. */
+export const STORED_AS: Record<Presentation, readonly ValueType[]> = {
+  DateTime: ['INTEGER', 'DOUBLE'],
+  Int: ['INTEGER'],
+  JSON: ['STRING'],
+};
+
 const hint = (advice: string, ...words: string[]): [string, string][] => words.map((word) => [word, advice]);
 const TYPE_HINTS = new Map([
   ...hint('Did you mean "string"?', 'text', 'varchar'),

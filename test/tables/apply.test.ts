@@ -67,13 +67,25 @@ tables:
       room: integer
       author: string
       unused: string
+      open: boolean
       body: { type: string, access: { claim: sub, column: author } }
     relations: { inRoom: { table: rooms, on: { room_id: room } } }
-    access: [{ claim: tenant }, { via: inRoom }]
+    access: [{ claim: tenant }, { via: inRoom }, { match: { open: true } }]
     indexes: { docs_search: { fields: { body: text } } }
   rooms: { key: [room_id], columns: { room_id: integer }, access: signedIn }`);
     const { fieldSchemas } = await tables.client.describeSearchIndex('docs', 'docs_search');
-    expect(fieldSchemas.map(({ fieldName }) => fieldName)).toEqual(['body', 'pk', 'tenant', 'room', 'author']);
+    expect(fieldSchemas.map(({ fieldName }) => fieldName)).toEqual(['body', 'pk', 'tenant', 'room', 'open', 'author']);
+  });
+
+  it('indexes the items of a list', async () => {
+    const tables = await startTables();
+    const lists = { tags: { as: ['String'] }, sizes: { as: ['Int'] } };
+    const config = withColumns(lists, { indexes: { s: { fields: { tags: 'keyword', sizes: 'long' } } } });
+    await tables.apply(config);
+    await tables.client.putRow('t', { key: { k: 'x', n: 1n }, columns: { tags: '["a","b"]', sizes: '[1,2]' } });
+    const { query } = await tables.serve(config);
+    const { data } = await query('{ s(filter: { tags: { has: "b" }, sizes: { has: 2 } }) { nodes { k } } }');
+    expect(data.s.nodes).toEqual([{ k: 'x' }]);
   });
 
   it('leaves alone what the config does not say, and tells how to drop what it lacks', async () => {
@@ -256,7 +268,7 @@ describe('apply refuses, before its first change,', () => {
     [t({ indexes: { i: { key: ['a'], local: true } } }), /begins with "k"/],
     [t({ indexes: { i: { key: ['a'], columns: ['n'] } } }), /already holds "n"/],
     [t({ indexes: { s: { fields: { a: 'string' } } } }), /Write "keyword"/],
-    [t({ indexes: { s: { fields: { b: 'double' } } } }), /this column is integer/],
+    [t({ indexes: { s: { fields: { b: 'double' } } } }), /this column holds integer/],
     [t({ indexes: { s: { fields: { a: { type: 'keyword', highlight: true } } } } }), /Only a text field/],
     [t({ indexes: { s: false }, search: ['s'] }), /also listed under "search"/],
     [t({}, { u: { storage: { versions: 2 } } }), /u\.storage: This is only for a declared table/],

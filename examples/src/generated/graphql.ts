@@ -449,158 +449,6 @@ export type MessagesAvg = {
   messageId?: Maybe<Scalars['Float']['output']>;
 };
 
-/** One page of `messagesByAuthor`. It is full unless there are no more rows or the request's budget runs out. */
-export type MessagesByAuthorConnection = {
-  __typename?: 'MessagesByAuthorConnection';
-  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  aggregate?: Maybe<MessagesAggregate>;
-  /** The cost of reading this page. */
-  cost: ReadCost;
-  /** The rows, each with its cursor. */
-  edges: Array<MessagesByAuthorEdge>;
-  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  groups?: Maybe<Array<MessagesGroup>>;
-  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column. */
-  list?: Maybe<Scalars['String']['output']>;
-  /** The same rows as `edges`, without cursors. */
-  nodes: Array<MessagesRow>;
-  /** Whether more rows match, and the cursors to reach them. */
-  pageInfo: PageInfo;
-  /** Select it to have written rows inserted into the cached page. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
-  places?: Maybe<Scalars['JSON']['output']>;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  totalCount?: Maybe<Scalars['Int']['output']>;
-};
-
-
-/** One page of `messagesByAuthor`. It is full unless there are no more rows or the request's budget runs out. */
-export type MessagesByAuthorConnectionGroupsArgs = {
-  by: MessagesField;
-  every?: InputMaybe<Interval>;
-  timeZone?: InputMaybe<Scalars['String']['input']>;
-};
-
-
-/** One page of `messagesByAuthor`. It is full unless there are no more rows or the request's budget runs out. */
-export type MessagesByAuthorConnectionTotalCountArgs = {
-  max?: InputMaybe<Scalars['Int']['input']>;
-};
-
-/** A row of `messagesByAuthor`, with its cursor. */
-export type MessagesByAuthorEdge = {
-  __typename?: 'MessagesByAuthorEdge';
-  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
-  cursor: Scalars['String']['output'];
-  /** The row. */
-  node: MessagesRow;
-};
-
-/** The leading columns of a key (`authorId`, `sentAt`, `roomId`, `messageId`). A column that is left out counts as its lowest value. */
-export type MessagesByAuthorKeyBound = {
-  /** Key column 1 of 4, `author_id`. */
-  authorId?: InputMaybe<Scalars['String']['input']>;
-  /** Key column 4 of 4, `message_id`. */
-  messageId?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Key column 3 of 4, `room_id`. */
-  roomId?: InputMaybe<Scalars['String']['input']>;
-  /** Key column 2 of 4, `sent_at`. */
-  sentAt?: InputMaybe<Scalars['DateTime']['input']>;
-};
-
-/** Conditions on the key (`authorId`, `sentAt`, `roomId`, `messageId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
-export type MessagesByAuthorKeyCondition = {
-  /** Key column 1 of 4, `author_id`. */
-  authorId?: InputMaybe<StringKeyComparison>;
-  /** Key column 4 of 4, `message_id`. */
-  messageId?: InputMaybe<BigIntKeyComparison>;
-  /** Key column 3 of 4, `room_id`. */
-  roomId?: InputMaybe<StringKeyComparison>;
-  /** Key column 2 of 4, `sent_at`. */
-  sentAt?: InputMaybe<DateTimeKeyComparison>;
-};
-
-/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
-export type MessagesByAuthorKeyRange = {
-  /** The lowest key, inclusive. Default: the start of the table. */
-  from?: InputMaybe<MessagesByAuthorKeyBound>;
-  /** The highest key, exclusive. Default: the end of the table. */
-  until?: InputMaybe<MessagesByAuthorKeyBound>;
-};
-
-/** One page of `messagesByTime`. It is full unless there are no more rows or the request's budget runs out. */
-export type MessagesByTimeConnection = {
-  __typename?: 'MessagesByTimeConnection';
-  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  aggregate?: Maybe<MessagesAggregate>;
-  /** The cost of reading this page. */
-  cost: ReadCost;
-  /** The rows, each with its cursor. */
-  edges: Array<MessagesByTimeEdge>;
-  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  groups?: Maybe<Array<MessagesGroup>>;
-  /** Identifies the whole list that this page is part of, for a subscription. Null with `timeRange`, and for a relation from a hidden column. */
-  list?: Maybe<Scalars['String']['output']>;
-  /** The same rows as `edges`, without cursors. */
-  nodes: Array<MessagesRow>;
-  /** Whether more rows match, and the cursors to reach them. */
-  pageInfo: PageInfo;
-  /** Select it to have written rows inserted into the cached page. The client helpers for Apollo, urql and Relay read this field. Its format is internal and may change. */
-  places?: Maybe<Scalars['JSON']['output']>;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  totalCount?: Maybe<Scalars['Int']['output']>;
-};
-
-
-/** One page of `messagesByTime`. It is full unless there are no more rows or the request's budget runs out. */
-export type MessagesByTimeConnectionGroupsArgs = {
-  by: MessagesField;
-  every?: InputMaybe<Interval>;
-  timeZone?: InputMaybe<Scalars['String']['input']>;
-};
-
-
-/** One page of `messagesByTime`. It is full unless there are no more rows or the request's budget runs out. */
-export type MessagesByTimeConnectionTotalCountArgs = {
-  max?: InputMaybe<Scalars['Int']['input']>;
-};
-
-/** A row of `messagesByTime`, with its cursor. */
-export type MessagesByTimeEdge = {
-  __typename?: 'MessagesByTimeEdge';
-  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
-  cursor: Scalars['String']['output'];
-  /** The row. */
-  node: MessagesRow;
-};
-
-/** The leading columns of a key (`roomId`, `sentAt`, `messageId`). A column that is left out counts as its lowest value. */
-export type MessagesByTimeKeyBound = {
-  /** Key column 3 of 3, `message_id`. */
-  messageId?: InputMaybe<Scalars['BigInt']['input']>;
-  /** Key column 1 of 3, `room_id`. */
-  roomId?: InputMaybe<Scalars['String']['input']>;
-  /** Key column 2 of 3, `sent_at`. */
-  sentAt?: InputMaybe<Scalars['DateTime']['input']>;
-};
-
-/** Conditions on the key (`roomId`, `sentAt`, `messageId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
-export type MessagesByTimeKeyCondition = {
-  /** Key column 3 of 3, `message_id`. */
-  messageId?: InputMaybe<BigIntKeyComparison>;
-  /** Key column 1 of 3, `room_id`. */
-  roomId?: InputMaybe<StringKeyComparison>;
-  /** Key column 2 of 3, `sent_at`. */
-  sentAt?: InputMaybe<DateTimeKeyComparison>;
-};
-
-/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
-export type MessagesByTimeKeyRange = {
-  /** The lowest key, inclusive. Default: the start of the table. */
-  from?: InputMaybe<MessagesByTimeKeyBound>;
-  /** The highest key, exclusive. Default: the end of the table. */
-  until?: InputMaybe<MessagesByTimeKeyBound>;
-};
-
 /** One event of `messagesChanges`. Events can repeat. If any are lost, a RESET is sent. */
 export type MessagesChange = {
   __typename?: 'MessagesChange';
@@ -1410,72 +1258,6 @@ export type ProductsAvg = {
   price?: Maybe<Scalars['Float']['output']>;
 };
 
-/** One page of `productsByCategory`. It is full unless there are no more rows or the request's budget runs out. */
-export type ProductsByCategoryConnection = {
-  __typename?: 'ProductsByCategoryConnection';
-  /** Sums, means, minimums and maximums of the rows that match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  aggregate?: Maybe<ProductsAggregate>;
-  /** The cost of reading this page. */
-  cost: ReadCost;
-  /** The rows, each with its cursor. */
-  edges: Array<ProductsByCategoryEdge>;
-  /** Statistics for each value of a field, in ascending order, up to 1000 groups. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  groups?: Maybe<Array<ProductsGroup>>;
-  /** The same rows as `edges`, without cursors. */
-  nodes: Array<ProductsRow>;
-  /** Whether more rows match, and the cursors to reach them. */
-  pageInfo: PageInfo;
-  /** How many rows match, on all pages. This scans the whole range, so select it only when needed. The result is exact, or null with BUDGET_EXHAUSTED. */
-  totalCount?: Maybe<Scalars['Int']['output']>;
-};
-
-
-/** One page of `productsByCategory`. It is full unless there are no more rows or the request's budget runs out. */
-export type ProductsByCategoryConnectionGroupsArgs = {
-  by: ProductsField;
-  every?: InputMaybe<Interval>;
-  timeZone?: InputMaybe<Scalars['String']['input']>;
-};
-
-
-/** One page of `productsByCategory`. It is full unless there are no more rows or the request's budget runs out. */
-export type ProductsByCategoryConnectionTotalCountArgs = {
-  max?: InputMaybe<Scalars['Int']['input']>;
-};
-
-/** A row of `productsByCategory`, with its cursor. */
-export type ProductsByCategoryEdge = {
-  __typename?: 'ProductsByCategoryEdge';
-  /** Pass it as `after` or `before` to read the rows next to this row. It works in either direction and with any filter. */
-  cursor: Scalars['String']['output'];
-  /** The row. */
-  node: ProductsRow;
-};
-
-/** The leading columns of a key (`category`, `productId`). A column that is left out counts as its lowest value. */
-export type ProductsByCategoryKeyBound = {
-  /** Key column 1 of 2, `category`. */
-  category?: InputMaybe<Scalars['String']['input']>;
-  /** Key column 2 of 2, `product_id`. */
-  productId?: InputMaybe<Scalars['String']['input']>;
-};
-
-/** Conditions on the key (`category`, `productId`): `eq` or `in` on the leading columns, and then bounds on at most one more column. */
-export type ProductsByCategoryKeyCondition = {
-  /** Key column 1 of 2, `category`. */
-  category?: InputMaybe<StringKeyComparison>;
-  /** Key column 2 of 2, `product_id`. */
-  productId?: InputMaybe<StringKeyComparison>;
-};
-
-/** The rows with `from <= key < until`. Whole keys are compared in ascending order, in either direction. */
-export type ProductsByCategoryKeyRange = {
-  /** The lowest key, inclusive. Default: the start of the table. */
-  from?: InputMaybe<ProductsByCategoryKeyBound>;
-  /** The highest key, exclusive. Default: the end of the table. */
-  until?: InputMaybe<ProductsByCategoryKeyBound>;
-};
-
 /** One page of `products`. It is full unless there are no more rows or the request's budget runs out. */
 export type ProductsConnection = {
   __typename?: 'ProductsConnection';
@@ -1638,12 +1420,8 @@ export type Query = {
   devicesByKey?: Maybe<DevicesRow>;
   /** Pages through table `messages` in the order of its key: `roomId`, `messageId`. */
   messages?: Maybe<MessagesConnection>;
-  /** Pages through `messages` by its global index `messages_by_author`, in the order of `authorId`, `sentAt`, `roomId`, `messageId`. Columns that the index lacks cost a read of the table for each row. It can lag a moment behind writes. */
-  messagesByAuthor?: Maybe<MessagesByAuthorConnection>;
   /** One row of `messages` by its whole key, or null. These reads are batched. */
   messagesByKey?: Maybe<MessagesRow>;
-  /** Pages through `messages` by its local index `messages_by_time`, in the order of `roomId`, `sentAt`, `messageId`. Columns that the index lacks cost a read of the table for each row. */
-  messagesByTime?: Maybe<MessagesByTimeConnection>;
   /** The row that has this id, or null. */
   node?: Maybe<Node>;
   /** The rows that have these ids, in the same order, with null for an id that has no row. */
@@ -1658,8 +1436,6 @@ export type Query = {
   ordersSearch?: Maybe<OrdersSearchConnection>;
   /** Pages through table `products` in the order of its key: `productId`. */
   products?: Maybe<ProductsConnection>;
-  /** Pages through `products` by its global index `products_by_category`, in the order of `category`, `productId`. Columns that the index lacks cost a read of the table for each row. It can lag a moment behind writes. */
-  productsByCategory?: Maybe<ProductsByCategoryConnection>;
   /** One row of `products` by its whole key, or null. These reads are batched. */
   productsByKey?: Maybe<ProductsRow>;
   /** Pages through table `rooms` in the order of its key: `roomId`. */
@@ -1706,37 +1482,9 @@ export type QueryMessagesArgs = {
 
 
 /** Every table and index as a Relay connection, and every row by its key or id. */
-export type QueryMessagesByAuthorArgs = {
-  after?: InputMaybe<Scalars['String']['input']>;
-  before?: InputMaybe<Scalars['String']['input']>;
-  direction?: InputMaybe<Direction>;
-  filter?: InputMaybe<MessagesFilter>;
-  first?: InputMaybe<Scalars['Int']['input']>;
-  key?: InputMaybe<MessagesByAuthorKeyCondition>;
-  last?: InputMaybe<Scalars['Int']['input']>;
-  merge?: InputMaybe<Scalars['Boolean']['input']>;
-  range?: InputMaybe<MessagesByAuthorKeyRange>;
-};
-
-
-/** Every table and index as a Relay connection, and every row by its key or id. */
 export type QueryMessagesByKeyArgs = {
   messageId: Scalars['BigInt']['input'];
   roomId?: InputMaybe<Scalars['String']['input']>;
-};
-
-
-/** Every table and index as a Relay connection, and every row by its key or id. */
-export type QueryMessagesByTimeArgs = {
-  after?: InputMaybe<Scalars['String']['input']>;
-  before?: InputMaybe<Scalars['String']['input']>;
-  direction?: InputMaybe<Direction>;
-  filter?: InputMaybe<MessagesFilter>;
-  first?: InputMaybe<Scalars['Int']['input']>;
-  key?: InputMaybe<MessagesByTimeKeyCondition>;
-  last?: InputMaybe<Scalars['Int']['input']>;
-  merge?: InputMaybe<Scalars['Boolean']['input']>;
-  range?: InputMaybe<MessagesByTimeKeyRange>;
 };
 
 
@@ -1811,20 +1559,6 @@ export type QueryProductsArgs = {
   last?: InputMaybe<Scalars['Int']['input']>;
   merge?: InputMaybe<Scalars['Boolean']['input']>;
   range?: InputMaybe<ProductsKeyRange>;
-};
-
-
-/** Every table and index as a Relay connection, and every row by its key or id. */
-export type QueryProductsByCategoryArgs = {
-  after?: InputMaybe<Scalars['String']['input']>;
-  before?: InputMaybe<Scalars['String']['input']>;
-  direction?: InputMaybe<Direction>;
-  filter?: InputMaybe<ProductsFilter>;
-  first?: InputMaybe<Scalars['Int']['input']>;
-  key?: InputMaybe<ProductsByCategoryKeyCondition>;
-  last?: InputMaybe<Scalars['Int']['input']>;
-  merge?: InputMaybe<Scalars['Boolean']['input']>;
-  range?: InputMaybe<ProductsByCategoryKeyRange>;
 };
 
 

@@ -57,7 +57,7 @@ export function indexLines(
   searches: readonly SearchIndexDescription[],
 ): string[] {
   const secondary = indexes.map(({ name, key, columns, local }) => {
-    // The table's own key columns follow unasked, and with them the key could be longer than a declaration may be.
+    // The service appends the table's other key columns, and with them the key could be longer than a declaration may be.
     const last = key.findIndex((_, at) => list(wholeIndexKey(key.slice(0, at + 1), tableKey)) === list(key));
     const held = columns.length > 0 && `columns: ${list(columns)}`;
     return `${scalar(name)}: ${mapping([`key: ${list(key.slice(0, last + 1))}`, held, local && 'local: true'])}`;
