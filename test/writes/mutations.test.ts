@@ -245,7 +245,7 @@ describe('a named mutation', () => {
       mutations: { addNotes: { ...addNotes, atomic: true } },
     });
     const { errors } = await query('mutation { addNotes(rows: { input: { noteId: "a" } }) { id } }');
-    expect(errors[0].message).toMatch(/needs local transactions/);
+    expect(errors[0].message).toMatch(/needs local transactions.*support ticket/);
   });
 });
 
