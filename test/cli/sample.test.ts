@@ -55,7 +55,7 @@ it('has values of the configured type in every configured column', () => {
 
 it('has a row at the far end of every relation to one', () => {
   const relations = catalog.tables.flatMap((table) =>
-    table.relations.map((relation) => ({ from: table, ...relation })),
+    table.relations.map((relation) => ({ ...relation, from: table })),
   );
   const toOne = relations.filter(({ kind }) => kind === 'one');
   expect(toOne).toHaveLength(6);
