@@ -1,5 +1,6 @@
 export type { ConfigInput } from './config/config.js';
 export type { Authorize } from './data/authorize.js';
+export type { AdminTable, ListReader, RowReader } from './graph/code/api.js';
 export type { GatewayContext } from './graph/run/execution.js';
 export type { ExtendTools } from './graph/schema/extension.js';
 export { createGateway, type Gateway, type GatewayOptions } from './server/gateway.js';

@@ -59,7 +59,7 @@ describe('the source', () => {
   });
 
   it.each([
-    ['graph', ['plan', 'run', 'schema']],
+    ['graph', ['plan', 'run', 'code', 'schema']],
     [
       'data',
       [

@@ -1,6 +1,7 @@
 import type { TableDescription } from '../client/tables.js';
 import { type Config, knowsCallers } from '../config/config.js';
 import { quote, suggest } from '../config/wording.js';
+import { withoutRules } from './admin-tables.js';
 import { type BuiltTable, buildTable, planTable } from './build-table.js';
 import { nameEnums } from './constraints.js';
 import type { Catalog } from './model.js';
@@ -28,6 +29,7 @@ export function buildCatalog(
   notices: string[] = [],
   { functions = {} }: CatalogOptions = {},
   searches: readonly DescribedSearchIndex[] = [],
+  isForAdmin = false,
 ): Catalog {
   const plans = descriptions.map((description) =>
     planTable({
@@ -38,6 +40,7 @@ export function buildCatalog(
       functions,
       setToNow: columnsSetToNow(config, description.name),
       notices,
+      isForAdmin,
     }),
   );
   const tableNames = descriptions.map(({ name }) => name);
@@ -75,12 +78,37 @@ export function buildCatalog(
     baseOf: baseOfTable,
     namesOf: aggregateNamesOf,
   });
-  const mutations = buildMutations(config, built, rules, names);
+  const writes = buildMutations(isForAdmin ? { ...config, mutations: new Map() } : config, built, rules, names);
   const live = liveTables(built.values(), names);
   const searchIndexes = buildSearchIndexes(searches, built, names);
   nameEnums(tables, names);
-  const missingTables = listed.filter((name) => !built.has(name));
-  return { tables, missingTables, searchIndexes, aggregateNames, mutations, live, notices };
+  // The application's code can write any table, and return its payload.
+  const payloads = names.give(
+    tables.filter((table) => !writes.payloadNames.has(table)),
+    {
+      kind: 'payload of table',
+      baseOf: baseOfTable,
+      namesOf: (base) => ({ payload: `${upperFirst(base)}Payload` }),
+    },
+  );
+  let admin: Catalog | undefined;
+  return {
+    tables,
+    missingTables: listed.filter((name) => !built.has(name)),
+    searchIndexes,
+    aggregateNames,
+    mutations: writes.mutations,
+    payloadNames: new Map([
+      ...writes.payloadNames,
+      ...[...payloads].map(([table, { payload }]) => [table, payload] as const),
+    ]),
+    live,
+    receipts: config.settings.idempotency?.table,
+    knowsCallers: knowsCallers(config),
+    forAdmin: () =>
+      (admin ??= buildCatalog(descriptions, withoutRules(config, tables), [], { functions }, searches, true)),
+    notices,
+  };
 }
 
 function columnsSetToNow({ mutations }: Config, table: string): string[] {

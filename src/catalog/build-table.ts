@@ -95,6 +95,7 @@ export function buildTable(plan: TablePlan, bases: ReadonlyMap<string, string>, 
   const table: OpenTable = {
     name: description.name,
     description: config.description,
+    isForAdmin: plan.isForAdmin,
     isRoot: config.root ?? true,
     columns,
     columnsByName: new Map(columns.map((column) => [column.name, column])),

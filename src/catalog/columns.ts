@@ -29,6 +29,7 @@ export interface TableContext {
   /** The columns to which some mutation writes `$now`. */
   readonly setToNow: readonly string[];
   readonly notices: string[];
+  readonly isForAdmin: boolean;
 }
 
 /** A column while its table is being built. */

@@ -67,6 +67,12 @@ export function derivedAttributesOf({ columns, key }: Table): { column: Column; 
     .map((column) => ({ column, sources: sourcesOf(column.template as Template) }));
 }
 
+/** Whether a write can add to the column. */
+export function isCounter(table: Table, column: Column): boolean {
+  const isSource = derivedAttributesOf(table).some(({ sources }) => sources.includes(column as KeyColumn));
+  return column.type === 'INTEGER' && !column.reversed && !column.enum && !isSource && isAttribute(table, column);
+}
+
 /** Finds a derived column that an update could not compute: one source is `given`, but another is `lacking`. */
 export function findMissingSource(
   table: Table,

@@ -13,6 +13,13 @@ export interface Catalog {
   readonly live: ReadonlyMap<Table, Readonly<Record<'field' | 'change', string>>>;
   readonly searchIndexes: readonly SearchIndex[];
   readonly aggregateNames: ReadonlyMap<Table, AggregateNames>;
+  /** The name of each table's payload type, such as `OrdersPayload`. */
+  readonly payloadNames: ReadonlyMap<Table, string>;
+  /** The name of the table of receipts, if mutations take an idempotency key. */
+  readonly receipts: string | undefined;
+  readonly knowsCallers: boolean;
+  /** The same tables with no rules and no hidden columns. It is built when it is first needed. */
+  forAdmin(): Catalog;
   /** Lines for the log: names changed to avoid a clash, columns with no usable name, indexes not served. */
   readonly notices: readonly string[];
 }
@@ -124,6 +131,8 @@ export interface Keyed {
 export interface Table extends Keyed {
   readonly name: string;
   readonly description: string | undefined;
+  /** True in the catalog of `admin`, whose rows no caller sees. */
+  readonly isForAdmin: boolean;
   /** Whether it has fields in Query, and `node` gives its rows. */
   readonly isRoot: boolean;
   /** The key's columns in order, and then the served attributes. The whole catalog shares these objects. */
@@ -229,8 +238,8 @@ export interface Mutation {
   readonly given: Pick<MutationConfig, 'check' | 'if'> & Record<'set' | 'increment', ReadonlyMap<Column, unknown>>;
   /** Makes the error for a problem at a path within its entry of the config. */
   readonly errorAt: ErrorAt;
-  /** Types, such as `PlaceOrderInput`, `UpdateNotesIncrement`, `AddItemsRow`, `NotesKey` and `NotesPayload`. */
-  readonly names: Readonly<Record<'input' | 'increment' | 'row' | 'key' | 'payload', string>>;
+  /** Types, such as `PlaceOrderInput`, `UpdateNotesIncrement`, `AddItemsRow` and `NotesKey`. */
+  readonly names: Readonly<Record<'input' | 'increment' | 'row' | 'key', string>>;
 }
 
 /** Types, such as `OrdersAggregate`. A table's indexes share them. */

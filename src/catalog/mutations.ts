@@ -10,12 +10,13 @@ import {
   derivedAttributesOf,
   findMissingSource,
   isAttribute,
+  isCounter,
   keySourcesOf,
   sourcesOf,
   testedColumnsOf,
   withInnerRules,
 } from './key-fields.js';
-import type { Column, KeyColumn, Mutation, Rule, Table } from './model.js';
+import type { Catalog, Column, KeyColumn, Mutation, Rule, Table } from './model.js';
 import { baseOfTable, isGraphqlName, type LaterNames, upperFirst } from './names.js';
 import type { RuleBuilder } from './rules.js';
 import { checkShortForm, checkWayIn, isProtected } from './write-safety.js';
@@ -28,7 +29,7 @@ export function buildMutations(
   built: ReadonlyMap<string, BuiltTable>,
   rules: RuleBuilder,
   names: LaterNames,
-): Mutation[] {
+): Pick<Catalog, 'mutations' | 'payloadNames'> {
   const named = [...config.mutations].flatMap(([name, given]) => {
     const errorAt: ErrorAt = (path, problem) => config.errorAt(['mutations', name, ...path], problem);
     if (!isGraphqlName(name))
@@ -158,13 +159,6 @@ function generatedMutations(
       `"write" cannot update column ${quote(given.name)} of table ${quote(table.name)}, because ${reason}.`,
     );
   }
-  const isCounter = (column: Column): boolean =>
-    column.type === 'INTEGER' &&
-    column.as !== 'DateTime' &&
-    !column.reversed &&
-    !column.enum &&
-    derivedFrom(column).length === 0;
-
   const inputs = { create: writable, update: updatable, delete: [] };
   if (plan.config.write?.isShort) checkShortForm(owner, writes[0]?.rules ?? [], updatable.length > 0);
   for (const { kind, rules, errorAt } of writes) {
@@ -196,7 +190,8 @@ function generatedMutations(
       key: keyOf(table, kind),
       input: inputs[kind],
       required: [],
-      increments: kind === 'update' ? updatable.filter(isCounter) : [],
+      increments:
+        kind === 'update' ? updatable.filter((column) => isCounter(table, column) && column.as !== 'DateTime') : [],
       takesIf: kind !== 'create',
       upsert: false,
       many: false,
@@ -206,7 +201,10 @@ function generatedMutations(
     }));
 }
 
-function nameMutations(names: LaterNames, mutations: readonly UnnamedMutation[]): Mutation[] {
+function nameMutations(
+  names: LaterNames,
+  mutations: readonly UnnamedMutation[],
+): Pick<Catalog, 'mutations' | 'payloadNames'> {
   const ofTables = names.give([...new Set(mutations.map(({ table }) => table))], {
     kind: 'writes to table',
     baseOf: baseOfTable,
@@ -221,10 +219,11 @@ function nameMutations(names: LaterNames, mutations: readonly UnnamedMutation[])
       row: `${upperFirst(base)}Row`,
     }),
   });
-  return mutations.map((mutation) => ({
+  const named = mutations.map((mutation) => ({
     ...mutation,
-    names: { ...ofTables.get(mutation.table), ...own.get(mutation) } as Mutation['names'],
+    names: { key: ofTables.get(mutation.table)?.key, ...own.get(mutation) } as Mutation['names'],
   }));
+  return { mutations: named, payloadNames: new Map([...ofTables].map(([table, { payload }]) => [table, payload])) };
 }
 
 function checkTable(
@@ -276,8 +275,7 @@ function checkColumns(mutation: UnnamedMutation): void {
   }
   const written = [...input, ...given.set.keys()];
   for (const column of given.increment.keys()) {
-    const isSource = derivedAttributesOf(table).some(({ sources }) => sources.includes(column as KeyColumn));
-    if (column.type !== 'INTEGER' || column.reversed || column.enum || isSource || !isAttribute(table, column)) {
+    if (!isCounter(table, column)) {
       throw refuse(
         'increment',
         column,

@@ -163,7 +163,13 @@ const credentials = section({
   }
 });
 
+/** The one key column of the table of receipts. */
+export const RECEIPT_KEY = 'id';
+
 export const settingsSchema = section({
+  idempotency: section({ table: text.describe('The table for receipts. "apply" and "dev" create it.') })
+    .optional()
+    .describe('Lets every mutation take an idempotencyKey, with which it can safely be sent again.'),
   /** Without `auth`, the gateway listens on loopback only. */
   auth: z
     .union([oneOf(['none', 'custom']), section({ jwt: jwt.describe('Checks bearer tokens.') })])

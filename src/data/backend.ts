@@ -21,6 +21,8 @@ export interface Observer {
   onWrite?(mutation: Mutation, outcome: 'ok' | ErrorCode): void;
   /** Receives the underlying causes of a response's errors. The caller never sees these causes. */
   onFailures?(causes: readonly Error[]): void;
+  /** Receives an error of the application's code that the caller does not get as it is. */
+  onException?(error: unknown, message: string): void;
   /** Called for an operation that spent a large part of its budget. */
   onCostlyOperation?(details: object): void;
 }

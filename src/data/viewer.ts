@@ -86,6 +86,10 @@ export class Viewer implements Owner {
     this.permissions = this.permissions.renewed(this.caller);
   }
 
+  forgetVia(): void {
+    this.permissions.forgetVia();
+  }
+
   renewClaims(claims: Claims): void {
     this.caller = { ...this.caller, claims };
     this.refresh(0);
@@ -138,7 +142,7 @@ export class Viewer implements Owner {
     const { permissions } = this;
     return whenReady(permissions.toRead(work, table, index), (grants) => {
       if (time) requireHistory(table, '"timeRange"');
-      return new TableAccess(permissions, table, grants, restrictedColumnsOf(permissions, table));
+      return new TableAccess(permissions, table, grants, restrictedColumnsOf(permissions, table), !table.isForAdmin);
     });
   }
 }

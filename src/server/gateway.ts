@@ -26,7 +26,7 @@ import { GRAPHQL_PATH, Router } from './http/router.js';
 import { Subscriptions } from './http/subscriptions.js';
 import { onlyForWebSockets, type UpgradeHandler } from './live/upgrades.js';
 import { loadModule, type ModuleOptions } from './module.js';
-import { createLogger, type Logger, logFailures } from './telemetry/logger.js';
+import { createLogger, type Logger, logException, logFailures } from './telemetry/logger.js';
 import { traceCall } from './telemetry/tracing.js';
 
 export interface GatewayOptions extends ModuleOptions {
@@ -112,6 +112,7 @@ export async function openGateway(
       onCall: (record) => metrics?.countUnits(record),
       onWrite: (mutation, outcome) => metrics?.countWrite(mutation, outcome),
       onFailures: (causes) => logFailures(logger, causes),
+      onException: (error, message) => logException(logger, error, message),
       onCostlyOperation: (details) => logger.warn(details, 'An operation spent over a quarter of limits.capacityUnits'),
     };
     const rolesClaim = typeof auth === 'object' ? auth.jwt.rolesClaim : undefined;

@@ -6,13 +6,13 @@ import { isPlainObject } from '../config/parts.js';
 import { closest, quote } from '../config/wording.js';
 import type { Authorize } from '../data/authorize.js';
 import type { GatewayContext } from '../graph/run/execution.js';
-import type { ExtendTools } from '../graph/schema/extension.js';
+import type { Extend, ExtendTools } from '../graph/schema/extension.js';
 import type { Authenticate } from './http/callers.js';
 
 /** The application's own code: the exports of the config's `module`, which are also options of `createGateway`. */
 export interface GatewayModule {
   /** Adds types and fields to the schema before it is built. */
-  extend?: (tools: ExtendTools) => void;
+  extend?: Extend;
   plugins?: readonly Plugin<GatewayContext>[];
   /** Access rules in code, by table. They can only narrow what the config allows. */
   authorize?: Authorize;
@@ -67,7 +67,7 @@ export async function loadModule(config: Config, options: ModuleOptions, reloads
   const twice = (['authorize', 'authenticate'] as const).find((name) => own[name] && options[name]);
   if (twice) throw error(`It exports ${quote(twice)}, which is also given to createGateway. Keep one of them.`);
   return {
-    extend(tools) {
+    extend(tools: ExtendTools) {
       own.extend?.(tools);
       options.extend?.(tools);
     },

@@ -29,7 +29,7 @@ export interface KeyLookup {
 export interface KnownRow {
   readonly position: Position;
   /** Undefined if the row must be read to answer the projection. */
-  rowFor(projection: Projection): MaybePromise<Row | null> | undefined;
+  rowFor(projection: Projection, table: Table): MaybePromise<Row | null> | undefined;
 }
 
 /** Reads the rows of a table that one caller may see, by key and in batches. `Viewer.keys` creates it. */
@@ -93,7 +93,9 @@ export class KeyReader {
   private load(position: Position, knownRow: KnownRow | undefined, early: Early | undefined): MaybePromise<Row | null> {
     const { projection } = this;
     const showsCost = this.needsNoCheck && this.access.showsRows;
-    return knownRow?.rowFor(projection) ?? this.loader.load({ position, projection, showsCost, early });
+    return (
+      knownRow?.rowFor(projection, this.lookup.table) ?? this.loader.load({ position, projection, showsCost, early })
+    );
   }
 
   private async readChecked(

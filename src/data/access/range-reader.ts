@@ -49,18 +49,6 @@ export interface AllowedRange {
   readonly isNarrowedByVia: boolean;
 }
 
-/** The arguments for iterating over all the matches. */
-export interface Walk {
-  readonly direction?: Paging['direction'] | null;
-  /** The maximum number of rows. */
-  readonly first?: number | null;
-  readonly after?: string | null;
-  /** True if the rows decide an access rule. Such a read may use the budget's reserve, and starts with few rows. */
-  readonly isForRule?: boolean;
-}
-
-// The pages of a walk start small, so that a consumer who stops early has not paid for many unused rows.
-const WALK_PAGE_SIZES = { forRule: 10, first: 100, most: 3200 };
 const FROM_START = { direction: 'FORWARD', fromEnd: false, after: undefined, before: undefined } as const;
 
 /**
@@ -148,31 +136,6 @@ export class RangeReader {
     });
   }
 
-  /**
-   * Yields the matches in order, reading a page at a time. Throws BUDGET_EXHAUSTED if the budget ends before the
-   * matches do.
-   */
-  async *walk(walk: Walk, projection: Projection): AsyncGenerator<Row> {
-    for await (const rows of this.pages(walk, projection)) yield* rows;
-  }
-
-  /** Like `walk`, but yields each page's rows together. */
-  async *pages(walk: Walk, projection: Projection): AsyncGenerator<Row[]> {
-    const { isForRule: isNested = false } = walk;
-    const request = { ...FROM_START, direction: walk.direction ?? 'FORWARD', projection, isNested };
-    const { forRule, first, most } = WALK_PAGE_SIZES;
-    let after = walk.after ?? undefined;
-    let wanted = walk.first ?? Infinity;
-    for (let size = isNested ? forRule : first; wanted > 0; size = Math.min(2 * size, most)) {
-      const page = await this.page({ ...request, size: Math.min(size, wanted), after });
-      yield page.rows;
-      wanted -= page.rows.length;
-      if (page.budgetExhausted && wanted > 0) throw budgetExhausted('every row had been read');
-      if (!page.hasNextPage) return;
-      after = page.endCursor as string;
-    }
-  }
-
   async hasRows(): Promise<boolean> {
     const page = await this.page({ ...FROM_START, size: 0, projection: KEY_ONLY, isNested: true });
     if (page.budgetExhausted) throw budgetExhausted('access could be decided');
@@ -202,7 +165,14 @@ export class RangeReader {
       wanted: () => (aggregators.some((one) => !one.hasTooManyGroups) ? Infinity : request.countUpTo - count),
     };
     // Each scan sizes its calls by what they have cost, so this scan's cost is kept apart from the page's until it ends.
-    const options = { plan: this.planOf(withColumns(KEY_ONLY, columns)), unreadable, cost: new ShownCost(), ...visit };
+    const hidesCost = !this.access.showsRows;
+    const options = {
+      plan: this.planOf(withColumns(KEY_ONLY, columns)),
+      unreadable,
+      hidesCost,
+      cost: new ShownCost(),
+      ...visit,
+    };
     const scan = new ParallelScan(work, options, runs);
     let isComplete: boolean;
     try {

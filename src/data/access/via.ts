@@ -6,6 +6,7 @@ import { MAX_BATCH_GET_ROWS } from '../../protocol/limits.js';
 import { combinations, isRestrictedBy, knownValues, restrictTo } from '../keys/known-values.js';
 import { someTrue } from '../maybe-promise.js';
 import { RangeQuery } from '../range/range-query.js';
+import { walkPages } from '../range/walk.js';
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Work } from '../spending/work.js';
 import { EVERY_ROW, type Grant } from './grants.js';
@@ -67,7 +68,9 @@ export async function leadsToRow(
     const range = await openRange(work, query, [...on, ...leading], accessUnder(EVERY_ROW));
     const given = knownValues(theirs, parts);
     let tried = 0;
-    for await (const rows of range?.pages({ isForRule: true }, withColumns(KEY_ONLY, table.keyFields)) ?? []) {
+    for await (const rows of range
+      ? walkPages(range, { isForRule: true }, withColumns(KEY_ONLY, table.keyFields))
+      : []) {
       const keys = rows
         .map((row) => by.map((column) => given(column) ?? row.partOf(column)))
         .filter((key): key is Position[] => !key.includes(undefined) && reader.allows(key as Position[]));

@@ -66,6 +66,7 @@ export function readChunk(
     endColumn: fetch.request.endColumn,
     maxVersions: fetch.request.maxVersions,
     timeRange: fetch.request.timeRange,
+    transactionId: work.transactionId,
   };
   const send: Send<EncodedRangePage> = (transport, options) => getEncodedRange(transport, message, options);
   return work.read(estimate, limit, request, send, (page, record) => {

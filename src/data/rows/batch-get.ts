@@ -156,7 +156,7 @@ export function loaderOf(work: Work, table: Table, time?: TimeRange): RowLoader 
       return exhausted;
     });
   };
-  const name = `loader ${table.name} ${describeTime(time)} ${time?.unreadable?.map(({ slot }) => slot) ?? ''}`;
+  const name = `loader ${table.name} ${table.isForAdmin} ${describeTime(time)} ${time?.unreadable?.map(({ slot }) => slot) ?? ''}`;
   return work.memo.get(name, () => new DataLoader(readAll, NO_CACHE));
 }
 

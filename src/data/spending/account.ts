@@ -36,9 +36,9 @@ export class Account {
   }
 
   /** Whether another call may start. It may not if the calls in flight would spend the allowance at twice their expected cost. */
-  get hasRoom(): boolean {
+  hasRoom(ignoresAllowance = false): boolean {
     const { callsInFlight } = this;
-    return callsInFlight === 0 || (callsInFlight < this.maxCallsInFlight && this.canAfford(1));
+    return callsInFlight === 0 || (callsInFlight < this.maxCallsInFlight && (ignoresAllowance || this.canAfford(1)));
   }
 
   /** Whether the allowance has these units, beside those that the calls in flight may spend. */
@@ -67,7 +67,7 @@ export class Account {
     this.callsInFlight--;
     this.reservedUnits -= expectedUnits;
     for (const work of this.waiting) {
-      if (!this.hasRoom) return;
+      if (!this.hasRoom(true)) return;
       work.startWaitingCalls();
     }
   }

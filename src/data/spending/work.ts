@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timerMs } from '../../client/transport/exchange.js';
-import type { CallOptions, CancelSignal } from '../../client/transport/options.js';
+import type { CancelSignal, RowCallOptions } from '../../client/transport/options.js';
 import { unlessAborted, withTimeout } from '../../client/transport/retry.js';
 import type { Transport } from '../../client/transport/transport.js';
 import type { Limits } from '../../config/settings.js';
@@ -61,6 +61,8 @@ export interface WorkOptions {
   readonly isSubscriber?: boolean;
   /** False for work that answers no field, such as renewing a subscription's access. Default true. */
   readonly showsCost?: boolean;
+  /** The local transaction in which the work's writes and range reads are made. */
+  readonly transactionId?: string;
 }
 
 /** How a read is paid for. */
@@ -81,7 +83,7 @@ export interface Early {
 }
 
 /** Sends a call with these options, whose `meter` is the call's record. */
-export type Send<Result> = (transport: Transport, options: CallOptions & { meter: CallRecord }) => Promise<Result>;
+export type Send<Result> = (transport: Transport, options: RowCallOptions & { meter: CallRecord }) => Promise<Result>;
 
 export type InTurn = <Result>(start: () => Promise<Result>) => Promise<Result>;
 
@@ -106,7 +108,10 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   refusal: GatewayError | undefined = undefined;
   readonly limits: Limits;
   readonly isSubscriber: boolean;
+  readonly transactionId: string | undefined;
   private readonly showsCost: boolean;
+  /** While the work is protected, the time by which it must end. Otherwise 0. */
+  private protectedUntil = 0;
   private readonly startedAt: number = Date.now();
   private readUnits = 0;
   private callsInFlight = 0;
@@ -129,6 +134,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   ) {
     this.isSubscriber = options?.isSubscriber ?? false;
     this.showsCost = options?.showsCost ?? true;
+    this.transactionId = options?.transactionId;
     this.limits = resources.limits;
     owner.account.refill(this.startedAt);
   }
@@ -145,24 +151,38 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   }
 
   get reason(): Error | undefined {
-    return this.refusal ?? this.owner.cancellation;
+    return this.refusal ?? (this.protectedUntil ? undefined : this.owner.cancellation);
   }
 
   get aborted(): boolean {
     return this.reason !== undefined;
   }
 
-  private get deadline(): number {
-    return this.startedAt + this.limits.timeoutMs;
+  get deadline(): number {
+    return this.protectedUntil || this.startedAt + this.limits.timeoutMs;
+  }
+
+  /**
+   * Gives the work a fresh timeout, within which neither the budget, the allowance nor a cancellation stops it. What it
+   * spends is still charged. Returns the function that ends the protection, which does nothing if there already was one.
+   */
+  protect(deadline = Date.now() + this.limits.timeoutMs): () => void {
+    if (this.protectedUntil) return () => undefined;
+    this.protectedUntil = deadline;
+    return () => {
+      this.protectedUntil = 0;
+    };
   }
 
   unitsLeft(usesReserve: boolean): number {
+    if (this.protectedUntil) return this.limits.capacityUnits;
     return (usesReserve ? 1 : SCAN_SHARE) * this.limits.capacityUnits - this.readUnits;
   }
 
   /** Whether the budget and the allowance have anything left. Throws if the work has failed or was cancelled. */
   canRead(usesReserve: boolean): boolean {
     if (this.reason) throw this.reason;
+    if (this.protectedUntil) return Date.now() < this.protectedUntil;
     const hasTime = Date.now() - this.startedAt < (usesReserve ? 1 : SCAN_SHARE) * this.limits.timeoutMs;
     return hasTime && this.unitsLeft(usesReserve) > 0 && !this.owner.account.isSpent;
   }
@@ -260,10 +280,10 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     const start = async (): Promise<T> => {
       const now = Date.now();
       if (this.reason) throw this.reason;
-      if (now >= this.deadline || this.owner.account.isSpent) throw nothingWritten();
+      if (now >= this.deadline || (this.owner.account.isSpent && !this.protectedUntil)) throw nothingWritten();
       this.hasWritten = true;
       const deadline = Math.max(this.deadline, now + Math.min(this.limits.timeoutMs, MIN_WRITE_MS));
-      return send(this.resources.transport, { deadline, meter });
+      return send(this.resources.transport, { deadline, meter, transactionId: this.transactionId });
     };
     try {
       this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
@@ -301,6 +321,13 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   /** Settles as `promise` does, unless the work is cancelled or runs out of time first. */
   within<T>(promise: Promise<T>, onTimeout: () => Error): Promise<T> {
     return withTimeout(unlessAborted(promise, this), this.deadline - Date.now(), () => Promise.reject(onTimeout()));
+  }
+
+  /** Settles as `promise` does, unless the deadline passes first. The deadline may move in the meantime. */
+  untilDeadline<T>(promise: Promise<T>, onTimeout: () => Error): Promise<T> {
+    return withTimeout(promise, this.deadline - Date.now(), () =>
+      Date.now() < this.deadline ? this.untilDeadline(promise, onTimeout) : Promise.reject(onTimeout()),
+    );
   }
 
   /** Announces steps that the work is about to take. If that gives a promise, the steps must wait for it. */
@@ -351,6 +378,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
 
   /** Acts on a refusal or a cancellation. A call that was sent is billed, so under an allowance it is left to finish. */
   stopCalls(): void {
+    if (!this.aborted) return;
     this.startWaitingCalls();
     if (this.owner.account.unitsPerMinute !== undefined && !isMemoryRefusal(this.refusal)) return;
     for (const listener of this.abortListeners.splice(0)) listener();
@@ -402,7 +430,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   private hasRoomFor(units: number, usesReserve: boolean): boolean {
     const { callsInFlight } = this;
     const fits = callsInFlight < this.limits.concurrency && this.reservedUnits + units <= this.unitsLeft(usesReserve);
-    return (callsInFlight === 0 || fits) && this.owner.account.hasRoom;
+    return (callsInFlight === 0 || fits) && this.owner.account.hasRoom(this.protectedUntil > 0);
   }
 
   private reserve(units: number): number {

@@ -1,7 +1,7 @@
 // What the config's columns demand of every write.
 import type { Bounds, Column } from '../../catalog/model.js';
 import type { RowFilter } from '../../client/rows.js';
-import { badInput } from '../../errors.js';
+import { GatewayError } from '../../errors.js';
 import { INT64_MAX, INT64_MIN } from '../../protocol/limits.js';
 import type { Value } from '../../protocol/values.js';
 import { shownValue } from '../rows/column-values.js';
@@ -16,7 +16,7 @@ export const describeBounds = ({ min, max }: Bounds): string =>
 /** Returns the value, or throws BAD_USER_INPUT if the column does not allow it. Null deletes the column. */
 export function checkAllowed<Stored extends Value | null>(column: Column, value: Stored): Stored {
   const { field = column.name, required, items, length, bounds, as } = column;
-  const refuse = (problem: string): Error => badInput(`"${field}" ${problem}.`);
+  const refuse = (problem: string): Error => new GatewayError('BAD_USER_INPUT', `"${field}" ${problem}.`, { field });
   if (value === null) {
     if (required) throw refuse('is required, so it cannot be null');
     return value;

@@ -6,7 +6,7 @@ import { type Position, positionOf, valueOfPart } from '../../protocol/key-order
 import { MAX_CELL_VALUE_BYTES, MAX_KEY_VALUE_BYTES } from '../../protocol/limits.js';
 import { encodeRows, type PlainCell } from '../../protocol/plain-buffer.js';
 import { AUTO_INCREMENT, type KeyValue, sizeOfValue, type Value } from '../../protocol/values.js';
-import type { Grant } from '../access/grants.js';
+import { allowsEveryRow, type Grant } from '../access/grants.js';
 import type { KnownRow } from '../access/key-reader.js';
 import { derive, fitsTemplates, valuesInKey } from '../keys/derive.js';
 import { matchesFixedText } from '../keys/fixed-text.js';
@@ -29,6 +29,12 @@ export function checkValueSize(table: Table, column: Column, value: Value): void
   throw badInput(
     `${column.field ? `"${column.field}"` : 'A value'} is over Tablestore's limit of ${most} bytes${isKey ? ' for a key' : ''}.`,
   );
+}
+
+export interface WrittenRow extends KnownRow {
+  /** The whole key, and the new value of each column that changed. */
+  readonly values: Values;
+  readonly isDeleted: boolean;
 }
 
 /** One write of one row, with its derived columns filled in. */
@@ -85,18 +91,26 @@ export class RowChange {
     return { type: kind, key, columns, delete: deleted, increment, condition } as RowWrite;
   }
 
-  written(result: WriteResult): KnownRow {
-    const key = this.mutation.table.key.map(({ name }) => ({ name, value: result.key[name] as KeyValue }));
+  /** `result` is undefined if the write's answer was lost, but the write is known to have been applied. */
+  written(result?: WriteResult): WrittenRow {
+    const { table, kind } = this.mutation;
+    const values = new Map(this.values);
+    for (const column of table.key) if (result) values.set(column, result.key[column.name] as KeyValue);
+    for (const column of this.increments.keys()) values.set(column, result?.columns[column.name] as Value);
+    const key = table.key.map((column) => ({ name: column.name, value: values.get(column) as KeyValue }));
     return {
       position: this.position ?? positionOf(key.map(({ value }) => value)),
-      rowFor: (projection) => this.rowAfter(key, result.columns, projection),
+      values,
+      isDeleted: kind === 'delete',
+      rowFor: (projection, reading) => this.rowAfter(key, values, projection, reading),
     };
   }
 
-  private rowAfter(key: readonly PlainCell[], sums: WriteResult['columns'], projection: Projection): Row | undefined {
-    const { table, kind, upsert } = this.mutation;
-    const known = new Map(this.cells);
-    for (const column of this.increments.keys()) known.set(column, sums[column.name] as Value);
+  /** `table` is the table as its reader knows it. After a write of `admin`, that is another catalog's. */
+  private rowAfter(key: readonly PlainCell[], values: Values, projection: Projection, table: Table): Row | undefined {
+    const { kind, upsert } = this.mutation;
+    const written = [...this.cells.map(([column]) => column), ...this.increments.keys()];
+    const known = new Map(written.map((column) => [column.name, values.get(column)]));
     // The row must be read if cells are wanted, because only Tablestore knows their timestamps. It must also be read
     // after an upsert that only deletes columns, because such an upsert does not create a row.
     if (projection.cells.length > 0 || (upsert && [...known.values()].every((value) => value === null)))
@@ -104,7 +118,7 @@ export class RowChange {
     const cells: PlainCell[] = [];
     for (const wanted of projection.columns) {
       const column = wanted.origin ?? wanted;
-      const value = known.get(column);
+      const value = known.get(column.name);
       if (value != null) cells.push({ name: column.name, value });
       else if (value === undefined && kind !== 'create' && column.slot >= key.length) return undefined;
     }
@@ -156,6 +170,10 @@ export interface WriteRequest {
   /** `if` is the condition from the config, and `callersIf` is the caller's own condition. */
   readonly if?: Filter;
   readonly callersIf?: Filter;
+  /** The key field that has `$now`, if the row may take a later time instead. */
+  readonly timeKey?: Column;
+  /** True if a key field has `$uuid`, so that no other write can have made a row with this key. */
+  readonly hasNewKey?: boolean;
 }
 
 /**
@@ -171,10 +189,15 @@ export function changesOf(
     const missing = findMissingKey(mutation, filled) ?? findMissingValue(mutation, filled, increments);
     if (!missing) return new RowChange(mutation, filled, increments);
     throw badInput(
-      `Give "${missing.field}". It is filled in only when one rule applies to you, and its claim has one value.`,
+      `Give "${missing.field}".${grants.some(allowsEveryRow) && mutation.rules.length === 1 ? '' : ' It is filled in only when one rule applies to you, and its claim has one value.'}`,
     );
   });
-  if (changes.length > 1) checkKeys(mutation, changes);
+  if (changes.length > 1)
+    checkKeys(
+      mutation,
+      changes,
+      requests.every(({ timeKey }) => timeKey),
+    );
   return changes;
 }
 
@@ -209,8 +232,8 @@ function withClaims({ kind, table, key }: Mutation, given: Values, [only, other]
   return values;
 }
 
-function checkKeys({ table, atomic }: Mutation, changes: readonly RowChange[]): void {
-  const positions = changes.flatMap(({ position }) => position ?? []);
+function checkKeys({ table, atomic }: Mutation, changes: readonly RowChange[], takesFreeKeys: boolean): void {
+  const positions = (takesFreeKeys ? [] : changes).flatMap(({ position }) => position ?? []);
   if (new Set(positions).size < positions.length) throw badInput('"rows" names one key twice. Give each row once.');
   const partition = table.key[0] as KeyColumn;
   if (atomic && new Set(changes.map((change) => change.known(partition))).size > 1) {

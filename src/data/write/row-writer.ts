@@ -1,19 +1,27 @@
-import type { Mutation } from '../../catalog/model.js';
+import type { Mutation, Table } from '../../catalog/model.js';
 import type { RowWrite } from '../../client/writes.js';
 import { GatewayError } from '../../errors.js';
 import type { Grant } from '../access/grants.js';
-import type { KnownRow } from '../access/key-reader.js';
 import type { Permissions } from '../access/permissions.js';
 import { columnsOfFilter } from '../rows/filter.js';
 import { Row } from '../rows/row.js';
 import type { Work } from '../spending/work.js';
+import { encodeToken, TOKEN_KINDS } from '../tokens.js';
 import { boundsOfCounter, canProbe, conditionsOfIncrements, describeBounds } from './column-rules.js';
 import { exactConditionOf } from './exact-condition.js';
-import { changesOf, type RowChange, type WriteRequest } from './row-change.js';
-import { CONDITION_FAILED, type Outcome, sendAtomically, sendEach } from './send.js';
+import { changesOf, type RowChange, type WriteRequest, type WrittenRow } from './row-change.js';
+import { CONDITION_FAILED, isOutcomeUnknown, type Outcome, sendAtomically, sendEach } from './send.js';
+import { withFreeTime } from './time-keys.js';
 import { RowAccess, writeForbidden } from './write-access.js';
 
-export type WriteOutcome = KnownRow | GatewayError;
+export type WriteOutcome = WrittenRow | GatewayError;
+type Sender = (prepared: readonly PreparedWrite[]) => Promise<WriteOutcome[]>;
+
+const MAX_COLLISIONS = 12;
+const MAX_RESENDS = 3;
+
+const isTaken = (outcome: WriteOutcome | undefined): boolean =>
+  outcome instanceof GatewayError && outcome.extensions.code === 'ALREADY_EXISTS';
 
 /** A change that has been checked against the rules, as far as the gateway can check it. */
 export interface PreparedWrite {
@@ -26,7 +34,7 @@ export interface PreparedWrite {
   readonly explain: () => GatewayError | Promise<GatewayError>;
 }
 
-/** Writes the rows of one mutation for one caller. Call `prepare` and then `send`. `Viewer.writer` creates it. */
+/** Writes the rows of one mutation for one caller. `Viewer.writer` creates it. */
 export class RowWriter {
   constructor(
     private readonly work: Work,
@@ -35,15 +43,58 @@ export class RowWriter {
     private readonly grants: readonly Grant[],
   ) {}
 
+  /**
+   * Prepares and sends the writes, and sees to it that a key which the gateway made does not collide. It gives a result
+   * or an error for each write. If an atomic mutation fails, all have the same error.
+   */
+  async write(
+    requests: readonly WriteRequest[],
+    send: Sender = (prepared) => this.send(prepared),
+    collisions = 0,
+  ): Promise<WriteOutcome[]> {
+    const { work, mutation } = this;
+    const prepared = await this.prepare(
+      requests.map((one) => withFreeTime(work.resources, mutation.table, one, collisions)),
+    );
+    const outcomes = await send(prepared);
+    if (requests.every(({ hasNewKey }) => hasNewKey) && outcomes.some(isOutcomeUnknown))
+      await this.resend(prepared, outcomes, send);
+    if (!requests.every(({ timeKey }) => timeKey) || collisions === MAX_COLLISIONS || !outcomes.some(isTaken))
+      return outcomes;
+    const again = await this.write(
+      requests.filter((_, at) => isTaken(outcomes[at])),
+      send,
+      collisions + 1,
+    );
+    return outcomes.map((outcome) => (isTaken(outcome) ? (again.shift() as WriteOutcome) : outcome));
+  }
+
+  /** Sends again the creates whose answers were lost. Their keys are new, so a row that is there is their own. */
+  private async resend(prepared: readonly PreparedWrite[], outcomes: WriteOutcome[], send: Sender): Promise<void> {
+    // Waiting for the lost answer may have taken all of the request's time.
+    const unprotect = this.work.protect();
+    try {
+      for (let resends = 0; resends < MAX_RESENDS && outcomes.some(isOutcomeUnknown); resends++) {
+        const lost = prepared.filter((_, at) => isOutcomeUnknown(outcomes[at]));
+        for (const [at, outcome] of (await send(lost)).entries()) {
+          const one = lost[at] as PreparedWrite;
+          if (isTaken(outcome)) outcomes[prepared.indexOf(one)] = one.change.written();
+          else if (!(outcome instanceof GatewayError)) outcomes[prepared.indexOf(one)] = outcome;
+        }
+      }
+    } finally {
+      unprotect();
+    }
+  }
+
   /** Fills in the caller's claims, and checks the rules. It may read rows, but it writes nothing. */
-  prepare(requests: readonly WriteRequest[]): Promise<PreparedWrite[]> {
+  private prepare(requests: readonly WriteRequest[]): Promise<PreparedWrite[]> {
     const changes = changesOf(this.mutation, requests, this.grants);
     // A write must not rely on a cached result of `via`.
     this.permissions.forgetVia();
     return Promise.all(changes.map((change, at) => this.check(change, requests[at] as WriteRequest)));
   }
 
-  /** A result or an error for each write. Throws if an atomic mutation fails, since then no row is written. */
   async send(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
     if (prepared.length === 0) return [];
     try {
@@ -115,7 +166,9 @@ export class RowWriter {
     const writes = writesOf(prepared);
     const outcomes = writes.length > 0 ? await sendEach(this.work, this.mutation.table, writes) : [];
     return Promise.all(
-      prepared.map((one) => settle(one, one.write ? (outcomes.shift() as Outcome) : CONDITION_FAILED)),
+      prepared.map((one) =>
+        settle(this.mutation.table, one, one.write ? (outcomes.shift() as Outcome) : CONDITION_FAILED),
+      ),
     );
   }
 
@@ -128,16 +181,27 @@ export class RowWriter {
     if (Array.isArray(sent)) return sent.map((result, at) => (prepared[at] as PreparedWrite).change.written(result));
 
     const { row, failure } = sent;
-    const error = failure === CONDITION_FAILED ? await (prepared[row ?? 0] as PreparedWrite).explain() : failure;
-    if (row === undefined) throw error;
+    const error = (await settle(this.mutation.table, prepared[row ?? 0] as PreparedWrite, failure)) as GatewayError;
     const message = `No row was written, because rows[${row}] failed: ${error.message}`;
-    throw new GatewayError(error.extensions.code, message, { ...error.extensions, row }, error.cause);
+    const { extensions, cause } = error;
+    const shared =
+      row === undefined ? error : new GatewayError(extensions.code, message, { ...extensions, row }, cause);
+    return prepared.map(() => shared);
   }
 }
 
 const writesOf = (prepared: readonly PreparedWrite[]): RowWrite[] =>
   prepared.map(({ write }) => write).filter((write) => write !== undefined);
 
-function settle({ change, explain }: PreparedWrite, outcome: Outcome): WriteOutcome | Promise<GatewayError> {
-  return outcome === CONDITION_FAILED ? explain() : outcome instanceof GatewayError ? outcome : change.written(outcome);
+function settle(
+  { tag }: Table,
+  { change, explain }: PreparedWrite,
+  outcome: Outcome,
+): WriteOutcome | Promise<GatewayError> {
+  if (outcome === CONDITION_FAILED) return explain();
+  if (!(outcome instanceof GatewayError)) return change.written(outcome);
+  if (outcome.extensions.code !== 'OUTCOME_UNKNOWN' || change.position === undefined) return outcome;
+  // The caller is told to read the row, but may not know a key that the gateway made.
+  const id = encodeToken({ kind: TOKEN_KINDS.id, tag, payload: change.position });
+  return new GatewayError('OUTCOME_UNKNOWN', outcome.message, { ...outcome.extensions, id }, outcome.cause);
 }

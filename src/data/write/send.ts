@@ -1,6 +1,7 @@
 import type { KeyColumn, Table } from '../../catalog/model.js';
 import { inTransaction } from '../../client/local-transaction.js';
 import { TablestoreError } from '../../client/transport/errors.js';
+import type { RowCallOptions } from '../../client/transport/options.js';
 import {
   BatchWriteError,
   batchWriteRow,
@@ -13,8 +14,9 @@ import { GatewayError } from '../../errors.js';
 import { partOf } from '../../protocol/key-order.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
 import { type KeyValue, ProtocolError, sizeOfValue, type Value } from '../../protocol/values.js';
+import { Account } from '../spending/account.js';
 import { upstreamError } from '../spending/upstream-error.js';
-import { type InTurn, nothingWritten, type Send, type Work } from '../spending/work.js';
+import { type InTurn, nothingWritten, type Send, Work } from '../spending/work.js';
 
 /** Tablestore refused the write, because the row did not meet the write's condition. */
 export const CONDITION_FAILED: unique symbol = Symbol('CONDITION_FAILED');
@@ -25,7 +27,7 @@ export type Outcome = WriteResult | Failure;
 const SINGLE_OPERATIONS = { put: 'PutRow', update: 'UpdateRow', delete: 'DeleteRow' } as const;
 
 /** Sends independent writes. A write is retried only if it was certainly not applied. */
-export function sendEach(work: Work, table: Table, writes: readonly RowWrite[]): Promise<Outcome[]> {
+export function sendEach(work: Work, table: Pick<Table, 'name'>, writes: readonly RowWrite[]): Promise<Outcome[]> {
   const only = writes.length === 1 ? writes[0] : undefined;
   const operation = only ? SINGLE_OPERATIONS[only.type ?? 'put'] : 'BatchWriteRow';
   const sending = sendMetered(work, table, operation, writes, async (transport, options) =>
@@ -35,7 +37,9 @@ export function sendEach(work: Work, table: Table, writes: readonly RowWrite[]):
   );
   return sending.catch((error) => {
     const results = error instanceof BatchWriteError ? error.results : writes.map(() => error);
-    return results.map((result) => (result instanceof Error ? failureOf(result, true) : result));
+    return results.map((result) =>
+      result instanceof Error ? failureOf(result, work.transactionId === undefined) : result,
+    );
   });
 }
 
@@ -66,14 +70,44 @@ export async function sendAtomically(
       // If a whole call fails, all its rows have the same error object.
       return { row: first === next ? undefined : row, failure: failureOf(first, false) };
     }
-    const { operation, code } = error as Partial<TablestoreError>;
-    if (operation === 'StartLocalTransaction' && code === 'OTSParameterInvalid') {
-      const message = `An atomic mutation needs local transactions, and the table of ${table.names.row} does not have them enabled. An existing table gets them only through a support ticket to Alibaba Cloud.`;
-      return { failure: new GatewayError('UPSTREAM_ERROR', `${message} Nothing was written.`, undefined, error) };
-    }
-    // Any failure before the commit aborts the transaction, so only a failed commit may have been applied.
-    return { failure: failureOf(error, operation === 'CommitTransaction') };
+    return { failure: failureOfTransaction(error, table) };
   }
+}
+
+/** Runs `steps` in a transaction on one partition, and commits unless they throw. They get a piece of work of their own. */
+export async function transact<Result>(
+  work: Work,
+  table: Table,
+  value: KeyValue,
+  steps: (work: Work) => Promise<Result>,
+): Promise<Result> {
+  const run = async ({ transactionId }: RowCallOptions): Promise<Result> => {
+    // A transaction takes one call at a time. Its calls use the room that was found for it, and never wait for more.
+    const inner = new Work(work.resources, { account: new Account(1) }, { transactionId });
+    inner.protect(work.deadline);
+    try {
+      return await steps(inner);
+    } finally {
+      inner.end();
+      for (const record of inner.records) work.charge(record);
+    }
+  };
+  const key = { [(table.key[0] as KeyColumn).name]: value };
+  const send: Send<Result> = (transport, options) => inTransaction(transport, table.name, key, run, options);
+  const inTurn: InTurn = (start) => serializeByPartition(work, `${table.name} ${partOf(value)}`, start);
+  return sendMetered(work, table, 'CommitTransaction', [], send, inTurn).catch((error) => {
+    throw failureOfTransaction(error, table);
+  });
+}
+
+function failureOfTransaction(error: unknown, table: Table): Failure {
+  const { operation, code } = error as Partial<TablestoreError>;
+  if (operation === 'StartLocalTransaction' && code === 'OTSParameterInvalid') {
+    const message = `This write needs local transactions, and the table of ${table.names.row} does not have them enabled. An existing table gets them only through a support ticket to Alibaba Cloud.`;
+    return new GatewayError('UPSTREAM_ERROR', `${message} Nothing was written.`, undefined, error);
+  }
+  // Any failure before the commit aborts the transaction, so only a failed commit may have been applied.
+  return failureOf(error, operation === 'CommitTransaction');
 }
 
 /**
@@ -97,7 +131,7 @@ async function serializeByPartition<Result>(
 
 function sendMetered<Result>(
   work: Work,
-  table: Table,
+  table: Pick<Table, 'name'>,
   operation: string,
   writes: readonly RowWrite[],
   send: Send<Result>,
@@ -142,6 +176,9 @@ function failureOf(error: unknown, canBeApplied: boolean): Failure {
   }
   return upstreamError(error, 'write') as GatewayError;
 }
+
+export const isOutcomeUnknown = (error: unknown): error is GatewayError =>
+  error instanceof GatewayError && error.extensions.code === 'OUTCOME_UNKNOWN';
 
 function outcomeUnknown(cause: Error, details?: { requestId: string }): GatewayError {
   const message =

@@ -26,7 +26,11 @@ export type FieldReads =
   /** The highlights of a search edge. */
   | { readonly kind: 'highlights' }
   /** A mutation that writes one row, or each item of `rows`. `check` throws if the coerced arguments are invalid. */
-  | { readonly kind: 'write'; check(args: Readonly<Record<string, unknown>>, viewer: Viewer): void }
+  | {
+      readonly kind: 'write';
+      readonly isMany: boolean;
+      check(args: Readonly<Record<string, unknown>>, viewer: Viewer): void;
+    }
   /** A field of Query that reads a row for each item of its only argument, such as `ids`. */
   | { readonly kind: 'ids' };
 

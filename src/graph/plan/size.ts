@@ -67,7 +67,7 @@ export function checkSize({ fields }: Plan, variables: Variables, limits: Limits
       values += countValues(value, limits);
       checkArgumentValues(givenValues + values);
       if (isFilter) checkFilterSize(value, limits);
-      if (field.reads?.kind === 'ids' || (field.reads?.kind === 'write' && name === 'rows'))
+      if (field.reads?.kind === 'ids' || (field.reads?.kind === 'write' && field.reads.isMany && name === 'rows'))
         length = Array.isArray(value) ? value.length : 1;
       else if ((name === 'first' || name === 'last') && typeof value === 'number') {
         length ??= value;

@@ -6,7 +6,7 @@ import {
   type GraphQLSchema,
 } from 'graphql';
 import { isClaimed } from '../../catalog/key-fields.js';
-import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
+import type { Column, KeyColumn, Keyed, Source, Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import { fitsTemplates } from '../../data/keys/derive.js';
 import type { KnownValues } from '../../data/keys/known-values.js';
@@ -70,7 +70,7 @@ function parseKey(input: Input | null | undefined, { key, keyFields }: Source): 
 }
 
 /** The values of the table's key fields. Undefined if no key can have them. `claimed` gives those that are left out. */
-export function parseWholeKey(input: Input, { key, keyFields }: Table, claimed?: KnownValues): Position[] | undefined {
+export function parseWholeKey(input: Input, { key, keyFields }: Keyed, claimed?: KnownValues): Position[] | undefined {
   const parts = keyFields.map((column) => {
     const given = input[column.field];
     if (given == null) return claimed?.(column) ?? missingKeyField(column);

@@ -1,5 +1,6 @@
 import { type ASTNode, type DocumentNode, GraphQLError, type SourceLocation } from 'graphql';
-import { badInput, GatewayError } from '../../errors.js';
+import type { Observer } from '../../data/backend.js';
+import { badInput, type ErrorCode, GatewayError } from '../../errors.js';
 import { explainVariables } from '../plan/bad-values.js';
 import { LocatedError } from '../plan/size.js';
 
@@ -16,6 +17,32 @@ export class CodedError extends GraphQLError {
     super(error.message, { nodes, extensions: error.extensions });
     this.cause = error.cause;
   }
+
+  get code(): ErrorCode {
+    return this.extensions.code as ErrorCode;
+  }
+}
+
+/** The failure of one row of a `many`. It is about that row alone, whatever became of the others. */
+export class RowError extends CodedError {}
+
+/**
+ * Restates the error of a mutation that has written something, so that no client takes it for a reason to try again.
+ * The application's own GraphQLError keeps its message and its code.
+ */
+export function afterWrite(error: unknown, observer: Observer): GraphQLError {
+  if (error instanceof GraphQLError && error.extensions.written === true) return error;
+  if (error instanceof GraphQLError && !(error instanceof CodedError))
+    return new GraphQLError(error.message, { extensions: { ...error.extensions, written: true } });
+  const first = error instanceof CodedError ? error : undefined;
+  if (!first) observer.onException?.(error, 'An unexpected error was masked');
+  const detail =
+    first?.message.replace(/ (Try again[^.]*|Nothing was written|Ask for less[^.]*)\./g, '') ?? 'Unexpected error.';
+  const { code: cause = 'INTERNAL_SERVER_ERROR', ...details } = first?.extensions ?? {};
+  const message = `The mutation has written something, so do not send it again. It then failed: ${detail}`;
+  return new CodedError(
+    new GatewayError('FAILED_AFTER_WRITE', message, { ...details, written: true, cause }, first?.cause),
+  );
 }
 
 export function toCodedError<Thrown>(error: Thrown): Thrown | CodedError {
@@ -32,6 +59,7 @@ export function presentErrors(
   errors: readonly GraphQLError[],
   document: DocumentNode,
   isMutation: boolean,
+  restate: (error: GraphQLError) => GraphQLError | undefined,
 ): GraphQLError[] {
   const presented: GraphQLError[] = [];
   const codes = new Set<unknown>();
@@ -39,8 +67,11 @@ export function presentErrors(
   const offsetOf = offsetFinder(document);
 
   for (const error of errors) {
-    const { message, path, originalError } = error;
-    const extensions = originalError instanceof CodedError ? originalError.extensions : error.extensions;
+    const restated = restate(error);
+    const { path } = error;
+    const { message } = restated ?? error;
+    const originalError = restated ?? error.originalError;
+    const { extensions } = restated ?? (originalError instanceof CodedError ? originalError : error);
     // Above the cap, the first error of each code is still sent. Otherwise a failed read would look like a missing row.
     const code = originalError instanceof CodedError ? extensions.code : undefined;
     const isPastCap = presented.length >= MAX_ERRORS || pathCharacters > MAX_ERROR_PATH_CHARACTERS;

@@ -1,4 +1,10 @@
-import { type FieldNode, type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
+import {
+  type FieldNode,
+  type GraphQLField,
+  type GraphQLResolveInfo,
+  getArgumentValues,
+  responsePathAsArray,
+} from 'graphql';
 import type { Table } from '../../catalog/model.js';
 import type { Limits } from '../../config/settings.js';
 import { requireHistory } from '../../data/access/table-access.js';
@@ -31,7 +37,9 @@ export interface Session {
 }
 
 /** The context of every resolver. */
-export interface GatewayContext {
+export interface GatewayContext<Tables extends { db: object } = { db: object }> {
+  /** Reads tables as the caller. It is there if the application has `extend`. */
+  db: Tables['db'];
   /** The verified token's claims, or undefined if there is no token. */
   claims?: Claims;
   request?: Request;
@@ -49,6 +57,8 @@ export class Execution {
   newerEvent: unknown = undefined;
   /** The reads that started before the executor asked for them. */
   earlyReads: Promise<unknown> | undefined = undefined;
+  /** The response keys of the mutations that have written something. */
+  writtenFields: Set<unknown> | undefined = undefined;
   private readonly fields = new Memo();
 
   /** There is no `executable` when another server executes the schema, or between two events of a subscription. */
@@ -80,6 +90,15 @@ export class Execution {
   /** The answer waits for the read, so that `cost` includes it. If it fails, only a field that needs it has the error. */
   addEarlyRead(reading: Promise<unknown>): void {
     this.earlyReads = Promise.allSettled([this.earlyReads, reading]);
+  }
+
+  noteWrite({ path }: GraphQLResolveInfo): void {
+    this.writtenFields ??= new Set();
+    this.writtenFields.add(responsePathAsArray(path)[0]);
+  }
+
+  hasWritten({ path }: GraphQLResolveInfo): boolean {
+    return this.writtenFields?.has(responsePathAsArray(path)[0]) ?? false;
   }
 
   /** Throws the error of a field. In a dropped answer it gives null, because thousands of errors would take long to make. */
@@ -153,6 +172,8 @@ export class Executions {
   private readonly external = new WeakMap<object, Execution>();
 
   private readonly resolvers = new WeakSet<object>();
+  /** Makes a `db`. It is set only if the application has code that could use one. */
+  openDb: ((execution: () => Execution) => object) | undefined = undefined;
 
   constructor(private readonly backend: Backend) {}
 
@@ -162,7 +183,18 @@ export class Executions {
   }
 
   of(context: GatewayContext | undefined, info: GraphQLResolveInfo | undefined): Execution {
+    if (this.openDb) this.addDb(context);
     return context?.[EXECUTION] ?? (info && this.external.get(info.variableValues)) ?? this.start(context, info);
+  }
+
+  /** A `db` that a plugin or another server has put in the context stays. */
+  addDb(context: GatewayContext | undefined): void {
+    if (context && !context.db)
+      Reflect.set(
+        context,
+        'db',
+        this.openDb?.(() => this.of(context, undefined)),
+      );
   }
 
   /** Runs `resolve`, and gives its errors in a form that any GraphQL server passes on. */

@@ -1,22 +1,27 @@
 import { type GraphQLField, type GraphQLResolveInfo, getArgumentValues } from 'graphql';
 import type { Mutation } from '../../catalog/model.js';
+import { claimNamedBy } from '../../config/rule-schema.js';
 import type { KnownRow } from '../../data/access/key-reader.js';
 import { encodeRowToken, encodeToken, TOKEN_KINDS } from '../../data/tokens.js';
 import type { Viewer } from '../../data/viewer.js';
 import type { WriteRequest } from '../../data/write/row-change.js';
-import type { WriteOutcome } from '../../data/write/row-writer.js';
+import { isOutcomeUnknown } from '../../data/write/send.js';
 import { type ErrorCode, GatewayError } from '../../errors.js';
-import { splitPosition } from '../../protocol/key-order.js';
+import { type Position, splitPosition } from '../../protocol/key-order.js';
 import type { Edge } from './connection.js';
-import { CodedError } from './errors.js';
+import { RowError } from './errors.js';
 import type { Execution } from './execution.js';
+import { fromJson, receiptOf, toJson } from './idempotency.js';
 import { RowField } from './row-field.js';
 import type { RowNode, RowNodes } from './row-node.js';
-import { type ParsedMutationConfig, parseWrite, type WriteArguments } from './write-arguments.js';
+import { type ParsedMutationConfig, parseWrite, type WriteArguments, withSetValues } from './write-arguments.js';
 
 const NOTHING_WRITTEN = 'Nothing was written, because of ';
 
-export type MutationArguments = WriteArguments & { readonly rows?: readonly WriteArguments[] };
+export type MutationArguments = WriteArguments & {
+  readonly rows?: readonly WriteArguments[];
+  readonly idempotencyKey?: string | null;
+};
 
 /** The value of a mutation, for one row that it wrote. */
 export class Payload {
@@ -74,34 +79,57 @@ export class MutationField {
   };
 
   async run(execution: Execution, args: MutationArguments, info: GraphQLResolveInfo): Promise<MutationValue> {
-    const { viewer, work, size } = execution;
+    const { viewer, size } = execution;
     const requests = this.parse(args, viewer);
     checkOtherWrites(execution, info);
     size.addWrites(requests.length);
     const report = (outcome: unknown): void =>
       viewer.backend.observer.onWrite?.(this.mutation, codeOf(outcome) ?? 'ok');
 
-    let outcomes: WriteOutcome[];
+    let outcomes: Outcome[];
     try {
-      const writer = await viewer.writer(work, this.mutation);
-      const prepared = await writer.prepare(this.withSetValues(requests, viewer));
-      outcomes = await writer.send(prepared);
+      outcomes = await this.writeOnce(execution, args, this.withSetValues(requests, viewer), report);
     } catch (error) {
       if (error instanceof GatewayError) for (const _ of requests) report(error);
       throw error;
     }
-    outcomes.forEach(report);
+    if (outcomes.some((outcome) => !(outcome instanceof GatewayError))) execution.noteWrite(info);
     return this.answer(outcomes);
   }
 
+  /** Writes, unless a receipt has the outcomes of an earlier try. */
+  private async writeOnce(
+    execution: Execution,
+    args: MutationArguments,
+    requests: readonly WriteRequest[],
+    report: (outcome: unknown) => void,
+  ): Promise<Outcome[]> {
+    const { mutation, config } = this;
+    const writer = await execution.viewer.writer(execution.work, mutation);
+    const claims = [...config.set.values(), ...config.defaults.values()].flatMap(
+      ({ variable = '' }) => claimNamedBy(variable) ?? [],
+    );
+    const receipt = receiptOf(execution, { name: mutation.name, rules: mutation.rules, args, claims });
+    const earlier = await receipt?.claim();
+    if (earlier !== undefined) return fromJson<KeptOutcome[]>(earlier).map(toOutcome);
+
+    const outcomes = await writer.write(requests).catch(async (error) => {
+      // The gateway's own errors are thrown only before anything is sent.
+      if (error instanceof GatewayError) await receipt?.settle(undefined);
+      throw error;
+    });
+    outcomes.forEach(report);
+    const isRefused = (outcome: Outcome): boolean => outcome instanceof GatewayError && !isOutcomeUnknown(outcome);
+    await receipt?.settle(outcomes.every(isRefused) ? undefined : toJson(outcomes.map(toKept)));
+    return outcomes;
+  }
+
   /** Turns the outcomes of the writes into the field's value. */
-  answer(outcomes: readonly WriteOutcome[]): MutationValue {
+  private answer(outcomes: readonly Outcome[]): MutationValue {
     const { mutation, nodes } = this;
-    if (!mutation.many && outcomes[0] instanceof GatewayError) throw outcomes[0];
+    if ((!mutation.many || mutation.atomic) && outcomes[0] instanceof GatewayError) throw outcomes[0];
     const payloads = outcomes.map((outcome) =>
-      outcome instanceof GatewayError
-        ? new CodedError(outcome)
-        : new Payload(nodes, outcome, mutation.kind === 'delete'),
+      outcome instanceof GatewayError ? new RowError(outcome) : new Payload(nodes, outcome, mutation.kind === 'delete'),
     );
     return mutation.many ? payloads : (payloads[0] as Payload);
   }
@@ -115,16 +143,21 @@ export class MutationField {
   }
 
   private withSetValues(requests: readonly WriteRequest[], { caller }: Viewer): readonly WriteRequest[] {
-    const { set, defaults } = this.config;
-    if (set.size + defaults.size === 0) return requests;
     const now = Date.now();
-    return requests.map((request) => {
-      const values = new Map(request.values);
-      for (const [column, setter] of set) values.set(column, setter(caller.claims, now));
-      for (const [column, setter] of defaults) if (!values.has(column)) values.set(column, setter(caller.claims, now));
-      return { ...request, values };
-    });
+    return requests.map((request) => withSetValues(request, this.mutation, this.config, caller.claims, now));
   }
+}
+
+type Outcome = KnownRow | GatewayError;
+/** In a receipt, a written row is its position. */
+type KeptOutcome = Position | Pick<GatewayError, 'message' | 'extensions'>;
+
+const toKept = (outcome: Outcome): KeptOutcome =>
+  outcome instanceof GatewayError ? { message: outcome.message, extensions: outcome.extensions } : outcome.position;
+
+function toOutcome(kept: KeptOutcome): Outcome {
+  if (typeof kept === 'string') return { position: kept, rowFor: () => undefined };
+  return new GatewayError(kept.extensions.code, kept.message, kept.extensions);
 }
 
 const codeOf = (error: unknown): ErrorCode | undefined =>
@@ -146,7 +179,7 @@ function namingWrite<Result>(writeName: string, check: () => Result): Result {
 }
 
 /** Checks the arguments of every write in the operation, so that one invalid write stops them all. */
-function checkOtherWrites(execution: Execution, { variableValues }: GraphQLResolveInfo): void {
+export function checkOtherWrites(execution: Execution, { variableValues }: GraphQLResolveInfo): void {
   const fields = execution.rootFields;
   if (fields.length < 2) return;
   execution.onceFor(fields, () => {

@@ -6,7 +6,7 @@ import { badInput, GatewayError } from '../../errors.js';
 import { BYTES_PER_SELECTION, type Operation, type Prepared } from '../plan/operation.js';
 import type { Variables } from '../plan/plan.js';
 import type { AnswerSize } from './answer-size.js';
-import { CodedError, presentErrors, presentVariableErrors } from './errors.js';
+import { afterWrite, CodedError, presentErrors, presentVariableErrors, RowError } from './errors.js';
 import type { Session } from './execution.js';
 import { EXECUTION, Execution, type GatewayContext } from './execution.js';
 import { Hints } from './hints.js';
@@ -72,13 +72,18 @@ export async function execute(
   const { capacityUnits, writeCapacityUnits, calls } = viewer.takeCost();
   const extensions = { cost: isMutation ? { capacityUnits, writeCapacityUnits, calls } : { capacityUnits, calls } };
   // After a write, the caller must still learn its outcome. The fields that exceeded a limit have their own errors.
-  const hasWritten = starts && isMutation && work.hasWritten;
+  const hasWritten = starts && isMutation && (work.hasWritten || execution.writtenFields !== undefined);
   if (work.refusal && !hasWritten) return { errors: [new CodedError(work.refusal)], extensions };
   result.extensions = extensions;
   if (hints?.all.length) result.extensions.hints = hints.all;
   if (errors) {
     reportFailures(viewer.backend, errors);
-    result.errors = presentErrors(errors, plan.document, isMutation);
+    const restate = ({ path = [], originalError, message }: GraphQLError): GraphQLError | undefined => {
+      const isOfRow = originalError instanceof RowError && path.length === 2;
+      if (isOfRow || !execution.writtenFields?.has(path[0])) return undefined;
+      return afterWrite(originalError ?? new Error(message), viewer.backend.observer);
+    };
+    result.errors = presentErrors(errors, plan.document, isMutation, restate);
     if (result.errors.length < errors.length) result.extensions.omittedErrors = errors.length - result.errors.length;
   }
   return result;

@@ -76,7 +76,7 @@ export class SearchField extends PagedField {
   }
 }
 
-function parseQuery({ text, filter, orderBy }: SearchArguments, index: SearchIndex, limits: Limits): IndexQuery {
+export function parseQuery({ text, filter, orderBy }: SearchArguments, index: SearchIndex, limits: Limits): IndexQuery {
   const terms: SortField[] = [];
   for (const { field, order } of orderBy ?? []) {
     const column = index.table.columns.find((one) => one.field === field) as Column;

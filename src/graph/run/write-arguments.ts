@@ -17,8 +17,13 @@ import { storedInput } from './operands.js';
 /** The arguments of one write. Null means the same as absent. */
 export type WriteArguments = Readonly<Partial<Record<'key' | 'input' | 'increment' | 'if', Input | null>>>;
 
-/** Computes the value that `set` gives a column. Null deletes the column. */
-export type Setter = (claims: Claims | undefined, now: number) => Value | null;
+/** The value that `set` or `default` gives a column. */
+export interface Setter {
+  /** Such as `$now`. Undefined for a constant. */
+  readonly variable: string | undefined;
+  /** Null deletes the column. */
+  valueFor(claims: Claims | undefined, now: number): Value | null;
+}
 
 /** The values and filters of a mutation's config, after parsing. */
 export interface ParsedMutationConfig {
@@ -66,6 +71,31 @@ export function parseWrite(
   const callersIf = parseFilter(args.if, table, limits);
   if (callersIf) exactConditionOf(callersIf, rowOfValues(table, values));
   return { values, increments, if: config.if, callersIf };
+}
+
+/** Adds the values of `set` and `default`, and notes which of them make the key. */
+export function withSetValues(
+  request: WriteRequest,
+  { kind, upsert, table }: Mutation,
+  { set, defaults }: ParsedMutationConfig,
+  claims: Claims | undefined,
+  now = Date.now(),
+): WriteRequest {
+  if (set.size + defaults.size === 0) return request;
+  const values = new Map(request.values);
+  const setters = new Map([...[...defaults].filter(([column]) => !values.has(column)), ...set]);
+  for (const [column, { valueFor }] of setters) values.set(column, valueFor(claims, now));
+  const keyWith = (variable: string): Column | undefined =>
+    table.keyFields.find((column) => setters.get(column)?.variable === variable);
+  // An auto-increment key never collides, and a second is too long a step to add to a time.
+  if (table.autoIncrement || !(kind === 'create' || upsert)) return { ...request, values };
+  const timeKey = keyWith('$now');
+  return {
+    ...request,
+    values,
+    timeKey: timeKey?.unit === 's' ? undefined : timeKey,
+    hasNewKey: !upsert && !!keyWith('$uuid'),
+  };
 }
 
 /**

@@ -9,6 +9,7 @@ import SchemaBuilder, {
   type TypeParam,
 } from '@pothos/core';
 import type { Column } from '../../catalog/model.js';
+import type { TableTypes } from '../code/api.js';
 import { reads, role } from '../plan/reads.js';
 // Only an import without names is kept in the declaration file, where `extend` needs it for the plugin's types.
 import '@pothos/plugin-relay';
@@ -16,8 +17,8 @@ import type { Value } from '../../protocol/values.js';
 import type { GatewayContext } from '../run/execution.js';
 import type { RowNode } from '../run/row-node.js';
 
-interface Types {
-  Context: GatewayContext;
+interface Types<Tables extends TableTypes = TableTypes> {
+  Context: GatewayContext<Tables>;
   Scalars: {
     BigInt: { Input: bigint; Output: bigint | number };
     Base64: { Input: Uint8Array; Output: Uint8Array };
@@ -28,8 +29,8 @@ interface Types {
   };
 }
 
-export type SchemaTypes = PothosSchemaTypes.ExtendDefaultTypes<Types>;
-export type Builder = PothosSchemaTypes.SchemaBuilder<SchemaTypes>;
+export type SchemaTypes<Tables extends TableTypes = TableTypes> = PothosSchemaTypes.ExtendDefaultTypes<Types<Tables>>;
+export type Builder<Tables extends TableTypes = TableTypes> = PothosSchemaTypes.SchemaBuilder<SchemaTypes<Tables>>;
 
 export const ID_DESCRIPTION =
   'An opaque id for `node(id)` and for client caches. A row that is read with a `timeRange` has a different id.';

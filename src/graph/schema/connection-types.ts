@@ -89,29 +89,30 @@ function defineConnection(types: TypeRegistry, source: Source): ConnectionTypes 
 }
 
 /** Whether callers can learn of writes to the table, because it is live or has mutations. */
-function hasChanges({ backend: { catalog } }: TypeRegistry, table: Table): boolean {
-  return catalog.live.has(table) || catalog.mutations.some((mutation) => mutation.table === table);
+function hasChanges({ backend: { catalog }, written }: TypeRegistry, table: Table): boolean {
+  return catalog.live.has(table) || written.has(table);
 }
 
 /** The edge type of the table's own connection. A mutation's payload uses it even if the table has no connection. */
 export function edgeOf(types: TypeRegistry, table: Table): EdgeRef {
   const names = sourceNames(baseOfTable(table));
-  return types.once(names.edge, () => defineEdge(types, table, names, hasChanges(types, table)));
+  return types.once(names.edge, () => defineEdge(types, table, names, true));
 }
 
-function defineEdge(types: TypeRegistry, table: Table, names: Source['names'], hasPosition: boolean): EdgeRef {
+function defineEdge(types: TypeRegistry, table: Table, names: Source['names'], isOfTable: boolean): EdgeRef {
   return types.builder.objectRef<Edge>(names.edge).implement({
     description: `A row of \`${names.field}\`, with its cursor.`,
     fields: (t) => ({
       ...edgeFields(t, types.rowOf(table), 'in either direction and with any filter'),
-      ...(hasPosition && {
-        position: t.string({
-          extensions: reads('key'),
-          nullable: false,
-          description: POSITION_DESCRIPTION,
-          resolve: ({ node }) => positionText(node.$row.tablePosition),
+      ...(isOfTable &&
+        hasChanges(types, table) && {
+          position: t.string({
+            extensions: reads('key'),
+            nullable: false,
+            description: POSITION_DESCRIPTION,
+            resolve: ({ node }) => positionText(node.$row.tablePosition),
+          }),
         }),
-      }),
     }),
   });
 }

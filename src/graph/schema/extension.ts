@@ -3,41 +3,47 @@ import type { GraphQLResolveInfo } from 'graphql';
 import { defaultFieldResolver, GraphQLError, type GraphQLSchema, getNamedType, isObjectType } from 'graphql';
 import type { Column, Mutation, Source, Table } from '../../catalog/model.js';
 import { quote, suggest } from '../../config/wording.js';
-import type { RangeReader } from '../../data/access/range-reader.js';
 import { whenReady } from '../../data/maybe-promise.js';
 import { shownValue } from '../../data/rows/column-values.js';
 import type { Row } from '../../data/rows/row.js';
-import { badInput, budgetExhausted } from '../../errors.js';
+import { badInput } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
+import type { AnyTables, TableTypes } from '../code/api.js';
 import { reads, readsOf, roleOf } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
-import { coerceArguments, keyArgumentTypes, listArgumentTypes, parseRangeQuery, typesNamed } from '../run/arguments.js';
+import { coerceArguments, keyArgumentTypes, listArgumentTypes, typesNamed } from '../run/arguments.js';
 import type { Connection } from '../run/connection.js';
-import { toCodedError } from '../run/errors.js';
-import type { Execution, GatewayContext } from '../run/execution.js';
+import type { GatewayContext } from '../run/execution.js';
 import type { MutationArguments, MutationField, Payload } from '../run/mutation.js';
 import { resolveByKey } from '../run/row-field.js';
 import { RowNode } from '../run/row-node.js';
 import type { Builder, SchemaTypes } from './builder.js';
+import { type DefineMutation, mutationDefiner } from './code-tools.js';
 import { connectionOf } from './connection-types.js';
 import { payloadOf } from './mutation-types.js';
 import type { TypeRegistry } from './type-registry.js';
 
 /** The argument of the `extend` hook. Tables and indexes are identified by their names in Tablestore. */
-export interface ExtendTools {
+export interface ExtendTools<Tables extends TableTypes = AnyTables> {
   /** The Pothos builder, with the Relay plugin. */
-  builder: Builder;
+  builder: Builder<Tables>;
+  /** Adds a mutation whose code can read as the caller with `db`, and write any table with `admin`. */
+  defineMutation: DefineMutation<Tables>;
   /** `Columns` gives the types of the values that `addField` reads: bigint for INTEGER, number for DOUBLE. */
-  table<Columns extends object = Record<string, Value>>(name: string): TableTools<Columns>;
+  table<Columns extends object = Record<string, Value>>(name: string): TableTools<Columns, Tables>;
   /** The connection of a table or an index. */
-  connection<Columns extends object = Record<string, Value>>(name: string): ConnectionTools<Columns>;
+  connection(name: string): ConnectionTools<Tables>;
   /** A mutation of the config, by the name of its field. */
-  mutation(name: string): MutationTools;
+  mutation(name: string): MutationTools<Tables>;
 }
 
-export interface TableTools<Columns> {
+/** The `extend` hook, for a module with or without generated types. */
+// biome-ignore lint/suspicious/noExplicitAny: the module states which tables it expects
+export type Extend = ((tools: ExtendTools) => void) | ((tools: ExtendTools<any>) => void);
+
+export interface TableTools<Columns, Tables extends TableTypes = TableTypes> {
   /** The row type, for the builder. A row is opaque, and holds only the columns that its selected fields need. */
-  row: ObjectRef<SchemaTypes, RowNode>;
+  row: ObjectRef<SchemaTypes<Tables>, RowNode>;
   /**
    * Adds a field to the row type. `columns` are read whenever it is selected, and their values are its resolver's
    * first argument. A column that is missing or of the wrong type is undefined.
@@ -45,7 +51,9 @@ export interface TableTools<Columns> {
   addField<Name extends keyof Columns & string = never>(
     name: string,
     columns: readonly Name[],
-    define: (t: ObjectFieldBuilder<SchemaTypes, Partial<Pick<Columns, Name>>>) => FieldRef<SchemaTypes, unknown>,
+    define: (
+      t: ObjectFieldBuilder<SchemaTypes<Tables>, Partial<Pick<Columns, Name>>>,
+    ) => FieldRef<SchemaTypes<Tables>, unknown>,
   ): void;
   /**
    * Reads a row as the `ByKey` field does, with the same arguments, access rules, batching, budget and column
@@ -54,38 +62,32 @@ export interface TableTools<Columns> {
   readRow(key: Input, context: GatewayContext, info: GraphQLResolveInfo): Promise<RowNode | null>;
 }
 
-export interface ConnectionTools<Columns> {
+export interface ConnectionTools<Tables extends TableTypes = TableTypes> {
   /** The connection type, for a field of your own. */
-  type: ObjectRef<SchemaTypes, Connection>;
+  type: ObjectRef<SchemaTypes<Tables>, Connection>;
   /** Reads a page as the built-in field does, with the same arguments, access rules, budget and column selection. */
   readPage(args: ConnectionArguments, context: GatewayContext, info: GraphQLResolveInfo): Promise<Connection | null>;
-  /** Counts the matching rows that the caller may read. */
-  count(args: ConnectionArguments, context: GatewayContext): Promise<number>;
-  /**
-   * Yields the `columns` of each matching row that the caller may read, in order. `first` and `after` apply to the
-   * whole iteration.
-   */
-  iterate<Name extends keyof Columns & string>(
-    args: Omit<ConnectionArguments, 'last' | 'before'>,
-    columns: readonly Name[],
-    context: GatewayContext,
-  ): AsyncIterable<Partial<Pick<Columns, Name>>>;
 }
 
-export interface MutationTools {
+export interface MutationTools<Tables extends TableTypes = TableTypes> {
   /** The payload type, for a field of your own. */
-  type: ObjectRef<SchemaTypes, Payload>;
+  type: ObjectRef<SchemaTypes<Tables>, Payload>;
   /**
    * Writes as the built-in field does, with the same arguments, rules and conditions. With `many`, it returns a list.
    */
   run<Result = Payload>(args: MutationArguments, context: GatewayContext, info: GraphQLResolveInfo): Promise<Result>;
 }
 
-export function extendToolsOf(types: TypeRegistry, mutations: readonly MutationField[]): ExtendTools {
+export function extendToolsOf(
+  types: TypeRegistry,
+  mutations: readonly MutationField[],
+  buildAdminSchema: () => GraphQLSchema,
+): ExtendTools<TableTypes> {
   const { tables } = types.backend.catalog;
   const sources = tables.flatMap((table) => table.sources);
   return {
     builder: types.builder,
+    defineMutation: mutationDefiner(types, buildAdminSchema) as DefineMutation<TableTypes>,
     table: (name) => tableTools(types, named(tables, name, 'table')),
     connection: (name) => connectionTools(types, named(sources, name, 'table or index')),
     mutation: (name) => mutationTools(types, mutations, named(types.backend.catalog.mutations, name, 'mutation')),
@@ -138,7 +140,7 @@ const PAGE_TYPES = {
   timeRange: 'TimeRange',
 };
 
-function connectionTools<Columns>(types: TypeRegistry, source: Source): ConnectionTools<Columns> {
+function connectionTools(types: TypeRegistry, source: Source): ConnectionTools {
   const { executions } = types;
   const { connection, open } = connectionOf(types, source);
   const coerce = (args: ConnectionArguments): ConnectionArguments => {
@@ -149,34 +151,11 @@ function connectionTools<Columns>(types: TypeRegistry, source: Source): Connecti
       ...listArgumentTypes(types.schema, source),
     });
   };
-  const openRange = async ({ viewer, work, limits }: Execution, args: ConnectionArguments): Promise<RangeReader> =>
-    (await viewer.range(work, parseRangeQuery(args, source, limits))) as RangeReader;
   return {
     type: connection,
     async readPage(args, context, info) {
       requireReturnType('readPage', source, info, source.names.connection);
       return executions.within(context, info, (execution) => open(execution, coerce(args), info).read());
-    },
-    count: async (args, context) =>
-      executions.within(context, undefined, async (execution) => {
-        const range = await openRange(execution, coerce(args));
-        const { count, isCountExact } = await range.aggregate({ countUpTo: Infinity, summaries: [] });
-        if (isCountExact) return count;
-        throw budgetExhausted('every row had been counted');
-      }),
-    async *iterate(given, names, context) {
-      const columns = columnsNamed(source.table, names);
-      try {
-        const args = coerce(given);
-        // A resolver may forward its own arguments. Ignoring `last` or `before` would silently return the wrong rows.
-        if (args.last != null || args.before != null) throw badInput('This field takes no "last" or "before".');
-        const range = await openRange(executions.of(context, undefined), args);
-        for await (const row of range.walk(args, { columns: new Set(columns), cells: [] })) {
-          yield valuesOf(row, columns) as never;
-        }
-      } catch (error) {
-        throw toCodedError(error);
-      }
     },
   };
 }
@@ -184,7 +163,7 @@ function connectionTools<Columns>(types: TypeRegistry, source: Source): Connecti
 function mutationTools(types: TypeRegistry, mutations: readonly MutationField[], mutation: Mutation): MutationTools {
   const field = mutations.find((field) => field.mutation === mutation) as MutationField;
   return {
-    type: payloadOf(types, mutation),
+    type: payloadOf(types, mutation.table),
     async run(args, context, info) {
       // A query must not write, because it can arrive by GET, be cached, or be retried.
       if (info.operation.operation !== 'mutation')

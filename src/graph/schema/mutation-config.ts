@@ -1,27 +1,19 @@
-import { coerceInputValue, GraphQLBoolean, GraphQLNonNull, type GraphQLSchema } from 'graphql';
-import { v7 as uuid } from 'uuid';
-import type { Column, Mutation, Table } from '../../catalog/model.js';
+import { GraphQLBoolean, type GraphQLSchema } from 'graphql';
+import type { Column, Mutation } from '../../catalog/model.js';
 import type { ConfigPath } from '../../config/error.js';
 import { isMapping } from '../../config/parts.js';
-import { claimNamedBy } from '../../config/rule-schema.js';
 import { quote, suggest } from '../../config/wording.js';
-import { claimOf, restrictionOf } from '../../data/access/grants.js';
 import type { Condition, Filter } from '../../data/rows/filter.js';
 import { Row } from '../../data/rows/row.js';
-import { checkAllowed } from '../../data/write/column-rules.js';
 import { exactConditionOf } from '../../data/write/exact-condition.js';
-import { forbidden } from '../../errors.js';
-import { valueOfPart } from '../../protocol/key-order.js';
-import { parseInt64, typeOfValue, type Value } from '../../protocol/values.js';
+import { parseInt64 } from '../../protocol/values.js';
 import { addComparison, type Input, parseFilterTree } from '../run/arguments.js';
-import { type ColumnType, inputScalarOf, nameInEnum, operatorsOf, typeIn, writtenTypeOf } from '../run/column-types.js';
-import { storedInput } from '../run/operands.js';
-import { type ParsedMutationConfig, parseValue, type Setter } from '../run/write-arguments.js';
+import { inputScalarOf, operatorsOf } from '../run/column-types.js';
+import { coerceConstant, defaultsOf, ESCAPE, isVariable, setterOf } from '../run/setters.js';
+import type { ParsedMutationConfig, Setter } from '../run/write-arguments.js';
 
 const COMBINATORS = ['and', 'or', 'not'];
 const EXPECTED_FILTER = 'Expected a filter, such as { status: { eq: paid } }.';
-const ESCAPE = 'For text that begins with "$", write "$$".';
-const isVariable = (given: unknown): given is string => typeof given === 'string' && /^\$[A-Za-z]/.test(given);
 
 /** Parses the values and filters of a mutation's config as a query's are parsed. An error stops start-up. */
 export class MutationConfigParser {
@@ -105,66 +97,4 @@ export class MutationConfigParser {
       throw this.mutation.errorAt(path, (error as Error).message);
     }
   }
-}
-
-/** Parses the `default` of each column of a table. */
-export function defaultsOf(schema: GraphQLSchema, table: Table): Map<Column, Setter> {
-  const defaults = new Map<Column, Setter>();
-  for (const column of table.columns) {
-    try {
-      if (column.default) defaults.set(column, setterOf(schema, table, column, column.default.given));
-    } catch (error) {
-      throw column.default?.error((error as Error).message);
-    }
-  }
-  return defaults;
-}
-
-function setterOf(schema: GraphQLSchema, table: Table, column: Column, given: unknown): Setter {
-  if (!isVariable(given)) {
-    const isDeleted = given === null && !table.keyFields.some((field) => field === column);
-    const value = isDeleted
-      ? null
-      : parseValue(table, column, coerceConstant(schema, column, writtenTypeOf(column, table), given));
-    checkAllowed(column, value);
-    return () => value;
-  }
-  const setter = variableOf(column, given);
-  return (claims, now) => checkAllowed(column, setter(claims, now));
-}
-
-function variableOf(column: Column, given: string): Setter {
-  const isText = column.type === 'STRING' && column.as !== 'JSON' && !column.enum;
-  if (given === '$uuid' && isText) return () => uuid();
-  if (given === '$now' && isText) return (_, now) => new Date(now).toISOString();
-  if (
-    given === '$now' &&
-    (column.type === 'INTEGER' || column.type === 'DOUBLE') &&
-    column.as !== 'Int' &&
-    !column.enum
-  ) {
-    return (_, now) => storedInput({ ...column, as: 'DateTime' }, BigInt(now));
-  }
-  const claim = claimNamedBy(given);
-  if (claim) return (claims) => claimedValue(column, claim, claims);
-  if (given === '$uuid' || given === '$now') throw new Error(`A column of this type cannot hold ${given}.`);
-  throw new Error(`${quote(given)} is not a known variable. Write $uuid, $now or $claims.NAME. ${ESCAPE}`);
-}
-
-/** Coerces a value of the config as GraphQL would an argument. The config gives an enum's values as they are stored. */
-function coerceConstant(schema: GraphQLSchema, column: Column, type: ColumnType, given: unknown): unknown {
-  const value = typeof given === 'string' ? given.replace(/^\$\$/, '$') : given;
-  if (column.enum) return nameInEnum(column, value);
-  return coerceInputValue(value, new GraphQLNonNull(typeIn(schema, type) as never), (_, __, error) => {
-    throw error.originalError ?? error;
-  });
-}
-
-function claimedValue(column: Column, name: string, claims: unknown): Value {
-  const claim = claimOf(claims, name);
-  if (column.as === 'JSON' && claim != null) return JSON.stringify(claim);
-  if ((typeof claim === 'boolean' || typeof claim === 'number') && typeOfValue(claim) === column.type) return claim;
-  const [part] = restrictionOf(column, [claim])?.parts ?? [];
-  if (part !== undefined) return valueOfPart(part) as Value;
-  throw forbidden(`This mutation needs the token's "${name}" claim to be a single ${column.type.toLowerCase()}.`);
 }

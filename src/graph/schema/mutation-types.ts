@@ -32,7 +32,7 @@ export function defineMutation(types: TypeRegistry, mutation: Mutation): Mutatio
   const { builder, executions } = types;
   const { name, kind, table, many, atomic, upsert, names } = mutation;
   const field = new MutationField(mutation, types.nodesOf(table));
-  const payload = payloadOf(types, mutation);
+  const payload = payloadOf(types, table);
   let args = argumentsOf(types, mutation);
   if (many) {
     const row = defineInput(builder, names.row, `The arguments of one write of \`${name}\`.`, args);
@@ -47,16 +47,24 @@ export function defineMutation(types: TypeRegistry, mutation: Mutation): Mutatio
       type: many ? [payload] : payload,
       nullable: many ? { list: true, items: true } : true,
       description: described(mutation, summary),
-      args: toArguments(t.arg, args),
-      extensions: reads({ kind: 'write', check: field.check }),
+      args: toArguments(t.arg, { ...args, ...idempotencyArguments(types) }),
+      extensions: reads({ kind: 'write', isMany: many, check: field.check }),
       resolve: executions.resolver((execution, _, given: MutationArguments, info) => field.run(execution, given, info)),
     } as never),
   );
   return field;
 }
 
-export function payloadOf(types: TypeRegistry, { table, names }: Mutation): ObjectRef<SchemaTypes, Payload> {
-  return types.once(names.payload, () => definePayload(types, table, names.payload));
+export function idempotencyArguments({ backend }: TypeRegistry): Inputs {
+  const description =
+    'A key of your choice, such as a random UUID. For a day, sending the mutation again with the same key and the ' +
+    'same arguments writes nothing more, and gives the first result.';
+  return backend.catalog.receipts === undefined ? {} : { idempotencyKey: { type: 'String', description } };
+}
+
+export function payloadOf(types: TypeRegistry, table: Table): ObjectRef<SchemaTypes, Payload> {
+  const name = types.backend.catalog.payloadNames.get(table) as string;
+  return types.once(name, () => definePayload(types, table, name));
 }
 
 function definePayload(types: TypeRegistry, table: Table, name: string): ObjectRef<SchemaTypes, Payload> {

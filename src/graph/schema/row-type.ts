@@ -20,11 +20,16 @@ import type { TypeRegistry } from './type-registry.js';
 type Fields = ObjectFieldBuilder<SchemaTypes, RowNode>;
 
 export function implementRowType(types: TypeRegistry, table: Table): void {
-  for (const { enum: values, name, field } of table.columns) {
+  for (const column of table.columns) {
+    const { enum: values, name, field } = column;
     if (!values || !field) continue;
     const description = `The values of column \`${name}\` of \`${table.name}\`.`;
     const described = [...values.stored].map(([key, value]) => [key, { description: `Stored as \`${value}\`.` }]);
-    types.builder.enumType(values.names.type, { description, values: Object.fromEntries(described) });
+    types.builder.enumType(values.names.type, {
+      description,
+      values: Object.fromEntries(described),
+      extensions: { column },
+    });
   }
   types.rowOf(table).implement({
     description: described(table, `A row of table \`${table.name}\`, whose key is ${listFields(table.key)}.`),

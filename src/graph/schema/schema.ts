@@ -2,21 +2,24 @@ import type { FieldMap, QueryFieldBuilder } from '@pothos/core';
 import { GraphQLSchema } from 'graphql';
 import { isClaimed } from '../../catalog/key-fields.js';
 import type { Source, Table } from '../../catalog/model.js';
-import type { Backend } from '../../data/backend.js';
+import { Backend } from '../../data/backend.js';
+import { printTypes } from '../code/print-types.js';
 import { GIVES_ROWS, reads } from '../plan/reads.js';
 import type { ConnectionArguments, Input } from '../run/arguments.js';
 import { inputScalarOf } from '../run/column-types.js';
 import { startRelationsOf } from '../run/relations.js';
 import { finderById, resolveByKey, resolveNodes } from '../run/row-field.js';
 import type { RowNodes } from '../run/row-node.js';
+import { defaultsOf } from '../run/setters.js';
 import type { SchemaTypes } from './builder.js';
 import { described, listFields, toArguments } from './builder.js';
 import { defineChanges } from './change-types.js';
+import { adminTablesOf, provideDb } from './code-tools.js';
 import { connectionOf } from './connection-types.js';
-import { checkOwnRows, type ExtendTools, extendToolsOf } from './extension.js';
+import { checkOwnRows, type Extend, extendToolsOf } from './extension.js';
 import { defineSubgraph } from './federation.js';
 import { keyInputs } from './filter-types.js';
-import { defaultsOf, MutationConfigParser } from './mutation-config.js';
+import { MutationConfigParser } from './mutation-config.js';
 import { defineMutation } from './mutation-types.js';
 import { implementRowType } from './row-type.js';
 import { defineSearches } from './search-types.js';
@@ -37,11 +40,7 @@ function describeIndex(source: Source, kind: string): string {
   );
 }
 
-export function buildSchema(
-  backend: Backend,
-  extend?: (tools: ExtendTools) => void,
-  { federation = false } = {},
-): GraphQLSchema {
+export function buildSchema(backend: Backend, extend?: Extend, { federation = false } = {}): GraphQLSchema {
   const types = new TypeRegistry(backend);
   const { tables } = backend.catalog;
   const roots = tables.filter(({ isRoot }) => isRoot);
@@ -63,15 +62,28 @@ export function buildSchema(
   }
   defineChanges(types);
   if (federation) defineSubgraph(types);
-  extend?.(extendToolsOf(types, mutations));
+  extend?.(extendToolsOf(types, mutations, () => buildAdminSchema(backend)) as never);
   // The schema is not sorted, so that the key fields stay in key order.
   const schema = withoutEmptyRoots(types.builder.toSchema({ sortSchema: false }));
   types.schema = schema;
   // The config's values are parsed by the schema's scalars, which exist only now.
   for (const table of tables) defaultsOf(schema, table);
   for (const field of mutations) field.config = new MutationConfigParser(schema, field.mutation).parse();
-  if (extend) checkOwnRows(schema);
+  if (!extend) return schema;
+  checkOwnRows(schema);
+  provideDb(types);
   return schema;
+}
+
+/** Nothing executes this schema. Its types check the arguments that code gives to `admin`. */
+function buildAdminSchema({ catalog, transport, limits }: Backend): GraphQLSchema {
+  return buildSchema(new Backend(catalog.forAdmin(), transport, limits));
+}
+
+/** The TypeScript types of `db` and `admin`. */
+export function printTableTypes(backend: Backend): string {
+  const schema = buildAdminSchema(backend);
+  return printTypes(backend.catalog, buildSchema(backend), { schema, tables: adminTablesOf(backend.catalog, schema) });
 }
 
 function tableFields(t: Fields, types: TypeRegistry, table: Table): FieldMap {

@@ -18,10 +18,13 @@ export class TypeRegistry {
   readonly executions: Executions;
   /** The finished schema. It is set before any resolver runs. */
   schema!: GraphQLSchema;
+  /** The tables whose payload some mutation returns. */
+  readonly written: Set<Table>;
   private readonly defined = new Memo<string>();
   private readonly nodes: ReadonlyMap<Table, RowNodes>;
 
   constructor(readonly backend: Backend) {
+    this.written = new Set(backend.catalog.mutations.map(({ table }) => table));
     this.executions = new Executions(backend);
     this.nodes = new Map(backend.catalog.tables.map((table) => [table, new RowNodes(table)]));
     addScalars(this.builder);

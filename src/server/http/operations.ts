@@ -52,7 +52,7 @@ export function contextOf(session: HttpSession, waitUntil: WaitUntil, params?: G
     waitUntil,
     [SESSION]: session,
   };
-  return Object.defineProperty(context, 'request', LAZY_REQUEST);
+  return Object.defineProperty(context, 'request', LAZY_REQUEST) as object as GatewayContext;
 }
 
 /** Runs a query or a mutation, whether Yoga has read the request or not. */

@@ -36,7 +36,7 @@ export interface RouteParts {
   readonly schema: GraphQLSchema;
   readonly documents: Documents;
   readonly persistedQueries: PersistedQueries;
-  readonly plugins: readonly Plugin[];
+  readonly plugins: readonly Plugin<GatewayContext>[];
   readonly subscriptions: Subscriptions;
   readonly metrics: Metrics | undefined;
   readonly logger: Logger;
