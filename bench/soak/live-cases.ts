@@ -110,9 +110,9 @@ const COUNTS = 40;
 const moduleCount: SpendingCase = {
   title: `\`count\` runs ${COUNTS} times in the source of a module's subscription`,
   config: { tables: { articles: ARTICLES } },
-  module: `export function extend({ builder, connection }) {
+  module: `export function extend({ builder }) {
     async function* subscribe(_, __, context) {
-      for (let left = ${COUNTS}; left > 0; left--) yield await connection('articles').count(${EVERY_ARTICLE}, context);
+      for (let left = ${COUNTS}; left > 0; left--) yield await context.db.articles.count(${EVERY_ARTICLE});
     }
     builder.subscriptionField('counts', (t) => t.int({ subscribe, resolve: (count) => count }));
   }`,

@@ -103,14 +103,14 @@ export async function completeConfig(
   logger: Logger,
 ): Promise<Config> {
   if (!config.tables && !defaults.tables) return config;
-  const existing = await client.listTables();
+  const existing = (await client.listTables()).filter((name) => name !== config.settings.idempotency?.table);
   const known = parseConfig(defaults);
   if (!config.tables) {
     const tables = new Map([...existing.map((name): [string, TableConfig] => [name, {}]), ...(known.tables ?? [])]);
     return {
       ...config,
       tables,
-      declared: known.declared,
+      declared: [...known.declared, ...config.declared],
       mutations: new Map([...known.mutations, ...config.mutations]),
     };
   }

@@ -84,7 +84,8 @@ async function dev(flags: DevFlags): Promise<void> {
   const config = await loadConfig(file);
   if (callers && !knowsCallers(config))
     throw new Error('--as is for access rules. Add "auth" to the config, or leave it out.');
-  const showsSample = data === undefined && load === undefined && config.declared.length === 0;
+  const showsSample =
+    data === undefined && load === undefined && !config.declared.some(({ name }) => config.tables?.has(name));
   const devTokens = callers && (await signDevTokens(callers));
   const local = await startLocalTablestore({
     port: localPort,

@@ -3,10 +3,10 @@ import { printSchema } from 'graphql';
 import { listedSearchIndexesOf, loadCatalog } from '../catalog/load-catalog.js';
 import type { ClientOptions } from '../client/transport/options.js';
 import { Transport } from '../client/transport/transport.js';
-import { type Config, loadConfig, parseConfig } from '../config/config.js';
+import { type Config, hasDerivedColumns, loadConfig, parseConfig } from '../config/config.js';
 import { Backend } from '../data/backend.js';
 import { subgraphSdl } from '../graph/schema/federation.js';
-import { buildSchema } from '../graph/schema/schema.js';
+import { buildSchema, printTableTypes } from '../graph/schema/schema.js';
 import { clientOptionsOf } from '../server/client-options.js';
 import { loadModule } from '../server/module.js';
 import { configOption } from './common/options.js';
@@ -16,11 +16,12 @@ export function schemaCommand(): Command {
     .description('print the SDL that "serve" would serve; needs no instance if every table is declared')
     .addOption(configOption().conflicts('sample'))
     .option('--sample', 'print the SDL of the sample that "dev" serves')
-    .action(async (flags: { config?: string; sample?: boolean }) => {
+    .option('--types', 'print the TypeScript types of db and admin instead')
+    .action(async (flags: { config?: string; sample?: boolean; types?: boolean }) => {
       const config = flags.sample
         ? parseConfig((await import('./sample/sample-config.js')).sampleConfig)
         : await loadConfig(flags.config);
-      await printSchemaOf(config);
+      await printSchemaOf(config, flags.types);
     });
 }
 
@@ -39,15 +40,19 @@ function declaresEverything(config: Config): boolean {
   );
 }
 
-async function printSchemaOf(config: Config): Promise<void> {
+async function printSchemaOf(config: Config, printsTypes = false): Promise<void> {
   const client = declaresEverything(config) ? NO_INSTANCE : await clientOptionsOf(config.settings);
-  const { extend, authorize, functions } = await loadModule(config, {});
+  // The types come from the config alone, and the module may not load until they exist.
+  const needsModule = !printsTypes || hasDerivedColumns(config);
+  const { extend, authorize, functions } = needsModule ? await loadModule(config, {}) : {};
   const transport = new Transport(client);
   const catalog = await loadCatalog(transport, config, { functions, assumesApplied: true }).finally(() =>
     transport.close(),
   );
   for (const notice of catalog.notices) console.error(notice);
   const { settings } = config;
-  const schema = buildSchema(new Backend(catalog, transport, settings.limits, { authorize }), extend, settings);
+  const backend = new Backend(catalog, transport, settings.limits, { authorize });
+  if (printsTypes) return console.log(printTableTypes(backend));
+  const schema = buildSchema(backend, extend, settings);
   console.log(settings.federation ? subgraphSdl(schema, catalog.tables) : printSchema(schema));
 }

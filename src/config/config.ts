@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { type DeclaredTable, declareTables } from './declared-tables.js';
+import { type DeclaredTable, declareReceipts, declareTables } from './declared-tables.js';
 import { ConfigError, type ConfigPath, type ErrorAt, problemAt } from './error.js';
 import { isMapping, named, orEmpty, parseOrThrow, section } from './parts.js';
 import { claimNamedBy, isForAnyone, type RuleConfig, type RulesInput, WRITE_KINDS } from './rule-schema.js';
@@ -129,6 +129,7 @@ function checkConfig(input: unknown, path: string | undefined, errorAt: ErrorAt)
     );
   }
   const declared = declareTables(tables ?? new Map(), mutations, errorAt);
+  if (given.idempotency) declared.push(declareReceipts(given.idempotency.table, tables, errorAt));
   const config = { path, tables, declared, mutations, settings, errorAt };
   checkAccessIsStated(config);
   return config;
@@ -136,6 +137,10 @@ function checkConfig(input: unknown, path: string | undefined, errorAt: ErrorAt)
 
 /** Whether the gateway finds out who each caller is, by a token or by the module's `authenticate`. */
 export const knowsCallers = ({ settings: { auth } }: Config): boolean => auth !== undefined && auth !== 'none';
+
+/** Whether a template could call one of the module's functions. */
+export const hasDerivedColumns = ({ tables }: Config): boolean =>
+  [...(tables?.values() ?? [])].some(({ columns }) => [...(columns?.values() ?? [])].some(({ derive }) => derive));
 
 function checkAccessIsStated(config: Config): void {
   const { tables, errorAt } = config;

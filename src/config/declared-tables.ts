@@ -68,6 +68,21 @@ export function declareTables(
   return declared;
 }
 
+/** The one key column of the table of receipts. */
+export const RECEIPT_KEY = 'receipt_id';
+
+export function declareReceipts(
+  name: string,
+  served: ReadonlyMap<string, TableConfig> | undefined,
+  errorAt: ErrorAt,
+): DeclaredTable {
+  const path = ['idempotency', 'table'];
+  if (served?.has(name))
+    throw errorAt(path, 'Receipts need a table of their own, which is never served. Choose another name.');
+  const table = { columns: new Map([[RECEIPT_KEY, { type: 'STRING' as const }]]), storage: { ttl: 24 * 3600 } };
+  return { ...declareTable(name, [RECEIPT_KEY], table, (_, problem) => errorAt(path, problem)), path };
+}
+
 export const NAME_IS_TAKEN =
   'Tables and secondary indexes share one set of names in an instance, and this name is taken. Choose another.';
 

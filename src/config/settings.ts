@@ -163,9 +163,6 @@ const credentials = section({
   }
 });
 
-/** The one key column of the table of receipts. */
-export const RECEIPT_KEY = 'id';
-
 export const settingsSchema = section({
   idempotency: section({ table: text.describe('The table for receipts. "apply" and "dev" create it.') })
     .optional()

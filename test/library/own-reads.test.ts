@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { SHOP, userId } from '../graph/shop.js';
 import { errorsOf, serveForTest, serveTables, times } from '../graph/support.js';
 
-function extend({ builder, table, connection }) {
-  const [orders, users, byStatus] = [table('orders'), table('users'), connection('orders_by_status')];
+function extend({ builder, table }) {
+  const [orders, users] = [table('orders'), table('users')];
   orders.addField('buyer', ['user_id'], (t) =>
     t.field({
       type: users.row,
@@ -23,12 +23,12 @@ function extend({ builder, table, connection }) {
       resolve: (_, __, it, info) => [users.readRow({ userId: 'u001' }, it, info), { userId: 'forged' }],
     }),
     mixedUp: t.field({ type: users.row, resolve: (_, __, it, info) => orders.readRow({}, it, info) }),
-    count: t.int({ args: json(t), resolve: (_, { args }, it) => byStatus.count(args, it) }),
+    count: t.int({ args: json(t), resolve: (_, { args }, it) => it.db.ordersByStatus.count(args) }),
     amounts: t.floatList({
       args: json(t),
       async resolve(_, { args }, it) {
         const amounts = [];
-        for await (const { amount } of connection('orders').iterate(args, ['amount'], it)) amounts.push(amount);
+        for await (const { amount } of it.db.orders.list({ ...args, select: ['amount'] })) amounts.push(amount);
         return amounts;
       },
     }),
@@ -68,14 +68,14 @@ describe('readRow', () => {
   });
 });
 
-describe('count and iterate', () => {
+describe('count and list of db', () => {
   it('take the arguments of the built-in field', async () => {
     const paid = { key: { status: { eq: 'paid' } }, filter: { amount: { lt: 30 } } };
     expect((await ask('count(args: $args)', paid)).data.count).toBe(10);
     expect((await ask('amounts(args: $args)', {})).data.amounts).toEqual(times(600, (n) => n));
     const last = await ask('amounts(args: $args)', { direction: 'BACKWARD', first: 150 });
     expect(last.data.amounts).toEqual(times(150, (n) => 599 - n));
-    expect(last.extensions.cost.calls).toBe(2);
+    expect(last.extensions.cost.calls).toBe(1);
     expect(errorsOf(await ask('amounts(args: $args)', { last: 1 }))).toEqual([['amounts', 'BAD_USER_INPUT']]);
   });
 

@@ -13,11 +13,11 @@ async function startWithBell(config = {}) {
   const chat = await startChat();
   await chat.say('tea', 1, 'one');
   const bell = new EventEmitter();
-  const extend = ({ builder, connection }) =>
+  const extend = ({ builder }) =>
     builder.subscriptionField('counts', (t) =>
       t.int({
         subscribe: () => on(bell, 'ring'),
-        resolve: ([fault], _, context) => (fault ? Promise.reject(fault) : connection('messages').count({}, context)),
+        resolve: ([fault], _, context) => (fault ? Promise.reject(fault) : context.db.messages.count()),
       }),
     );
   const gateway = await chat.open({ tables: { messages: {} }, ...config }, { extend });

@@ -49,9 +49,9 @@ it("stops an event's relation within twice the budget", async () => {
 });
 
 it("charges `count` in the source of a module's subscription to the subscriber, and shows its cost", async () => {
-  const extend = ({ builder, connection }) => {
+  const extend = ({ builder }) => {
     async function* subscribe(_, __, context) {
-      yield await connection('messages').count({ filter: { text: { startsWith: 'x' } } }, context);
+      yield await context.db.messages.count({ filter: { text: { startsWith: 'x' } } });
     }
     builder.subscriptionField('counts', (t) => t.int({ subscribe, resolve: (count) => count }));
   };

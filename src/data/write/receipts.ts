@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { getRow } from '../../client/reads.js';
 import { doublingMs } from '../../client/transport/retry.js';
 import type { RowWrite } from '../../client/writes.js';
-import { RECEIPT_KEY } from '../../config/settings.js';
+import { RECEIPT_KEY } from '../../config/declared-tables.js';
 import { badInput, GatewayError } from '../../errors.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
 import { nothingWritten, type Send, Work } from '../spending/work.js';

@@ -31,6 +31,9 @@ const INPUTS: Record<string, string> = {
 };
 
 const objectOf = (properties: readonly string[]): string => `{ ${properties.join('; ')} }`;
+// TypeScript lets any object pass for `{}`.
+const changesOf = (properties: readonly string[]): string =>
+  properties.length > 0 ? objectOf(properties) : 'Record<string, never>';
 const block = (lines: readonly string[], indent = ''): string =>
   `{\n${lines.map((line) => `${indent}  ${line};\n`).join('')}${indent}}`;
 
@@ -115,8 +118,8 @@ function printAdmin(printer: Printer, schema: GraphQLSchema, { target, types, mu
       `key: ${whole(types.key)}`,
       `wholeKey: ${objectOf(table.keyFields.map((column) => `${column.field}: ${outputOf(column)}`))}`,
       `create: ${objectOf(printer.properties(types.create, isNeeded, isNullable))}`,
-      `set: ${objectOf(printer.properties(types.set, () => false, isNullable))}`,
-      `increment: ${objectOf(
+      `set: ${changesOf(printer.properties(types.set, () => false, isNullable))}`,
+      `increment: ${changesOf(
         printer.properties(
           types.increment,
           () => false,

@@ -88,7 +88,7 @@ export class MutationField {
 
     let outcomes: Outcome[];
     try {
-      outcomes = await this.writeOnce(execution, args, this.withSetValues(requests, viewer), report);
+      outcomes = await this.writeOnce(execution, args, requests, report);
     } catch (error) {
       if (error instanceof GatewayError) for (const _ of requests) report(error);
       throw error;
@@ -106,6 +106,7 @@ export class MutationField {
   ): Promise<Outcome[]> {
     const { mutation, config } = this;
     const writer = await execution.viewer.writer(execution.work, mutation);
+    const complete = this.withSetValues(requests, execution.viewer);
     const claims = [...config.set.values(), ...config.defaults.values()].flatMap(
       ({ variable = '' }) => claimNamedBy(variable) ?? [],
     );
@@ -113,7 +114,7 @@ export class MutationField {
     const earlier = await receipt?.claim();
     if (earlier !== undefined) return fromJson<KeptOutcome[]>(earlier).map(toOutcome);
 
-    const outcomes = await writer.write(requests).catch(async (error) => {
+    const outcomes = await writer.write(complete).catch(async (error) => {
       // The gateway's own errors are thrown only before anything is sent.
       if (error instanceof GatewayError) await receipt?.settle(undefined);
       throw error;

@@ -1,7 +1,7 @@
 import { buildCatalog } from '../../catalog/build-catalog.js';
 import { servedShapeOf } from '../../catalog/served-shape.js';
 import type { Transport } from '../../client/transport/transport.js';
-import { type Config, ConfigError, configFrom } from '../../config/config.js';
+import { type Config, ConfigError, configFrom, hasDerivedColumns } from '../../config/config.js';
 import { clientOptionsOf } from '../client-options.js';
 import type { GatewayOptions } from '../gateway.js';
 import { loadModule } from '../module.js';
@@ -55,9 +55,8 @@ async function withInstance(
 
 /** Much of a table is fixed once it exists, so no table is made from a config that the gateway would refuse. */
 export async function checkServable(config: Config, options: PlanOptions = {}, reloads = false): Promise<void> {
-  const columns = [...(config.tables?.values() ?? [])].flatMap((table) => [...(table.columns?.values() ?? [])]);
   // The module may need secrets that a deployment job lacks, so it is loaded only if a template may call its functions.
-  const { functions } = columns.some(({ derive }) => derive) ? await loadModule(config, options, reloads) : options;
+  const { functions } = hasDerivedColumns(config) ? await loadModule(config, options, reloads) : options;
   const { tables, searches } = servedShapeOf(config, { tables: [], searches: [] });
   buildCatalog(tables, config, [], { functions }, searches);
 }
