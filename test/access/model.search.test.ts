@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/cli/sample/random.js';
 import { times } from '../paging/model/values.js';
+import { casesOf } from './model/cases.js';
 import { addSearchIndex, checkSearch } from './model/check-search.js';
 import { configOf } from './model/rules.js';
 import { startWorld } from './model/world.js';
@@ -44,6 +45,7 @@ describe('random callers of search indexes, against an oracle', () => {
     ['words in a closed column', 1],
     ['refused searches', 30],
     ['refused groups', 5],
+    ...casesOf('searches', 3),
   ])('has met enough %s', (what, least) => {
     expect(counts.get(what)).toBeGreaterThanOrEqual(least);
   });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/cli/sample/random.js';
 import { times } from '../paging/model/values.js';
+import { casesOf } from './model/cases.js';
 import { checkAggregates } from './model/check-aggregates.js';
 import { checkConnection } from './model/check-connection.js';
 import { checkByKey, checkIds } from './model/check-row.js';
@@ -11,7 +12,7 @@ import { configOf } from './model/rules.js';
 import { startWorld } from './model/world.js';
 
 // The long mode: ACCESS_MODEL_WORLDS=200 npx vitest run test/access/model. ACCESS_MODEL_SEED is the first world's seed.
-const WORLDS = Number(process.env.ACCESS_MODEL_WORLDS ?? 8);
+const WORLDS = Number(process.env.ACCESS_MODEL_WORLDS ?? 12);
 const FIRST_SEED = Number(process.env.ACCESS_MODEL_SEED ?? 1);
 const ROUNDS_PER_WORLD = 25;
 
@@ -21,6 +22,8 @@ function checkSchema({ served, tables }) {
   for (const table of tables) {
     assert.equal(`${table.name}ByKey` in roots, table.root);
     for (const source of table.sources) assert.equal(source.name in roots, table.root && isServed(source), source.name);
+    const rowFields = schema.getType(`${typeName(table)}Row`)?.getFields();
+    for (const { name, hidden } of rowFields ? table.relations : []) assert.equal(name in rowFields, !hidden, name);
     for (const suffix of ['Row', 'Filter']) {
       const fields = Object.keys(schema.getType(typeName(table) + suffix)?.getFields() ?? {});
       const columns = fields.filter((name) => table.attributes.includes(name));
@@ -82,6 +85,9 @@ describe('random callers of random tables and rules, against an oracle', () => {
     ['rows by key', 20],
     ['rows by key that are null', 10],
     ['lists of ids that are partly null', 20],
+    ['rows by a key that a claim fills in', 3],
+    ...casesOf('rows', 3),
+    ...casesOf('walks', 2, { hasBooleans: false }),
   ])('has met enough %s', (what, least) => {
     expect(counts.get(what)).toBeGreaterThanOrEqual(least);
   });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { someOf } from '../../paging/model/values.js';
+import { countCases } from './cases.js';
 import { OLD } from './check-row.js';
 import {
   checkErrors,
@@ -17,15 +18,18 @@ import {
   withEmptyRelations,
 } from './nodes.js';
 import {
+  admits,
   compareRows,
   guardsOf,
   hasOldVersion,
   leadingPart,
   liveRules,
+  namedRows,
   provesColumn,
   publicKeyOf,
   rangeOf,
   seesColumn,
+  testedBy,
 } from './oracle.js';
 import { sourcesOf, VALUES } from './tables.js';
 
@@ -48,9 +52,10 @@ export function randomQuery(random, caller, source) {
   const { table } = source;
   const key = publicKeyOf(source);
   const choicesOf = (column) => VALUES[column] ?? table.rows.flatMap(({ values }) => values[column] ?? []);
-  const claimed = (column) => liveRules(caller, table).find((rule) => rule.column === column)?.claim;
+  const claimed = (column) => liveRules(caller, table).find((rule) => testedBy(rule).includes(column));
   const valuesOf = (column) => {
-    const own = random.chance(0.85) ? caller.claims[claimed(column)] : undefined;
+    const rule = random.chance(0.85) ? claimed(column) : undefined;
+    const own = rule && VALUES[column].filter((value) => admits(caller, rule, column, value));
     const choices = own?.length > 0 ? own : choicesOf(column);
     return [...new Set([random.pick(choices), ...someOf(random, [random.pick(choices)])])];
   };
@@ -126,10 +131,10 @@ export function expectationOf(caller, source, { given, bound, filter, isOld }, a
   const isBlind = reached.some(({ values }) => tested.some((column) => !seesColumn(caller, table, values, column)));
   const isProved = tested.every((column) => provesColumn(caller, source, given, column));
   const skipsColumn = (rule) => {
-    const { used, next } = leadingPart(publicKeyOf(source), [...Object.keys(given), rule.column]);
+    const { used, next } = leadingPart(publicKeyOf(source), [...Object.keys(given), ...testedBy(rule)]);
     return (
       Object.keys(given).some((column) => !used.includes(column)) ||
-      (bound && bound.column !== next && bound.column !== rule.column)
+      (bound && bound.column !== next && !testedBy(rule).includes(bound.column))
     );
   };
   const mayFailWith = [
@@ -193,6 +198,8 @@ export async function checkConnection(random, world, caller, source) {
   if (totalCount !== null)
     assert.ok(rows.filter(isCertain).length <= totalCount && totalCount <= rows.length, 'The count is wrong.');
 
+  const shown = rows.filter((row) => placeOf(row) >= 0);
+  countCases(world, 'walks', caller, table, { rules, shown, asked: namedRows(table.rows, query.given) });
   if (nodes.length === 0) return;
   world.count(source.name === table.name ? 'table walks' : 'index walks');
   if (rules.some(({ via }) => via)) world.count('walks under via');

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { countCases } from './cases.js';
 import {
   checkErrors,
   codesOf,
@@ -19,18 +20,22 @@ export const OLD = { end: OLD_TIMESTAMP + 1 };
 export async function checkByKey(random, world, caller, table) {
   const fields = sourcesOf(table.key);
   const key = Object.fromEntries(fields.map((name) => [name, random.pick(VALUES[name])]));
+  const [rule, other] = liveRules(caller, table);
+  const own = !other && fields.includes(rule?.column) ? caller.claims[rule.claim] : [];
+  const leftOut = own.length === 1 && !rule.match?.[rule.column] && random.chance(0.5) ? rule.column : undefined;
+  if (leftOut) [key[leftOut]] = own;
   const found = table.rows.find(({ values }) => fields.every((name) => values[name] === key[name]));
   const isOld = table.hasVersions && random.chance(0.3);
   const selection = randomSelection(random);
   const scalarOf = (name) => (name === 't' ? 'DateTime' : typeof key[name] === 'bigint' ? 'BigInt' : 'String');
   const types = [
-    ...fields.map((name) => [name, `${scalarOf(name)}!`]),
+    ...fields.filter((name) => name !== leftOut).map((name) => [name, `${scalarOf(name)}!`]),
     ...(table.hasVersions ? [['timeRange', 'TimeRange']] : []),
   ];
   const answer = await world.send(
     caller,
-    `query (${types.map(([name, type]) => `$${name}: ${type}`)}, ${NODE_VARIABLES}) {
-      row: ${table.name}ByKey(${types.map(([name]) => `${name}: $${name}`)}) { ${nodeSelection(table)} }
+    `query (${types.map(([name, type]) => `$${name}: ${type}`)} ${NODE_VARIABLES}) {
+      row: ${table.name}ByKey${types.length > 0 ? `(${types.map(([name]) => `${name}: $${name}`)})` : ''} { ${nodeSelection(table)} }
     }`,
     {
       ...Object.fromEntries(fields.map((name) => [name, toJson(name, key[name])])),
@@ -52,6 +57,8 @@ export async function checkByKey(random, world, caller, table) {
     row ? expectedNode(caller, table, row, selection, isOld) : null,
   );
   if (found) world.count(row ? 'rows by key' : 'rows by key that are null');
+  if (row && leftOut) world.count('rows by a key that a claim fills in');
+  if (found) countCases(world, 'rows', caller, table, { shown: row ? [row] : [], asked: [found] });
 }
 
 /** Asks for every row of a table by its id. */
@@ -69,4 +76,5 @@ export async function checkIds(random, world, caller, table) {
   );
   if (liveRules(caller, table).length > 0) checkErrors(caller, table, answer, rows);
   if (rows.length > 0 && rows.length < table.rows.length) world.count('lists of ids that are partly null');
+  if (table.root) countCases(world, 'rows', caller, table, { shown: rows, asked: table.rows });
 }

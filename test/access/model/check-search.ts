@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { someOf } from '../../paging/model/values.js';
 import { createLoadedIndex, plainField } from '../../support/search.js';
+import { countCases } from './cases.js';
 import {
   checkErrors,
   codesOf,
@@ -14,7 +15,17 @@ import {
   typeName,
   withEmptyRelations,
 } from './nodes.js';
-import { columnsOf, compareRows, guardsOf, isHidden, liveRules, passes, seesColumn } from './oracle.js';
+import {
+  columnsOf,
+  compareRows,
+  guardsOf,
+  isHidden,
+  liveRules,
+  namedRows,
+  passes,
+  seesColumn,
+  testedBy,
+} from './oracle.js';
 import { INTEGERS, STRINGS, typeOf, VALUES } from './tables.js';
 
 const TEXTS = ['tag', 'x'];
@@ -40,7 +51,8 @@ export async function addSearchIndex(random, table, client) {
 
 /** Walks a random search to its end, and asserts that its rows, count, groups and highlights are the oracle's. */
 export async function checkSearch(random, world, caller, table) {
-  const shown = table.indexed.filter((name) => !isHidden(table, name));
+  // The boolean is indexed only for the rules to test.
+  const shown = table.indexed.filter((name) => name !== 'f' && !isHidden(table, name));
   const guarded = shown.filter((name) => guardsOf(table, name).length > 0);
   const live = liveRules(caller, table);
   const wanted = [...live.flatMap((rule) => (rule.via ? columnsOf(table, rule) : [])), ...someOf(random, shown, 0.1)];
@@ -62,11 +74,12 @@ export async function checkSearch(random, world, caller, table) {
     sought && typeof sought.row.values[sought.column] === 'string' ? sought.row.values[sought.column] : undefined;
 
   const rules = live.filter((rule) =>
-    columnsOf(table, rule).every((name) => table.indexed.includes(name) && (name === rule.column || name in given)),
+    columnsOf(table, rule).every(
+      (name) => table.indexed.includes(name) && (testedBy(rule).includes(name) || name in given),
+    ),
   );
-  const inScope = table.rows
-    .filter(({ values }) => Object.entries(given).every(([name, list]) => list.includes(values[name])))
-    .filter(({ values }) => passes(caller, table, values, rules));
+  const asked = namedRows(table.rows, given);
+  const inScope = asked.filter(({ values }) => passes(caller, table, values, rules));
   const isBlindTo = (name) => inScope.some(({ values }) => !seesColumn(caller, table, values, name));
   const isOpen = (name) => guardsOf(table, name).every((guards) => passes(caller, table, {}, guards));
   const tested = [...Object.keys(given), ...orderBy.map(({ field }) => field)];
@@ -147,6 +160,7 @@ export async function checkSearch(random, world, caller, table) {
     world.count('refused groups');
   }
   if (text && inScope.includes(sought.row) && rows.length === 0) world.count('words in a closed column');
+  if (!text) countCases(world, 'searches', caller, table, { rules, shown: rows, asked });
   if (rows.length === 0) return;
   world.count(text ? 'highlights' : 'walks');
   if (rules.some(({ via }) => via)) world.count('walks under via');

@@ -1,6 +1,6 @@
 // What is asked of each row, and what the oracle expects in answer.
 import assert from 'node:assert/strict';
-import { isHidden, liveRules, passes, rangeOf, relatedRows, visibleValues } from './oracle.js';
+import { isHidden, joinedValues, liveRules, passes, rangeOf, relatedRows, visibleValues } from './oracle.js';
 import { storedValue, VALUES } from './tables.js';
 
 export const REFUSALS = ['FORBIDDEN', 'UNAUTHENTICATED'];
@@ -12,6 +12,7 @@ export const toJson = (column, value) => (column === 't' ? new Date(Number(value
 
 /** A value as its field shows it. A missing or mistyped one is null. */
 export function shownValue({ unit }, column, value) {
+  if (column === 'f') return value ?? null;
   if (value === undefined || value === true) return null;
   const zeros = (column === 't' && { us: '000', ns: '000000' }[unit]) || '';
   return toJson(column, value).replace(/Z$/, `${zeros}Z`);
@@ -21,6 +22,8 @@ export const fieldsOf = (table) =>
   [...Object.keys(VALUES), 'tag', 'x', ...table.derived.map(({ name }) => name)].filter(
     (name) => !isHidden(table, name),
   );
+
+export const shownRelations = (table) => table.relations.filter(({ hidden }) => !hidden);
 
 export const NODE_VARIABLES = '$fields: Boolean!, $cells: Boolean!, $relations: Boolean!';
 
@@ -32,7 +35,7 @@ export const randomSelection = (random) => ({
 });
 
 export function nodeSelection(table) {
-  const relations = table.relations.map(({ name, open }) =>
+  const relations = shownRelations(table).map(({ name, open }) =>
     open[0] ? `${name}(first: 30) { nodes { tag } }` : `${name} { tag }`,
   );
   return `... on ${typeName(table)}Row {
@@ -67,7 +70,10 @@ export function expectedNode(caller, table, row, { fields, cells, relations }, i
     node.cells = table.attributes
       .filter((name) => name in seen)
       .sort()
-      .map((name) => ({ name, value: seen[name] === true || String(storedValue(table, name, seen[name])) }));
+      .map((name) => ({
+        name,
+        value: typeof seen[name] === 'boolean' ? seen[name] : String(storedValue(table, name, seen[name])),
+      }));
   }
   if (relations) {
     node.__typename = `${typeName(table)}Row`;
@@ -76,20 +82,20 @@ export function expectedNode(caller, table, row, { fields, cells, relations }, i
       ...seen,
       ...Object.fromEntries(table.hidden.map((name) => [name, valuesAt(table, row, isOld)[name]])),
     };
-    for (const relation of table.relations) node[relation.name] = expectedRelation(caller, relation, joined);
+    for (const relation of shownRelations(table)) node[relation.name] = expectedRelation(caller, relation, joined);
   }
   return node;
 }
 
 function expectedRelation(caller, relation, values) {
-  const { target, on, open } = relation;
+  const { target, source, open } = relation;
   const tagOf = (row) => ({ tag: row.values.tag });
   if (!open[0]) {
-    const row = relatedRows(relation, values).find((row) => passes(caller, target, row.values));
+    const row = relatedRows(caller, relation, values).find((row) => passes(caller, target, row.values));
     return row ? tagOf(row) : null;
   }
-  const given = Object.fromEntries(Object.entries(on).map(([theirs, ours]) => [theirs, [values[ours]]]));
-  return { nodes: rangeOf(caller, target.sources[0], given).rows.map(tagOf) };
+  const given = Object.fromEntries(joinedValues(caller, relation, values).map(([theirs, value]) => [theirs, [value]]));
+  return { nodes: rangeOf(caller, source, given).rows.map(tagOf) };
 }
 
 /** Beside its rows, an answer may only say that a relation is refused, or that a cell which it shows is mistyped. */

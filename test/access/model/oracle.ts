@@ -1,7 +1,20 @@
 // Who may see what, worked out row by row from the model's plain values. It shares no code with the gateway.
-import { readableIn, sourcesOf, storedValue } from './tables.js';
+import { readableIn, sourcesOf, storedValue, VALUES } from './tables.js';
 
-const relationOf = (table, name) => table.relations.find((relation) => relation.name === name);
+export const relationOf = (table, name) => table.relations.find((relation) => relation.name === name);
+
+/** The claim that one side of a relation's `on` names, if it is not a column. */
+export const claimIn = (ours) => /^\$claims\.(.+)/.exec(ours)?.[1];
+
+/** The columns that a rule's `claim` and `match` test. */
+export const testedBy = ({ column, match = {} }) => [...(column ? [column] : []), ...Object.keys(match)];
+
+/** Whether a rule's `claim` and `match` both let a column have this value. */
+export function admits(caller, { claim, column, match = {} }, name, value) {
+  if (name === column && !caller.claims[claim].includes(value)) return false;
+  const typed = (constant) => (typeof VALUES[name][0] === 'bigint' ? BigInt(constant) : constant);
+  return !(name in match) || [match[name]].flat().map(typed).includes(value);
+}
 
 /** The rules that are left, once those whose role or claim the caller lacks are dropped. */
 export function liveRules(caller, table, rules = table.access) {
@@ -9,19 +22,46 @@ export function liveRules(caller, table, rules = table.access) {
     if (typeof rule === 'string') return rule === 'public' || caller.token !== undefined;
     if (rule.role && !caller.roles.includes(rule.role)) return false;
     if (rule.claim && !caller.claims[rule.claim]) return false;
-    return !rule.via || liveRules(caller, relationOf(table, rule.via).target, rule.where).length > 0;
+    if (!rule.via) return true;
+    const { target, on } = relationOf(table, rule.via);
+    const claims = Object.values(on).map(claimIn).filter(Boolean);
+    return (
+      claims.every((name) => caller.claims[name]?.length === 1) && liveRules(caller, target, rule.where).length > 0
+    );
   });
 }
 
-export const relatedRows = ({ target, on }, values) =>
-  target.rows.filter((row) => Object.entries(on).every(([theirs, ours]) => row.values[theirs] === values[ours]));
+/** What a relation asks of each of their columns. A claim gives a value only if it has exactly one. */
+export function joinedValues(caller, { on }, values) {
+  const only = (list) => (list?.length === 1 ? list[0] : undefined);
+  return Object.entries(on).map(([theirs, ours]) => [
+    theirs,
+    claimIn(ours) ? only(caller.claims[claimIn(ours)]) : values[ours],
+  ]);
+}
+
+export function relatedRows(caller, relation, values) {
+  const joined = joinedValues(caller, relation, values);
+  return relation.target.rows.filter((row) =>
+    joined.every(([theirs, value]) => value !== undefined && row.values[theirs] === value),
+  );
+}
+
+/** A row that lacks a column of an index's key is not in that index, so only a whole key finds it. */
+const isFound = ({ target, source, on }, rule, row) =>
+  source.key.every(({ name }) => row.values[name] !== undefined) ||
+  sourcesOf(target.key).every((name) => name in on || testedBy(rule).includes(name));
 
 /** Whether any of the rules lets the caller at a row with these values. */
 export function passes(caller, table, values, rules = table.access) {
-  return liveRules(caller, table, rules).some(({ claim, column, via, where }) => {
-    if (claim && !caller.claims[claim].includes(values[column])) return false;
-    const relation = via && relationOf(table, via);
-    return !via || relatedRows(relation, values).some((row) => passes(caller, relation.target, row.values, where));
+  return liveRules(caller, table, rules).some((rule) => {
+    if (!testedBy(rule).every((name) => admits(caller, rule, name, values[name]))) return false;
+    if (!rule.via) return true;
+    const relation = relationOf(table, rule.via);
+    return relatedRows(caller, relation, values).some((row) => {
+      const finding = (rule.where ?? relation.target.access).filter((one) => isFound(relation, one, row));
+      return passes(caller, relation.target, row.values, finding);
+    });
   });
 }
 
@@ -73,14 +113,14 @@ export function leadingPart(key, fixed) {
   return { used, readable };
 }
 
-export const columnsOf = (table, { column, via }) => [
-  ...(column ? [column] : []),
-  ...(via ? Object.values(relationOf(table, via).on) : []),
+export const columnsOf = (table, rule) => [
+  ...testedBy(rule),
+  ...(rule.via ? Object.values(relationOf(table, rule.via).on).filter((ours) => !claimIn(ours)) : []),
 ];
 
 /** `fixed` are the columns that `eq`, `in` or a relation's `on` give. */
 export function fits(source, rule, fixed) {
-  const { readable } = leadingPart(publicKeyOf(source), [...fixed, rule.column]);
+  const { readable } = leadingPart(publicKeyOf(source), [...fixed, ...testedBy(rule)]);
   return columnsOf(source.table, rule).every((column) => readable.includes(column));
 }
 
@@ -97,9 +137,9 @@ const combinationsOf = (given) =>
     [{}],
   );
 
-/** Whether the claims alone refuse these values under each of the rules. */
+/** Whether the claims and constants alone refuse these values under each of the rules. */
 export const claimsRefuse = (caller, rules, values) =>
-  rules.every(({ claim, column }) => column in values && !caller.claims[claim].includes(values[column]));
+  rules.every((rule) => testedBy(rule).some((name) => name in values && !admits(caller, rule, name, values[name])));
 
 export function compareRows({ table, key }, one, other) {
   for (const { name } of key) {
@@ -109,6 +149,10 @@ export function compareRows({ table, key }, one, other) {
   return 0;
 }
 
+/** The rows that have one of the `given` values in each fixed column, whoever may read them. */
+export const namedRows = (rows, given) =>
+  rows.filter(({ values }) => Object.entries(given).every(([column, list]) => list.includes(values[column])));
+
 /**
  * What a connection holds for a caller. `given` has the values of each fixed column. Gives the `rules` that fit, the
  * `rows` that they let in, in key order, and whether the claims alone refuse some of the given values.
@@ -116,9 +160,8 @@ export function compareRows({ table, key }, one, other) {
 export function rangeOf(caller, source, given) {
   const { table, key } = source;
   const rules = liveRules(caller, table).filter((rule) => fits(source, rule, Object.keys(given)));
-  const rows = table.rows
+  const rows = namedRows(table.rows, given)
     .filter(({ values }) => key.every(({ name }) => values[name] !== undefined))
-    .filter(({ values }) => Object.entries(given).every(([column, list]) => list.includes(values[column])))
     .filter(({ values }) => passes(caller, table, values, rules))
     .sort((one, other) => compareRows(source, one, other));
   const isRefused = rules.length === 0 || combinationsOf(given).some((values) => claimsRefuse(caller, rules, values));
@@ -129,11 +172,14 @@ export function rangeOf(caller, source, given) {
 export function provesColumn(caller, source, given, column) {
   const { table } = source;
   const covers = (guard, rule) => {
-    if (guard === rule || columnsOf(table, guard).length === 0) return true;
-    if (guard.via || !fits(source, { column: rule.column }, Object.keys(given))) return false;
-    const { readable } = leadingPart(publicKeyOf(source), [...Object.keys(given), rule.column]);
-    const values = given[guard.column] ?? (rule.column === guard.column ? caller.claims[rule.claim] : undefined);
-    return readable.includes(guard.column) && values.every((value) => caller.claims[guard.claim].includes(value));
+    if (guard === rule) return true;
+    if (columnsOf(table, guard).length === 0) return passes(caller, table, {}, [guard]);
+    if (guard.via) return false;
+    const { readable } = leadingPart(publicKeyOf(source), [...Object.keys(given), ...testedBy(rule)]);
+    const valuesOf = (name) => given[name] ?? VALUES[name].filter((value) => admits(caller, rule, name, value));
+    return testedBy(guard).every(
+      (name) => readable.includes(name) && valuesOf(name).every((value) => admits(caller, guard, name, value)),
+    );
   };
   const { rules } = rangeOf(caller, source, given);
   return guardsOf(table, column).every((guards) =>

@@ -8,7 +8,7 @@ const NUMBERS = [1n, 4n, 11n];
 /** In milliseconds, and whole seconds. */
 const INSTANTS = [1_700_000_000_000n, 1_700_000_001_000n];
 
-export const VALUES = { a: NAMES, b: NAMES, c: NAMES, i: NUMBERS, j: NUMBERS, t: INSTANTS };
+export const VALUES = { a: NAMES, b: NAMES, c: NAMES, i: NUMBERS, j: NUMBERS, t: INSTANTS, f: [true, false] };
 export const STRINGS = ['a', 'b', 'c'];
 export const INTEGERS = ['i', 'j'];
 /** Their values name their row and column, so that one can be found anywhere in an answer. `w` is not in the config. */
@@ -119,6 +119,7 @@ export function randomTable(random, name) {
 const isDerived = ({ template }) => template !== undefined;
 
 export function typeOf(table, column) {
+  if (column === 'f') return 'BOOLEAN';
   const template = table.derived.find(({ name }) => name === column)?.template;
   return (template ? template[0].isBucket : typeof VALUES[column]?.[0] === 'bigint') ? 'INTEGER' : 'STRING';
 }
@@ -195,7 +196,8 @@ export async function fillRandomly(random, client, table, count) {
   const cellOf = ({ values, old }, name) => {
     const [value, oldValue] = [values[name], old[name]].map((given) => given && storedValue(table, name, given));
     if (!table.hasVersions) return value;
-    return [{ value, timestamp: NEW_TIMESTAMP }, ...(oldValue ? [{ value: oldValue, timestamp: OLD_TIMESTAMP }] : [])];
+    const older = oldValue === undefined ? [] : [{ value: oldValue, timestamp: OLD_TIMESTAMP }];
+    return [{ value, timestamp: NEW_TIMESTAMP }, ...older];
   };
   const writes = table.rows.map((row) => {
     const names = table.attributes.filter((name) => row.values[name] !== undefined);
