@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { Random } from '../../src/cli/sample/random.js';
+import { casesOf } from '../access/model/cases.js';
 import { isServed } from '../access/model/oracle.js';
 import { configOf } from '../access/model/rules.js';
 import { startWorld } from '../access/model/world.js';
@@ -16,8 +17,9 @@ import { startWriteFaults } from '../support/write-faults.js';
 import { Reader } from './model/reader.js';
 import { writerTo } from './model/writer.js';
 
-const WORLDS = Number(process.env.LIVE_MODEL_WORLDS ?? 4);
-const FIRST_SEED = Number(process.env.LIVE_MODEL_SEED ?? 1);
+const { LIVE_MODEL_WORLDS: WORLDS, LIVE_MODEL_SEED: FIRST_SEED } = process.env;
+// A world is slow and has few rules that fit its lists, so the default ones are chosen to hold every kind between them.
+const SEEDS = WORLDS || FIRST_SEED ? times(Number(WORLDS ?? 4), (at) => Number(FIRST_SEED ?? 1) + at) : [1, 16, 22];
 const READERS = 10;
 const STEPS = 50;
 const MEMBERSHIP_ROUNDS = 3;
@@ -72,6 +74,7 @@ async function checkSettled(world, readers) {
     );
     assert.ok(reader.isOpen, 'A subscription never opened.');
     assert.notEqual(reader.reset, 'due', 'No RESET came for a change of membership.');
+    reader.countWithheld();
     reader.drop();
   }
 }
@@ -135,7 +138,7 @@ async function checkTable(random, world, table) {
 describe('live lists of random callers, under random writes, drops, splits, faults and changes of membership', () => {
   const counts = new Map();
 
-  it.each(times(WORLDS, (at) => FIRST_SEED + at))(
+  it.each(SEEDS)(
     'end as a fresh query gives them, and hear only of what is theirs, in world %i',
     async (seed) => {
       vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
@@ -172,6 +175,7 @@ describe('live lists of random callers, under random writes, drops, splits, faul
     ['refusals', 1],
     ['streams that split', 3],
     ['failed calls', 10],
+    ...casesOf('events', 2, { hasBooleans: false }),
   ])('has met enough: %s', (what, least) => {
     expect(counts.get(what)).toBeGreaterThanOrEqual(least);
   });

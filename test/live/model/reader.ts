@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
+import { countCases } from '../../access/model/cases.js';
 import { randomQuery, variablesOf } from '../../access/model/check-connection.js';
 import { codesOf, expectedNode, NODE_VARIABLES, nodeSelection, typeName } from '../../access/model/nodes.js';
-import { passes, seesColumn } from '../../access/model/oracle.js';
+import { namedRows, passes, seesColumn } from '../../access/model/oracle.js';
 import { TRANSPORTS } from '../support.js';
 import { expectationOver, permissionOf, resetBetween } from './permission.js';
 
@@ -60,10 +61,17 @@ export class Reader {
     return this.expected.rules.some(({ via }) => via);
   }
 
-  /** The columns that the caller sees in each row of the range. */
+  /**
+   * The columns that the caller sees in each row of the range, and what each rule of a column says of each key. A rule
+   * that now holds for other keys can give other columns, even if another rule shows them in all of today's rows.
+   */
   get visibleColumns() {
     const { caller, table } = this;
-    return this.inRange.map(({ values }) => table.attributes.filter((name) => seesColumn(caller, table, values, name)));
+    const guards = Object.values(table.columnAccess).flat();
+    return [
+      this.inRange.map(({ values }) => table.attributes.filter((name) => seesColumn(caller, table, values, name))),
+      this.permission.verdicts.map(([values]) => guards.map((guard) => passes(caller, table, values, [guard]))),
+    ];
   }
 
   resetSincePage() {
@@ -165,6 +173,7 @@ export class Reader {
     assert.ok(slot, `${kind} tells of a key that is not the caller's.`);
     this.world.count(`${kind} over ${this.transport}`);
     if (this.isUnderVia) this.world.count('events under via');
+    countCases(this.world, 'events', this.caller, this.table, { rules: this.expected.rules, shown: [slot] });
     if (kind === 'REMOVE') return void this.edges.delete(id);
 
     const versions = slot.versions.map((values) => ({ values, old: {} }));
@@ -180,6 +189,13 @@ export class Reader {
       this.world.count('rows of no one version');
     }
     this.edges.set(id, { position, node });
+  }
+
+  /** Counts the rules that kept written rows from this reader. `apply` has asserted that no event told of those. */
+  countWithheld() {
+    if (this.refusal) return;
+    const asked = namedRows(this.table.slots, this.query.given).filter(({ versions }) => versions.length > 1);
+    countCases(this.world, 'events', this.caller, this.table, { rules: this.expected.rules, asked });
   }
 
   /** In the order of their positions. */

@@ -30,7 +30,7 @@ export function writerTo(random, local, table) {
       table,
       `${table.name}${table.slots.indexOf(slot)}v${slot.versions.length}`,
     );
-    const kept = [...inKey, ...(before ? someOf(random, ['a', 'b', 'c', 'i', 'j', 't', 'x', 'w']) : [])];
+    const kept = [...inKey, ...(before ? someOf(random, ['a', 'b', 'c', 'i', 'j', 't', 'f', 'x', 'w']) : [])];
     const plain = Object.entries({ ...fresh, ...Object.fromEntries(kept.map((name) => [name, slot.values[name]])) });
     const isPlain = ([name, value]) => value !== undefined && !table.derived.some((column) => column.name === name);
     const values = withDerived(table, Object.fromEntries(plain.filter(isPlain)));
