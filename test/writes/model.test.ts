@@ -1,14 +1,26 @@
 import { expect, it } from 'vitest';
+import { casesOf } from '../access/model/cases.js';
 import { columns, times } from '../graph/support.js';
 import { AUTH, chooser, forAllKinds, startWriting } from './harness.js';
 import { Oracle } from './oracle.js';
 
+// The long mode: WRITE_MODEL_WORLDS=100 npx vitest run test/writes/model. WRITE_MODEL_SEED is the first world's seed.
+const WORLDS = Number(process.env.WRITE_MODEL_WORLDS ?? 4);
+const FIRST_SEED = Number(process.env.WRITE_MODEL_SEED ?? 1);
+
 // Column names are single words, so each field has its column's name.
-const KEYS = { notes: ['user', 'note'], tickets: ['ticket'], lines: ['ticket', 'line'], marks: ['user', 'note'] };
+const OWNED = { notes: ['user', 'note'], tickets: ['ticket'], lines: ['ticket', 'line'], marks: ['user', 'note'] };
+const SHARED = { members: ['team', 'user'], seats: ['seat'], posts: ['team', 'post'] };
+const KEYS = { ...OWNED, ...SHARED };
+const SEATS_BY_TEAM = {
+  columns: columns({ team: 'STRING', user: 'STRING', count: 'INTEGER' }),
+  // The index holds all that the rules test.
+  indexes: [{ name: 'seats_by_team', key: ['team', 'user'], columns: ['count'] }],
+};
 const TABLES = Object.entries(KEYS).map(([name, key]) => ({
   name,
   key: columns(Object.fromEntries(key.map((column) => [column, 'STRING']))),
-  localTransactions: true,
+  ...(name === 'seats' ? SEATS_BY_TEAM : { localTransactions: true }),
 }));
 
 const int = { type: 'integer', as: 'Int' };
@@ -18,6 +30,10 @@ const owner = { claim: 'sub', column: 'owner' };
 const team = { claim: 'teams', column: 'team' };
 const ofOwner = { via: 'parent', where: owner };
 const addLines = { create: 'lines', access: ofOwner, input: ['count'], check: { count: { gte: 1 } }, many: true };
+const staff = [admin, { role: 'janitor' }];
+const self = { claim: 'sub', column: 'user' };
+const asMember = (match) => ({ via: 'membership', where: { match } });
+const seated = { via: 'seating', where: { ...self, match: { count: [1, 2, 3] } } };
 const CONFIG = {
   auth: AUTH,
   tables: {
@@ -49,6 +65,18 @@ const CONFIG = {
       write: forAllKinds([ofOwner, admin]),
     },
     marks: { columns: { text: 'string', count: int }, access: own },
+    members: { columns: { rank: 'string', active: 'boolean' }, access: self, write: { delete: self } },
+    seats: { columns: { team: 'string', user: 'string', count: int }, access: self },
+    posts: {
+      columns: { owner: 'string', status: 'string', count: int, pinned: 'boolean', text: 'string' },
+      relations: {
+        membership: { table: 'members', on: { team: 'team', user: '$claims.sub' }, hidden: true },
+        seating: { table: 'seats', index: 'seats_by_team', on: { team: 'team' }, hidden: true },
+        guest: { table: 'seats', index: 'seats_by_team', on: { team: '$claims.teams' }, hidden: true },
+      },
+      access: [asMember({ active: true }), { via: 'seating' }, { match: { status: 'a' } }],
+      write: { create: asMember({ rank: ['a', 'b'] }), update: [seated, asMember({ active: true })] },
+    },
   },
   mutations: {
     open: { create: 'tickets', access: owner, input: ['team', 'phone'], set: { status: 'a' } },
@@ -68,6 +96,39 @@ const CONFIG = {
     addLines,
     addAllLines: { ...addLines, atomic: true },
     dropLines: { delete: 'lines', access: ofOwner, if: { count: { lte: 2 } }, many: true, atomic: true },
+    enrol: { update: 'members', access: staff, upsert: true, input: ['rank', 'active'] },
+    amend: { update: 'members', access: { ...self, match: { team: ['red', 'green'] } }, input: ['rank', 'active'] },
+    seat: { create: 'seats', access: staff, input: ['team', 'user', 'count'] },
+    moveSeat: { update: 'seats', access: staff, input: ['team', 'user', 'count'] },
+    draft: {
+      create: 'posts',
+      access: { ...owner, match: { status: 'a', pinned: false, count: [0, 1, 2] } },
+      input: ['owner', 'status', 'pinned', 'count'],
+    },
+    publish: { update: 'posts', access: { ...owner, match: { status: ['a', 'b'] } }, input: ['status', 'count'] },
+    pin: {
+      update: 'posts',
+      access: [
+        { ...admin, match: { pinned: true } },
+        { ...seated, match: { pinned: false } },
+      ],
+      input: ['pinned'],
+    },
+    // So many constants do not go into a write's condition, so the gateway has to read the row.
+    vote: {
+      update: 'posts',
+      access: { via: 'membership', where: 'signedIn', match: { count: [0, 1, 4, 5, 6, 7, 8], pinned: false } },
+      increment: { count: 1 },
+    },
+    visit: { update: 'posts', access: { via: 'guest', where: self }, input: ['text', 'status'] },
+    dropPosts: {
+      delete: 'posts',
+      access: [
+        { ...asMember({ active: true }), match: { status: ['b', 'c'] } },
+        { ...seated, match: { count: 2 } },
+      ],
+      many: true,
+    },
   },
 };
 
@@ -82,14 +143,16 @@ const WRITABLE = {
     ['status', 'count'],
   ],
   lines: [['count'], ['count']],
+  members: [],
+  posts: [['owner', 'text'], ['text']],
 };
 const MUTATIONS = { ...CONFIG.mutations };
 for (const [table, [created, updated]] of Object.entries(WRITABLE)) {
-  const [name, access] = [table[0].toUpperCase() + table.slice(1), CONFIG.tables[table].write.create];
-  MUTATIONS[`create${name}`] = { create: table, access, input: created };
-  MUTATIONS[`update${name}`] = { update: table, access, input: updated, isGeneral: true };
-  MUTATIONS[`delete${name}`] = { delete: table, access, isGeneral: true };
+  const rest = { create: { input: created }, update: { input: updated, isGeneral: true }, delete: { isGeneral: true } };
+  for (const [kind, access] of Object.entries(CONFIG.tables[table].write))
+    MUTATIONS[kind + table[0].toUpperCase() + table.slice(1)] = { [kind]: table, access, ...rest[kind] };
 }
+const tableOf = (mutation) => mutation.create ?? mutation.update ?? mutation.delete;
 
 const CALLERS = [
   ...times(5, () => ({ sub: 'ann', email: 'ann@example.com' })),
@@ -103,9 +166,19 @@ const CALLERS = [
 ];
 const USERS = ['ann', 'ann', 'an', 'bob'];
 const LETTERS = ['a', 'b', 'c'];
-const VALUES = { user: USERS, owner: USERS, team: ['red', 'blue'], count: [0, 1, 2, 3], note: ['a', 'b'] };
+const FLAGS = [true, false];
+const VALUES = {
+  active: FLAGS,
+  pinned: FLAGS,
+  user: USERS,
+  owner: USERS,
+  team: ['red', 'blue'],
+  count: [0, 1, 2, 3],
+  note: ['a', 'b'],
+};
 
 const servedColumns = (table) => Object.keys(CONFIG.tables[table].columns).filter((name) => name !== 'secret');
+const stored = ({ count, ...row }) => (count === undefined ? row : { ...row, count: BigInt(count) });
 const literal = (value) => JSON.stringify(value).replace(/"(\w+)":/g, '$1:');
 
 function randomArguments({ pick, chance }, mutation, table, fixed) {
@@ -116,10 +189,13 @@ function randomArguments({ pick, chance }, mutation, table, fixed) {
   };
   const leaf = () => {
     const name = pick(servedColumns(table));
-    return { [name]: chance(0.2) ? { isNull: chance(0.5) } : { [pick(['eq', 'neq', 'gte'])]: valueFor(name) } };
+    const operators = VALUES[name] === FLAGS ? ['eq'] : ['eq', 'neq', 'gte'];
+    return { [name]: chance(0.2) ? { isNull: chance(0.5) } : { [pick(operators)]: valueFor(name) } };
   };
   const key = Object.fromEntries(
-    KEYS[table].filter((name) => name !== 'user' || chance(0.7)).map((name) => [name, valueFor(name)]),
+    KEYS[table]
+      .filter((name) => name !== 'user' || mutation.access === staff || chance(0.7))
+      .map((name) => [name, valueFor(name)]),
   );
   const given = (mutation.input ?? []).filter((_, at) => chance(0.7) || (at === 0 && !mutation.create));
   const input = Object.fromEntries(
@@ -128,28 +204,48 @@ function randomArguments({ pick, chance }, mutation, table, fixed) {
   if (mutation.create) return { input: { ...key, ...input } };
   const args = given.length > 0 ? { key, input } : { key };
   if (mutation.isGeneral && chance(0.5)) args.if = filter();
-  if (mutation.isGeneral && mutation.update && !('count' in input)) args.increment = { count: pick([-1, 2]) };
+  if (mutation.isGeneral && mutation.update && mutation.input.includes('count') && !('count' in input))
+    args.increment = { count: pick([-1, 2]) };
   return args;
 }
 
-it.each([
-  [1, undefined],
-  [2, undefined],
-  [3, 3],
-  [4, 4],
-])('agrees with the oracle on random mutations by random callers (seed %i, awkward %s)', async (seed, awkward) => {
+/** Most writes of shared rows need a member, a seat and a post, which random steps would take long to make. */
+async function addSharedRows({ pick }, { client }, oracle) {
+  for (const [table, keyColumns] of Object.entries(SHARED)) {
+    const randomValues = (names) => Object.fromEntries(names.map((name) => [name, pick(VALUES[name] ?? LETTERS)]));
+    for (let left = 10; left > 0; left--) {
+      const [key, cells] = [keyColumns, servedColumns(table)].map(randomValues);
+      await client.putRow(table, { key, columns: stored(cells) });
+      oracle.tables[table].set(oracle.idOf(table, key), { ...key, ...cells });
+    }
+  }
+}
+
+const counts = new Map();
+const worlds = times(WORLDS, (at) => FIRST_SEED + at).flatMap((seed) => [
+  [seed, 'owned', OWNED],
+  [seed, 'shared', SHARED],
+]);
+
+it.each(worlds)('agrees with the oracle on random mutations in world %i, of %s rows', async (seed, _, tables) => {
+  const awkward = (seed - 1) % 4 < 2 ? undefined : seed;
+  const mutations = Object.entries(MUTATIONS).filter(([, mutation]) => tableOf(mutation) in tables);
   const world = await startWriting(TABLES, CONFIG, { awkward });
   const oracle = new Oracle(CONFIG, KEYS);
   const random = chooser(seed);
   const seen = new Set();
+  if (tables === SHARED) await addSharedRows(random, world, oracle);
 
-  for (let step = 1; step <= 400; step++) {
-    const [name, mutation] = random.pick(Object.entries(MUTATIONS));
-    const table = mutation.create ?? mutation.update ?? mutation.delete;
-    const claims = random.pick(CALLERS);
+  for (let step = 1; step <= (tables === SHARED ? 240 : 400); step++) {
+    const [name, mutation] = random.pick(mutations);
+    const table = tableOf(mutation);
+    // Few callers are staff, and the other writes need the rows that they make.
+    const claims = random.pick(CALLERS.filter((one) => mutation.access !== staff || one?.roles));
     const ticket = random.pick(LETTERS);
     const fixedRows = LETTERS.filter((_, at) => at === 0 || random.chance(0.4)).map((letter) =>
-      table === 'lines' ? { line: letter, ticket: mutation.atomic ? ticket : undefined } : { ticket: letter },
+      table === 'lines'
+        ? { line: letter, ticket: mutation.atomic ? ticket : undefined }
+        : { ticket: letter, post: letter },
     );
     const rows = (mutation.many ? fixedRows : [{}]).map((fixed) => randomArguments(random, mutation, table, fixed));
     const fields = [...KEYS[table], ...servedColumns(table)];
@@ -187,14 +283,24 @@ it.each([
       for (const { path, extensions } of errors) expect(outcomes[path[1]].codes, context).toContain(extensions.code);
     }
 
+    for (const { cases, codes } of isBadInput ? [] : outcomes) {
+      for (const { kind } of cases.filter(({ isAllowed }) => isAllowed === !codes)) {
+        const what = `writes ${codes ? 'refused' : 'allowed'} by ${kind}`;
+        counts.set(what, (counts.get(what) ?? 0) + 1);
+      }
+    }
+
     if (step % 20 > 0) continue;
-    for (const name of Object.keys(KEYS)) {
-      const stored = ({ count, ...row }) => (count === undefined ? row : { ...row, count: BigInt(count) });
+    for (const name of Object.keys(tables)) {
       const byId = (rows) => Object.fromEntries(rows.map((row) => [oracle.idOf(name, row), row]));
       expect(byId(await world.rowsOf(name)), context).toEqual(byId([...oracle.tables[name].values()].map(stored)));
     }
   }
-  expect([...seen].sort().join(' ')).toBe(
-    'ALREADY_EXISTS BAD_USER_INPUT CONDITION_FAILED FORBIDDEN NOT_FOUND UNAUTHENTICATED written',
-  );
+  const expected = ['ALREADY_EXISTS', 'FORBIDDEN', 'NOT_FOUND', 'UNAUTHENTICATED', 'written'];
+  if (tables === OWNED) expected.push('BAD_USER_INPUT', 'CONDITION_FAILED');
+  expect([...seen]).toEqual(expect.arrayContaining(expected));
+});
+
+it.each(casesOf('writes', 5))('has met enough %s', (what, least) => {
+  expect(counts.get(what)).toBeGreaterThanOrEqual(least);
 });
