@@ -30,4 +30,36 @@ export const ACCESS_MUTATIONS = [
     right: '!columns.some(({ name }) => name === cell.name)',
     wrong: 'true',
   },
-].map((mutation) => ({ ...mutation, test: 'test/access/model.test.ts' }));
+  {
+    fault: 'a rule with only "match" lets anyone read every row',
+    file: 'access/grants.ts',
+    right: '!via && match.length === 0)',
+    wrong: '!via)',
+  },
+  {
+    fault: 'a relation joins on the first value of a claim that has several',
+    file: 'access/grants.ts',
+    right: 'values.length === 1 && restrictionOf(',
+    wrong: 'values.length >= 1 && restrictionOf(',
+  },
+  {
+    fault: '"via" through an index does not test its rule on the related row',
+    file: 'access/via.ts',
+    right: 'const reader = readerUnder(grant);\n    const pinned',
+    wrong: 'const reader = readerUnder(EVERY_ROW);\n    const pinned',
+  },
+  {
+    fault: '"via" takes the related row\'s joining columns on trust from an index',
+    file: 'access/via.ts',
+    right: 'new Set([...theirs, ...table.keyFields])',
+    wrong: 'new Set(table.keyFields)',
+    test: 'test/access/lagging-index.test.ts',
+  },
+  {
+    fault: 'an update tests "match" on the new row too',
+    file: 'write/write-access.ts',
+    right: 'isMatch || !isChanged(column)',
+    wrong: '!isChanged(column)',
+    test: 'test/writes/model.test.ts',
+  },
+].map((mutation) => ({ test: 'test/access/model.test.ts', ...mutation }));

@@ -1,5 +1,5 @@
 // Breaks the paging and access code on purpose, one fault at a time, and fails unless a model test notices each.
-// It works on a temporary copy of the tree.
+// It works on a temporary copy of the tree. With arguments, it tries only the faults whose description holds one of them.
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -107,7 +107,9 @@ type Verdict = 'passed' | 'caught' | 'broken';
 /** Only a failed assertion about a page counts as caught. Code that cannot load would fail any test. */
 function runModelTest(copy: string, test: string): { verdict: Verdict; output: string } {
   const vitest = join(copy, 'node_modules/vitest/vitest.mjs');
-  const flags = ['--project=core', '--bail=1', '--no-cache', '--reporter=default', '--testNamePattern=in world'];
+  // A model's counts are left out, because a fault can lower one without being noticed.
+  const only = test.includes('/model.') ? ['--testNamePattern=in world'] : [];
+  const flags = ['--project=core', '--bail=1', '--no-cache', '--reporter=default', ...only];
   const run = spawnSync(process.execPath, [vitest, 'run', test, ...flags], { cwd: copy, encoding: 'utf8' });
   const output = run.stdout + run.stderr;
   return { output, verdict: run.status === 0 ? 'passed' : output.includes('AssertionError') ? 'caught' : 'broken' };
@@ -126,16 +128,20 @@ function tryMutation(copy: string, { file, right, wrong, test = MODEL_TEST }: Mu
   return verdict === 'broken' ? `The test failed, but not on an assertion:\n${output}` : undefined;
 }
 
+const words = process.argv.slice(2);
+const chosen = MUTATIONS.filter(({ fault }) => words.length === 0 || words.some((word) => fault.includes(word)));
+if (chosen.length === 0) throw new Error(`No fault's description holds ${words.join(' or ')}.`);
+
 const copy = mkdtempSync(join(tmpdir(), 'tablestore-graphql-mutations-'));
 try {
   for (const path of COPIED) cpSync(join(ROOT, path), join(copy, path), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'), 'junction');
-  for (const test of new Set(MUTATIONS.map(({ test = MODEL_TEST }) => test))) {
+  for (const test of new Set(chosen.map(({ test = MODEL_TEST }) => test))) {
     const { verdict, output } = runModelTest(copy, test);
     if (verdict !== 'passed') throw new Error(`${test} fails with no mutation:\n${output}`);
   }
 
-  for (const mutation of MUTATIONS) {
+  for (const mutation of chosen) {
     const problem = tryMutation(copy, mutation);
     console.log(problem ? `NOT CAUGHT: ${mutation.fault}. ${problem}` : `caught: ${mutation.fault}`);
     if (problem) process.exitCode = 1;

@@ -18,4 +18,10 @@ export const LIVE_MUTATIONS = [
     right: 'const depth = runs.reduce(',
     wrong: "runs = [{ from: '', until: '\\xff' }]; const depth = runs.reduce(",
   },
+  {
+    fault: 'a list\'s range ignores the constants of "match"',
+    file: 'access/range-access.ts',
+    right: 'const fixed = [...on, ...grant.restrictions];',
+    wrong: 'const fixed = [...on, ...grant.restrictions.filter(({ isMatch }) => !isMatch)];',
+  },
 ].map((mutation) => ({ ...mutation, test: 'test/live/model.test.ts' }));

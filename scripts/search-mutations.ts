@@ -31,4 +31,11 @@ export const SEARCH_MUTATIONS = [
     wrong: 'true',
     test: ACCESS,
   },
+  {
+    fault: 'a "match" of a boolean never fits a search',
+    file: 'access/search-access.ts',
+    right: "['STRING', 'INTEGER', 'BOOLEAN']",
+    wrong: "['STRING', 'INTEGER']",
+    test: ACCESS,
+  },
 ];
