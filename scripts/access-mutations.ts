@@ -15,8 +15,8 @@ export const ACCESS_MUTATIONS = [
   {
     fault: 'a column can be filtered on if the caller sees it in some of the range',
     file: 'access/range-access.ts',
-    right: '!(await Promise.all(verdicts)).includes(false)',
-    wrong: '(await Promise.all(verdicts)).includes(true)',
+    right: 'verdicts[at]?.includes(false)',
+    wrong: '!verdicts[at]?.includes(true)',
   },
   {
     fault: 'a rule is tried on the old version of a row',
