@@ -58,7 +58,7 @@ export async function describeSearchIndex(
 export function isMissingSearchIndex(error: unknown): boolean {
   return (
     error instanceof TablestoreError &&
-    (error.code === 'OTSObjectNotExist' || error.code === 'OTSMetaNotMatch' || error.message.includes('does not exist'))
+    (error.notFound || error.code === 'OTSMetaNotMatch' || error.message.includes('does not exist'))
   );
 }
 

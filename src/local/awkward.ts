@@ -30,6 +30,11 @@ export class Awkward {
     return choices[this.upTo(choices.length) - 1];
   }
 
+  shuffled<Item>(items: readonly Item[]): Item[] {
+    const left = [...items];
+    return items.flatMap(() => left.splice(this.upTo(left.length) - 1, 1));
+  }
+
   /** Sometimes returns zero bytes, which the service may send in place of an absent token or continuation key. */
   maybeEmptyBytes(): Buffer | undefined {
     return this.chance(0.1) ? Buffer.alloc(0) : undefined;

@@ -32,6 +32,10 @@ export const MAX_SEARCH_TERMS = 1024;
 export const MAX_PREFIX_BYTES = 1000;
 export const MAX_WILDCARD_CHARACTERS = 32;
 export const MAX_HIGHLIGHT_FIELDS = 10;
+export const MAX_VECTOR_FIELDS = 5;
+export const MAX_VECTOR_DIMENSION = 4096;
+/** The largest `top_k` of a vector query. */
+export const MAX_NEAREST_ROWS = 1000;
 /** The most aggregations at one level, and also the most group-bys. */
 export const MAX_AGGREGATIONS = 5;
 export const MAX_GROUP_RANGES = 100;

@@ -38,6 +38,8 @@ export type VariantType = 'VT_INTEGER' | 'VT_DOUBLE' | 'VT_STRING' | 'VT_NULL' |
 
 export type FieldType = 'LONG' | 'DOUBLE' | 'BOOLEAN' | 'KEYWORD' | 'TEXT' | 'NESTED' | 'GEO_POINT' | 'DATE' | 'VECTOR' | 'FUZZY_KEYWORD' | 'IP' | 'JSON' | 'FLATTENED';
 
+export type IndexOptions = 'DOCS' | 'FREQS' | 'POSITIONS' | 'OFFSETS';
+
 export type VectorDataType = 'VD_FLOAT_32';
 
 export type VectorMetricType = 'VM_EUCLIDEAN' | 'VM_COSINE' | 'VM_DOT_PRODUCT';
@@ -589,6 +591,7 @@ export interface VectorOptions {
 export interface FieldSchema {
   fieldName: string;
   fieldType?: FieldType;
+  indexOptions?: IndexOptions;
   analyzer?: string;
   index?: boolean;
   sortAndAgg?: boolean;
@@ -1331,6 +1334,7 @@ export const descriptor: object = {
 
 export const searchDescriptor = (): object => ({
   FieldType: {"edition":"proto2","values":{"LONG":1,"DOUBLE":2,"BOOLEAN":3,"KEYWORD":4,"TEXT":5,"NESTED":6,"GEO_POINT":7,"DATE":8,"VECTOR":9,"FUZZY_KEYWORD":10,"IP":11,"JSON":12,"FLATTENED":13}},
+  IndexOptions: {"edition":"proto2","values":{"DOCS":1,"FREQS":2,"POSITIONS":3,"OFFSETS":4}},
   VectorDataType: {"edition":"proto2","values":{"VD_FLOAT_32":2}},
   VectorMetricType: {"edition":"proto2","values":{"VM_EUCLIDEAN":0,"VM_COSINE":1,"VM_DOT_PRODUCT":2}},
   SyncPhase: {"edition":"proto2","values":{"FULL":1,"INCR":2}},
@@ -1339,7 +1343,7 @@ export const searchDescriptor = (): object => ({
   SplitAnalyzerParameter: {"edition":"proto2","fields":{"delimiter":{"type":"string","id":1},"caseSensitive":{"type":"bool","id":2,"protoName":"case_sensitive"}}},
   FuzzyAnalyzerParameter: {"edition":"proto2","fields":{"minChars":{"type":"int32","id":1,"protoName":"min_chars"},"maxChars":{"type":"int32","id":2,"protoName":"max_chars"},"caseSensitive":{"type":"bool","id":3,"protoName":"case_sensitive"}}},
   VectorOptions: {"edition":"proto2","fields":{"dataType":{"type":"VectorDataType","id":1,"protoName":"data_type"},"dimension":{"type":"int32","id":2},"metricType":{"type":"VectorMetricType","id":3,"protoName":"metric_type"}}},
-  FieldSchema: {"edition":"proto2","fields":{"fieldName":{"rule":"required","type":"string","id":1,"protoName":"field_name"},"fieldType":{"type":"FieldType","id":2,"protoName":"field_type"},"analyzer":{"type":"string","id":4},"index":{"type":"bool","id":5},"sortAndAgg":{"type":"bool","id":6,"protoName":"sort_and_agg"},"store":{"type":"bool","id":7},"fieldSchemas":{"rule":"repeated","type":"FieldSchema","id":8,"protoName":"field_schemas"},"isArray":{"type":"bool","id":9,"protoName":"is_array"},"analyzerParameter":{"type":"bytes","id":10,"protoName":"analyzer_parameter"},"isVirtualField":{"type":"bool","id":11,"protoName":"is_virtual_field"},"sourceFieldNames":{"rule":"repeated","type":"string","id":12,"protoName":"source_field_names"},"dateFormats":{"rule":"repeated","type":"string","id":13,"protoName":"date_formats"},"enableHighlighting":{"type":"bool","id":14,"protoName":"enable_highlighting"},"vectorOptions":{"type":"VectorOptions","id":15,"protoName":"vector_options"}}},
+  FieldSchema: {"edition":"proto2","fields":{"fieldName":{"rule":"required","type":"string","id":1,"protoName":"field_name"},"fieldType":{"type":"FieldType","id":2,"protoName":"field_type"},"indexOptions":{"type":"IndexOptions","id":3,"protoName":"index_options"},"analyzer":{"type":"string","id":4},"index":{"type":"bool","id":5},"sortAndAgg":{"type":"bool","id":6,"protoName":"sort_and_agg"},"store":{"type":"bool","id":7},"fieldSchemas":{"rule":"repeated","type":"FieldSchema","id":8,"protoName":"field_schemas"},"isArray":{"type":"bool","id":9,"protoName":"is_array"},"analyzerParameter":{"type":"bytes","id":10,"protoName":"analyzer_parameter"},"isVirtualField":{"type":"bool","id":11,"protoName":"is_virtual_field"},"sourceFieldNames":{"rule":"repeated","type":"string","id":12,"protoName":"source_field_names"},"dateFormats":{"rule":"repeated","type":"string","id":13,"protoName":"date_formats"},"enableHighlighting":{"type":"bool","id":14,"protoName":"enable_highlighting"},"vectorOptions":{"type":"VectorOptions","id":15,"protoName":"vector_options"}}},
   IndexSetting: {"edition":"proto2","fields":{"numberOfShards":{"type":"int32","id":1,"protoName":"number_of_shards"},"routingFields":{"rule":"repeated","type":"string","id":2,"protoName":"routing_fields"}}},
   IndexSchema: {"edition":"proto2","fields":{"fieldSchemas":{"rule":"repeated","type":"FieldSchema","id":1,"protoName":"field_schemas"},"indexSetting":{"type":"IndexSetting","id":2,"protoName":"index_setting"},"indexSort":{"type":"Sort","id":3,"protoName":"index_sort"}}},
   CreateSearchIndexRequest: {"edition":"proto2","fields":{"tableName":{"rule":"required","type":"string","id":1,"protoName":"table_name"},"indexName":{"rule":"required","type":"string","id":2,"protoName":"index_name"},"schema":{"type":"bytes","id":3},"sourceIndexName":{"type":"string","id":4,"protoName":"source_index_name"},"timeToLive":{"type":"int32","id":5,"protoName":"time_to_live"}}},

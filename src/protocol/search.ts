@@ -134,6 +134,17 @@ export function epochUnitOf({ dateFormats = [] }: FieldSchema): 's' | 'ms' | 'us
   return Object.entries(EPOCH_FORMATS).find(([format]) => format === dateFormats.join())?.[1];
 }
 
+/** Says why a VECTOR field cannot take a vector, in words that follow "The vector". Undefined if it can. */
+export function vectorProblem(
+  vector: readonly number[] | Float32Array,
+  { dimension, metricType }: Wire.VectorOptions,
+): string | undefined {
+  if (vector.length !== dimension) return `must have ${dimension} numbers, but has ${vector.length}`;
+  if (!vector.every((value) => Number.isFinite(Math.fround(value)))) return 'has a number that does not fit 32 bits';
+  const lacksDirection = metricType === 'VM_COSINE' && !vector.some((value) => Math.fround(value) !== 0);
+  return lacksDirection ? 'has only zeros, so it has no cosine with any other vector' : undefined;
+}
+
 /** Throws a TypeError for a type of query, aggregation or analyzer that is not listed above. */
 export function encodeSearchMessage<N extends Name>(name: N, message: Opened<Messages[N]>): Buffer {
   return encodeMessage(name, encodeNested(name, message as Fields) as never);

@@ -2,24 +2,25 @@ import TableStore from 'tablestore';
 import { describe, expect, it } from 'vitest';
 import { TablestoreClient } from '../../src/client/index.js';
 import { officialSdk } from '../support/official-sdk.js';
-import { start, temporaryFolder } from './harness.js';
+import { vectorField } from '../support/search.js';
+import { keyOf, start, temporaryFolder } from './harness.js';
 
 const PLAIN = { index: true, sortAndAgg: true, store: true };
 const FIELDS = [
   { fieldName: 'kind', fieldType: 'KEYWORD', ...PLAIN },
   { fieldName: 'price', fieldType: 'DOUBLE', ...PLAIN },
   { fieldName: 'stock', fieldType: 'LONG', ...PLAIN },
-  { fieldName: 'title', fieldType: 'TEXT', enableHighlighting: true },
+  { fieldName: 'title', fieldType: 'TEXT', indexOptions: 'OFFSETS', enableHighlighting: true },
   { fieldName: 'tags', fieldType: 'KEYWORD', isArray: true },
   { fieldName: 'place', fieldType: 'GEO_POINT' },
   { fieldName: 'made', fieldType: 'DATE', dateFormats: ['epoch_millis'] },
-  { fieldName: 'vector', fieldType: 'VECTOR' },
+  vectorField('vector', 2, 'VM_EUCLIDEAN'),
   ...[
     ['grams', 'fuzzy', { minChars: 2, maxChars: 3 }],
     ['pieces', 'split', { delimiter: ' & ' }],
     ['words', 'max_word'],
   ].map(([fieldName, analyzer, analyzerParameter]) => ({
-    ...{ fieldName, fieldType: 'TEXT', analyzer, analyzerParameter },
+    ...{ fieldName, fieldType: 'TEXT', analyzer, analyzerParameter, enableHighlighting: true },
     ...{ isVirtualField: true, sourceFieldNames: ['title'] },
   })),
 ];
@@ -96,6 +97,40 @@ describe('a search', () => {
     expect(await columnsOf(['price', 'tags'])).toEqual({ price: 7n, tags: 'gift' });
   });
 
+  it('finds the nearest vectors that pass its filter, as JSON or as bytes, and at least `limit` of them', async () => {
+    const { client, ids } = await startWithTeas();
+    const vectors = ['[3,0]', '[1,0]', Buffer.from(new Float32Array([2, 0]).buffer), Buffer.alloc(7)];
+    for (const [id, vector] of vectors.entries())
+      await client.updateRow('teas', { key: { id: BigInt(id) }, columns: { vector } });
+    const nearest = (fields) => query('KNN_VECTOR', 'vector', { topK: 1, float32QueryVector: [0, 0], ...fields });
+    const sort = { sorter: [{ scoreSort: { order: 'SORT_ORDER_DESC' } }] };
+    expect(await ids({ query: nearest() })).toEqual([0, 1, 2]);
+    expect(await ids({ query: nearest(), sort })).toEqual([1, 2, 0]);
+    expect(await ids({ query: nearest({ filter: GREEN }), sort, limit: 1 })).toEqual([2]);
+    expect(await ids({ query: bool({ mustQueries: [nearest(), GREEN] }), sort, limit: 1 })).toEqual([]);
+    await expect(ids({ query: nearest({ filter: nearest() }) })).rejects.toThrow('cannot have a vector query');
+    const bare = { name: 'bare', fieldSchemas: [{ fieldName: 'vector', fieldType: 'VECTOR' }] };
+    await expect(client.createSearchIndex('teas', bare)).rejects.toThrow('needs data_type, dimension and metric_type');
+  });
+
+  it('counts points, and gives aggregations in any order in awkward mode', async () => {
+    const { local } = await startWithTeas({ awkward: 1 });
+    const client = new TablestoreClient(local.clientOptions);
+    while ((await client.describeSearchIndex('teas', 'ix')).building);
+    const aggs = ['AGG_COUNT', 'AGG_DISTINCT_COUNT'].map((type) => ({
+      name: type,
+      type,
+      body: { fieldName: 'place' },
+    }));
+    const answers = new Set();
+    for (let left = 12; left > 0; left--) {
+      const page = await client.search('teas', 'ix', { limit: 0, aggs: { aggs } });
+      answers.add(page.aggs.map(({ name, aggResult }) => `${name} ${aggResult.value}`).join());
+    }
+    await client.close();
+    expect([...answers].sort()).toEqual(['AGG_COUNT 2,AGG_DISTINCT_COUNT 2', 'AGG_DISTINCT_COUNT 2,AGG_COUNT 2']);
+  });
+
   it.each([
     [{ limit: 101, columns: ['title'] }, 'limit must be less than 100'],
     [{ limit: 1001 }, 'limit must be less than 1000'],
@@ -106,15 +141,48 @@ describe('a search', () => {
     [{ query: query('WILDCARD', 'kind', { value: 'x'.repeat(33) }) }, 'longer than 32'],
     [{ query: bool({ shouldQueries: Array(1024).fill(GREEN) }) }, '1024 queries'],
     [{ query: query('TERM', 'unknown', { term: 'x' }) }, 'does not exist'],
-    [{ query: query('KNN_VECTOR', 'vector') }, 'Unsupported query: KNN_VECTOR_QUERY'],
-    [{ query: query('EXISTS', 'vector') }, 'Unsupported use of the VECTOR field'],
+    [{ query: query('KNN_VECTOR', 'vector', { topK: 1, float32QueryVector: [1] }) }, 'must have 2 numbers'],
+    [{ query: query('KNN_VECTOR', 'vector', { topK: 1001, float32QueryVector: [1, 2] }) }, 'top_k'],
+    [{ query: query('TERM', 'vector', { term: 'x' }) }, 'takes only vector queries'],
+    [{ query: query('SUFFIX', 'kind', { suffix: 'x' }) }, 'Unsupported query: SUFFIX_QUERY'],
     [{ collapse: { fieldName: 'kind' } }, 'Unsupported search option'],
     [{ highlight: { highlightParameters: [{ fieldName: 'kind' }] } }, 'highlighting is not supported'],
+    [
+      {
+        query: query('MATCH_PHRASE', 'words', { text: 'tea' }),
+        highlight: { highlightParameters: [{ fieldName: 'words' }] },
+      },
+      'highlighting is not supported',
+    ],
     [{ aggs: { aggs: [{ name: 'a', type: 'AGG_SUM', body: { fieldName: 'kind' } }] } }, 'allow [long, double]'],
   ])('is refused past the limits: %#', async (terms, message) => {
     const { search } = await startWithTeas();
     await expect(search(terms)).rejects.toMatchObject({ status: 400, message: expect.stringContaining(message) });
   });
+});
+
+it('refuses a missing table with one code in some reads, and with another in writes', async () => {
+  const { client, call } = await start();
+  const row = { tableName: 'other', maxVersions: 1 };
+  const range = {
+    direction: 'FORWARD',
+    inclusiveStartPrimaryKey: keyOf('a', 1n),
+    exclusiveEndPrimaryKey: keyOf('b', 1n),
+  };
+  for (const [send, code, message] of [
+    [() => call('GetRow', { ...row, primaryKey: keyOf('a', 1n) })],
+    [() => call('GetRange', { ...row, ...range })],
+    [() => client.search('other', 'ix', {})],
+    [() => client.deleteSearchIndex('other', 'ix')],
+    [() => client.deleteTable('other'), 'OTSObjectNotExist', 'Requested table does not exist.'],
+    [() => client.putRow('other', { key: { p: 'a' } }), 'OTSObjectNotExist', 'Requested table does not exist.'],
+  ]) {
+    await expect(send()).rejects.toMatchObject({
+      code: code ?? 'OTSParameterInvalid',
+      message: message ?? 'Request table not exist',
+      notFound: true,
+    });
+  }
 });
 
 describe('a search index', () => {

@@ -82,10 +82,18 @@ describe('a table with an auto-increment key', () => {
     [{ ...put(placeholder), type: 'DELETE' }, 'Invalid row to delete which with pk auto increment'],
     [put(['a', 1n], [], { rowExistence: 'EXPECT_NOT_EXIST' }), specific('EXPECT_NOT_EXIST')],
     [put(['a', 1n]), specific('IGNORE')],
-    [update([add]), specific('IGNORE')],
   ])('refuses write %#', async (write, message) => {
     const { call } = await startWithTable(automatic);
     await expect(call('BatchWriteRow', batch([write]))).rejects.toMatchObject(refusal(message));
+  });
+
+  it('updates a row with no condition, but creates none with a value that it did not choose', async () => {
+    const { client } = await startWithTable(automatic);
+    const { key } = await client.putRow('t', { key: { p: 'a', n: AUTO_INCREMENT } });
+    await client.updateRow('t', { key, columns: { v: 1n } });
+    const missing = client.updateRow('t', { key: { p: 'a', n: 1n }, columns: { v: 1n } });
+    await expect(missing).rejects.toMatchObject({ code: 'OTSConditionCheckFail' });
+    expect(await allRows(client, 't')).toEqual([{ key, columns: { v: 1n } }]);
   });
 
   it('changes a row that is expected to exist, and refuses to read the placeholder', async () => {
@@ -96,6 +104,22 @@ describe('a table with an auto-increment key', () => {
     await expect(
       call('GetRow', { tableName: 't', primaryKey: keyOf(...placeholder), maxVersions: 1 }),
     ).rejects.toMatchObject(refusal("PKAutoIncr can't be used for read operations."));
+  });
+});
+
+describe('a malformed write', () => {
+  it.each([
+    ['a missing table', 'other', ['a', 1n]],
+    ['a key of the wrong type', 't', ['a', 'b']],
+  ])('is refused for its own shape, though it also names %s', async (_, tableName, key) => {
+    const { call } = await startWithTable();
+    for (const [write, message] of [
+      [put(key), 'Attribute column is missing.'],
+      [put(['a'.repeat(1025), key[1]]), expect.stringContaining('exceeds the MaxLength')],
+    ]) {
+      const { rowChange, condition } = write;
+      await expect(call('UpdateRow', { tableName, rowChange, condition })).rejects.toMatchObject(refusal(message));
+    }
   });
 });
 

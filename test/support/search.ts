@@ -8,6 +8,11 @@ export const plainField = (fieldName, type) => ({
   store: true,
 });
 export const textField = (fieldName) => ({ fieldName, fieldType: 'TEXT', enableHighlighting: true });
+export const vectorField = (fieldName, dimension, metricType = 'VM_COSINE') => ({
+  fieldName,
+  fieldType: 'VECTOR',
+  vectorOptions: { dataType: 'VD_FLOAT_32', dimension, metricType },
+});
 
 /** Creates the index `TABLE_search`, and waits until it has loaded. */
 export async function createLoadedIndex(client, table, fieldSchemas) {

@@ -90,6 +90,14 @@ export class TablestoreError extends Error {
     return this.code === 'OTSQuotaExhausted' && this.message.startsWith('Too frequent table operations');
   }
 
+  /** The table or index does not exist. The service says that with one code for some reads, and another for the rest. */
+  get notFound(): boolean {
+    return (
+      this.code === 'OTSObjectNotExist' ||
+      (this.code === 'OTSParameterInvalid' && this.message.includes('Request table not exist'))
+    );
+  }
+
   /** The service asked for less load. */
   get throttled(): boolean {
     return THROTTLING_CODES.has(this.code) || this.tableOperationsThrottled || this.status === 429;

@@ -74,6 +74,13 @@ export class Database {
     throw new ServiceError('OTSObjectNotExist', 'Requested table does not exist.');
   }
 
+  /** GetRow, GetRange, Search and DeleteSearchIndex refuse a missing table with another code than other calls do. */
+  requireExisting(name: string): void {
+    if (this.sources.has(name)) return;
+    checkTableName(name);
+    throw invalid('Request table not exist');
+  }
+
   /** Looks up a table in order to change it. The name of an index is refused, because an index cannot be written. */
   table(name: string): Table {
     const { table, index } = this.source(name);

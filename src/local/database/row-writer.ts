@@ -29,7 +29,7 @@ import {
 import { RowFilter } from '../rows/row-filter.js';
 import { partitionOf } from '../rows/value-checks.js';
 import { type Bytes, storedKey } from '../storage/store.js';
-import type { Table } from '../storage/table.js';
+import { hasAutoIncrement, type Table } from '../storage/table.js';
 import type { LoggedWrite } from '../streams/log.js';
 import type { Call } from './database.js';
 import { PendingWrites } from './pending-writes.js';
@@ -65,6 +65,9 @@ export class RowWriter extends PendingWrites {
     const stored = needsOldRow ? getStoredRow(this, rowKey) : undefined;
     const live = liveRow(stored, table);
     this.checkCondition(request.condition, live);
+    // Only the service chooses the values of an auto-increment column, so an update that names one creates no row.
+    if (!live && request.type === 'UPDATE' && hasAutoIncrement(table) && !generatesKey(request))
+      throw conditionFailed('Condition check failed.');
     const change =
       live && request.type === 'UPDATE' && table.options.updateFullRow ? withOtherColumns(request, live) : request;
     const row = this.changedRow(change, key, live);

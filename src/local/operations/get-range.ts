@@ -39,6 +39,7 @@ export async function getRange(request: GetRangeRequest, call: Call): Promise<Ge
   const { database, awkward, transaction } = call;
   const { limit = MAX_RANGE_ROWS, token } = request;
   if (limit <= 0) throw invalid('The limit must be greater than 0.');
+  database.requireExisting(request.tableName);
   const selection = new Selection(request, database.source(request.tableName), call);
   const { keyspace } = selection.source;
   const start = checkedPosition(request.inclusiveStartPrimaryKey, keyspace, 'bound');

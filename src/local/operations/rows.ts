@@ -23,6 +23,7 @@ interface TableOutcome {
 
 export const ROW_OPERATIONS = {
   GetRow(request, call): Wire.GetRowResponse {
+    call.database.requireExisting(request.tableName);
     return readRow(request, new Selection(request, call.database.source(request.tableName), call), call);
   },
 
@@ -96,9 +97,10 @@ function writeRow(
   request: Wire.RowInBatchWriteRowRequest,
   call: Call,
 ): Promise<Wire.PutRowResponse> {
+  const change = decodeRowChange(request);
   return call.database.exclusively(async () => {
     const writer = new RowWriter(call.database.table(tableName), call);
-    const response = writer.apply(decodeRowChange(request));
+    const response = writer.apply(change);
     await saveWrites([writer], call);
     return response;
   });

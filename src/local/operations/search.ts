@@ -23,6 +23,7 @@ import { highlighterOf } from '../search/highlight.js';
 import type { OpenIndex } from '../search/open-index.js';
 import { type Match, Order, type SortValues } from '../search/order.js';
 import { QueryCompiler } from '../search/query.js';
+import { checkVectorFields } from '../search/vectors.js';
 import { type Store, storedKey } from '../storage/store.js';
 import { type Table, toMicroseconds } from '../storage/table.js';
 
@@ -35,7 +36,8 @@ export const SEARCH_OPERATIONS = {
     if (sourceIndexName) throw unsupported('search index option: source_index_name');
     const record = { name, schema: schema?.toString('base64') ?? '', timeToLive, createdAtMs: Date.now() };
     const index = database.searchIndexes.open(record);
-    const { indexSort, indexSetting } = index.schema;
+    const { indexSort, indexSetting, fieldSchemas = [] } = index.schema;
+    checkVectorFields(fieldSchemas);
     if (indexSort?.sorter && index.hasNestedField)
       throw invalid('An index with a NESTED field cannot have an index sort.');
     // The constructor throws if a sorter names a field that cannot be sorted.
@@ -66,6 +68,7 @@ export const SEARCH_OPERATIONS = {
   },
 
   async DeleteSearchIndex({ tableName, indexName }, { database }): Promise<Wire.DeleteSearchIndexResponse> {
+    database.requireExisting(tableName);
     await database.alter(tableName, (table) => {
       const { record } = database.searchIndexes.named(table, indexName);
       return { ...table, searchIndexes: table.searchIndexes?.filter((other) => other !== record) };
@@ -103,17 +106,18 @@ export const SEARCH_OPERATIONS = {
 
 async function search(request: Wire.SearchRequest, call: Call): Promise<Wire.SearchResponse> {
   const { database, awkward } = call;
+  database.requireExisting(request.tableName);
   const table = database.table(request.tableName);
   const index = database.searchIndexes.named(table, request.indexName);
   const searchQuery = decodeSearchMessage('SearchQuery', request.searchQuery);
   const { readsTable, rowOf } = planColumns(request.columnsToGet ?? {}, index, table, database.store);
   const { offset, limit, order, after, givesToken } = checkedPaging(searchQuery, index, readsTable);
-  const compiler = new QueryCompiler(index);
-  const scoreOf = compiler.compile(searchQuery.query ?? { type: 'MATCH_ALL_QUERY', query: {} });
-  const highlight = searchQuery.highlight && highlighterOf(searchQuery.highlight, index, compiler.words);
-  const summarise = compileLevel({ subAggs: searchQuery.aggs, subGroupBys: searchQuery.groupBys }, index);
-
   const documents = await index.documents(table, database.store);
+  const compiler = new QueryCompiler(index, documents, limit);
+  const scoreOf = compiler.compile(searchQuery.query ?? { type: 'MATCH_ALL_QUERY', query: {} });
+  const highlight = searchQuery.highlight && highlighterOf(searchQuery.highlight, index, compiler);
+  const summarise = compileLevel({ subAggs: searchQuery.aggs, subGroupBys: searchQuery.groupBys }, index, awkward);
+
   const isPartial = index.returnsPartialResult(awkward);
   // A loading index or a partial result finds only every second document.
   const step = index.isLoading() || isPartial ? 2 : 1;

@@ -1,4 +1,4 @@
-import { MAX_CELLS_PER_WRITE, NEVER_EXPIRES } from '../../protocol/limits.js';
+import { MAX_CELLS_PER_WRITE, MAX_KEY_COLUMNS, NEVER_EXPIRES } from '../../protocol/limits.js';
 import type { Condition, OperationType, RowInBatchWriteRowRequest } from '../../protocol/messages.js';
 import { OPERATION_BYTES } from '../../protocol/plain-buffer-format.js';
 import { ABSENT } from '../../protocol/plain-buffer-reader.js';
@@ -15,7 +15,7 @@ import {
   type WireCell,
   type WireRow,
 } from './row.js';
-import { checkAttributeValue, checkKey, checkKeyValue, checkTimestamp } from './value-checks.js';
+import { checkAttributeValue, checkKey, checkKeyShape, checkKeyValue, checkTimestamp } from './value-checks.js';
 
 const TIMESTAMP_BYTES = 8;
 
@@ -28,11 +28,14 @@ export interface RowChange extends Omit<RowInBatchWriteRowRequest, 'rowChange'>,
   readonly encoded: Buffer;
 }
 
+/** Like the service, this checks the write's own shape before anything looks at its table. */
 export function decodeRowChange({ type, rowChange, condition, returnContent }: RowInBatchWriteRowRequest): RowChange {
   const { key, cells } = decodeWireRow(rowChange);
   const size = sizeOfRow({ key, cells });
   const dataSize = cells.reduce((sum, { timestamp }) => (timestamp === undefined ? sum : sum + TIMESTAMP_BYTES), size);
-  return { type, condition, returnContent, key, cells, size, dataSize, encoded: rowChange };
+  const change = { type, condition, returnContent, key, cells, size, dataSize, encoded: rowChange };
+  checkShape(change);
+  return change;
 }
 
 export function isConditional({ rowExistence, columnCondition }: Condition): boolean {
@@ -47,9 +50,9 @@ export function generatesKey({ key }: RowChange): boolean {
   return key.some(({ value }) => value === AUTO_INCREMENT);
 }
 
-export function checkRowChange(change: RowChange, table: Table, now: bigint): void {
+function checkShape(change: RowChange): void {
   const { type, key, cells } = change;
-  checkKey(key, table, 'write');
+  checkKeyShape(key, MAX_KEY_COLUMNS, 'write');
   if (cells.length > MAX_CELLS_PER_WRITE) {
     throw invalid(
       `The number of attribute columns exceeds the limit, limit count: ${MAX_CELLS_PER_WRITE}, column count: ${cells.length}.`,
@@ -57,34 +60,39 @@ export function checkRowChange(change: RowChange, table: Table, now: bigint): vo
   }
   if (type === 'DELETE' && cells.length > 0)
     throw invalid('A request to delete a row must not have attribute columns.');
-  if (type === 'UPDATE') {
-    if (!table.options.allowUpdate) throw invalid('Update operation is not allowed in this table');
-    if (cells.length === 0) throw invalid('Attribute column is missing.');
-  }
+  if (type === 'UPDATE' && cells.length === 0) throw invalid('Attribute column is missing.');
   for (const cell of cells) {
     checkColumnName(cell.name);
     if (key.some(({ name }) => name === cell.name)) {
       throw invalid(`Duplicated attribute column name with primary key column: '${cell.name}'.`);
     }
-    if (cell.timestamp !== undefined) checkClientTimestamp(cell, cell.timestamp, table, now);
+    if (cell.timestamp !== undefined) checkTimestamp(cell.timestamp);
     if (cell.operation === ABSENT) checkAttributeValue(cell.name, cell.value);
     else checkOperation(cell, cells, type);
+  }
+  checkReturnContent(change);
+}
+
+export function checkRowChange(change: RowChange, table: Table, now: bigint): void {
+  checkKey(change.key, table, 'write');
+  if (change.type === 'UPDATE' && !table.options.allowUpdate)
+    throw invalid('Update operation is not allowed in this table');
+  for (const cell of change.cells) {
+    if (cell.timestamp !== undefined) checkClientTimestamp(cell, cell.timestamp, table, now);
     if (cell.value !== undefined) checkFitsIndexes(cell, table);
   }
   if (hasAutoIncrement(table)) checkAutoIncrement(change);
-  checkReturnContent(change);
 }
 
 function checkAutoIncrement(change: RowChange): void {
   const { rowExistence, columnCondition } = change.condition;
-  const isDelete = change.type === 'DELETE';
   if (generatesKey(change)) {
-    if (isDelete) throw invalid('Invalid row to delete which with pk auto increment');
+    if (change.type === 'DELETE') throw invalid('Invalid row to delete which with pk auto increment');
     if (rowExistence !== 'IGNORE')
       throw invalid(`Invalid expect:${rowExistence} when modify row with pk auto increment`);
     if (columnCondition?.length) throw invalid("Can't set condition when modify row with pk auto increment");
-  } else if (rowExistence === 'EXPECT_NOT_EXIST' || (rowExistence === 'IGNORE' && !isDelete)) {
-    // Descriptions of the service disagree on whether IGNORE is allowed here. It is refused, because a client that
+  } else if (rowExistence === 'EXPECT_NOT_EXIST' || (rowExistence === 'IGNORE' && change.type === 'PUT')) {
+    // Descriptions of the service disagree on whether a put can have IGNORE here. It is refused, because a client that
     // works under the stricter rule works under both.
     throw invalid(`Invalid expect: ${rowExistence} when modify a specific row for table with pk auto increment`);
   }
@@ -104,7 +112,6 @@ function checkReturnContent({ type, cells, returnContent }: RowChange): void {
 }
 
 function checkClientTimestamp(cell: WireCell, timestamp: bigint, table: Table, now: bigint): void {
-  checkTimestamp(timestamp);
   if (table.indexes.length > 0) {
     throw invalid(`Can't specify the timestamp of column: '${cell.name}' in a table with an index.`);
   }
@@ -140,7 +147,7 @@ function checkOperation(cell: WireCell, cells: readonly WireCell[], type: Operat
 // A value that cannot be an index's key would silently leave its row out of that index.
 function checkFitsIndexes({ name, value }: WireCell, table: Table): void {
   for (const index of table.indexes) {
-    for (const schema of index.primaryKey) if (schema.name === name) checkKeyValue(value, schema, 'lookup');
+    for (const schema of index.primaryKey) if (schema.name === name) checkKeyValue(value, schema);
   }
 }
 

@@ -2,7 +2,7 @@ import { type Position, partOf, rowPosition, splitPosition, valueOfPart } from '
 import { MAX_CELL_VALUE_BYTES, MAX_KEY_COLUMNS, MAX_KEY_VALUE_BYTES, MAX_TIMESTAMP } from '../../protocol/limits.js';
 import type { PrimaryKeySchema } from '../../protocol/messages.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
-import { AUTO_INCREMENT, INF_MAX, INF_MIN, type KeyValue, RawText, type ValueType } from '../../protocol/values.js';
+import { AUTO_INCREMENT, type KeyValue, RawText, type ValueType } from '../../protocol/values.js';
 import { checkCount } from '../checks.js';
 import { invalid, ServiceError } from '../errors.js';
 import type { Keyspace } from '../storage/table.js';
@@ -13,35 +13,51 @@ type KeyUse = 'bound' | 'write' | 'lookup';
 
 const wireTypeName = (type: ValueType): string => (type === 'BINARY' ? 'VT_BLOB' : `VT_${type}`);
 
+/** Checks what can be known of a key without its table. */
+export function checkKeyShape(key: readonly WireCell[], maxColumns: number, use: KeyUse): void {
+  checkCount('primary key columns', key.length, 1, maxColumns);
+  for (const { name, value } of key) checkValueShape(name, value, use);
+}
+
 export function checkKey(key: readonly WireCell[], { primaryKey }: Keyspace, use: KeyUse): void {
-  checkCount('primary key columns', key.length, 1, Math.max(MAX_KEY_COLUMNS, primaryKey.length));
+  checkKeyShape(key, Math.max(MAX_KEY_COLUMNS, primaryKey.length), use);
   if (key.length !== primaryKey.length) throw mismatch('size', key.length, primaryKey.length);
   for (const [at, column] of key.entries()) {
     const schema = primaryKey[at] as PrimaryKeySchema;
     if (column.name !== schema.name) throw mismatch('name', column.name, schema.name);
-    checkKeyValue(column.value, schema, use);
+    checkValueType(column.value, schema);
   }
 }
 
-export function checkKeyValue(value: WireCell['value'], schema: PrimaryKeySchema, use: KeyUse): void {
-  if (value === undefined) throw invalid(`The primary key column: '${schema.name}' has no value.`);
+/** Checks a cell that is part of an index's key. */
+export function checkKeyValue(value: WireCell['value'], schema: PrimaryKeySchema): void {
+  checkValueType(value, schema);
+  checkValueShape(schema.name, value, 'lookup');
+}
+
+function checkValueShape(name: string, value: WireCell['value'], use: KeyUse): void {
+  if (value === undefined) throw invalid(`The primary key column: '${name}' has no value.`);
   if (typeof value === 'symbol') {
-    if (use === 'bound' && (value === INF_MIN || value === INF_MAX)) return;
-    if (value === AUTO_INCREMENT && schema.option) {
-      if (use === 'write') return;
-      throw invalid("PKAutoIncr can't be used for read operations.");
-    }
-    throw invalid(`VT_${value.description} is an invalid type for the primary key.`);
+    if (use === (value === AUTO_INCREMENT ? 'write' : 'bound')) return;
+    throw value === AUTO_INCREMENT ? invalid("PKAutoIncr can't be used for read operations.") : badKeyType(value);
   }
-  const type = typeOfCellValue(value);
-  if (type !== schema.type) throw mismatch('type', wireTypeName(type), wireTypeName(schema.type));
   const size = sizeOfCellValue(value);
   if (size > MAX_KEY_VALUE_BYTES) {
     throw invalid(
-      `The length of primary key column: '${schema.name}' exceeds the MaxLength:${MAX_KEY_VALUE_BYTES} with CurrentLength:${size}.`,
+      `The length of primary key column: '${name}' exceeds the MaxLength:${MAX_KEY_VALUE_BYTES} with CurrentLength:${size}.`,
     );
   }
 }
+
+function checkValueType(value: WireCell['value'], schema: PrimaryKeySchema): void {
+  if (value === AUTO_INCREMENT && !schema.option) throw badKeyType(value);
+  if (value === undefined || typeof value === 'symbol') return;
+  const type = typeOfCellValue(value);
+  if (type !== schema.type) throw mismatch('type', wireTypeName(type), wireTypeName(schema.type));
+}
+
+const badKeyType = ({ description }: symbol): ServiceError =>
+  invalid(`VT_${description} is an invalid type for the primary key.`);
 
 /** Checks the key or bound of a read, and returns its position. */
 export function checkedPosition(encodedKey: Buffer, keyspace: Keyspace, use: Exclude<KeyUse, 'write'>): Position {

@@ -2,6 +2,7 @@ import { MAX_AGGREGATIONS, MAX_GROUP_RANGES } from '../../protocol/limits.js';
 import type * as Wire from '../../protocol/messages.js';
 import type { Aggregation, AggregationResult, GroupBy, GroupByResult, Opened } from '../../protocol/search.js';
 import { compareValues, type Value } from '../../protocol/values.js';
+import type { Awkward } from '../awkward.js';
 import { checkCount, checkDistinct } from '../checks.js';
 import { invalid, unsupported } from '../errors.js';
 import type { Document, Field } from './fields.js';
@@ -15,18 +16,23 @@ type Results = Pick<Opened<Wire.FieldGroup>, 'subAggsResult' | 'subGroupBysResul
 type AggregateRequest = Pick<Opened<Wire.GroupByField>, 'subAggs' | 'subGroupBys'>;
 
 /**
- * Checks the aggregations and group-bys at row level of nesting, and returns a function that computes their results.
+ * Checks the aggregations and group-bys at one level of nesting, and returns a function that computes their results.
  */
 export function compileLevel(
   { subAggs, subGroupBys }: AggregateRequest,
   index: OpenIndex,
+  awkward: Awkward | undefined,
   depth = 1,
 ): Aggregator<Results> {
   const aggs = checkedNames(subAggs?.aggs)?.map((agg) => compileAggregation(agg, index));
-  const groupBys = checkedNames(subGroupBys?.groupBys)?.map((groupBy) => compileGroupBy(groupBy, index, depth));
+  const groupBys = checkedNames(subGroupBys?.groupBys)?.map((groupBy) =>
+    compileGroupBy(groupBy, index, awkward, depth),
+  );
+  // The service does not answer in the order of the request.
+  const inAnyOrder = <Item>(items: Item[]): Item[] => awkward?.shuffled(items) ?? items;
   return (documents) => ({
-    subAggsResult: aggs && { aggResults: aggs.map((aggregate) => aggregate(documents)) },
-    subGroupBysResult: groupBys && { groupByResults: groupBys.map((aggregate) => aggregate(documents)) },
+    subAggsResult: aggs && { aggResults: inAnyOrder(aggs).map((aggregate) => aggregate(documents)) },
+    subGroupBysResult: groupBys && { groupByResults: inAnyOrder(groupBys).map((aggregate) => aggregate(documents)) },
   });
 }
 
@@ -46,7 +52,8 @@ function fieldFor(label: string, name: string, index: OpenIndex, needsNumbers: b
   if (needsNumbers && field.type !== 'LONG' && field.type !== 'DOUBLE') {
     throw invalid(`${label} field_name:${name} type:${field.type.toLowerCase()} is invalid, allow [long, double]`);
   }
-  if (field.isSortable) return field;
+  const countsPoints = label.endsWith('count agg]') && field.type === 'GEO_POINT' && field.schema.sortAndAgg !== false;
+  if (field.isSortable || countsPoints) return field;
   throw invalid(`${label} field:${name} must enable enable_sort_and_agg, but enable_sort_and_agg is not enabled`);
 }
 
@@ -67,11 +74,16 @@ function compileAggregation({ name, type, body }: Aggregation, index: OpenIndex)
   };
 }
 
-function compileGroupBy(groupBy: GroupBy, index: OpenIndex, depth: number): Aggregator<GroupByResult> {
+function compileGroupBy(
+  groupBy: GroupBy,
+  index: OpenIndex,
+  awkward: Awkward | undefined,
+  depth: number,
+): Aggregator<GroupByResult> {
   const { name, type, body } = groupBy;
   if (!body || (type !== 'GROUP_BY_FIELD' && type !== 'GROUP_BY_RANGE')) throw unsupported(`group-by: ${type}`);
   if (depth > MAX_DEPTH) throw invalid(`Group-bys may be nested at most ${MAX_DEPTH} levels deep.`);
-  const inner = compileLevel(body, index, depth + 1);
+  const inner = compileLevel(body, index, awkward, depth + 1);
   const itemOf = (members: readonly Document[]): Results & { rowCount: bigint } => ({
     rowCount: BigInt(members.length),
     ...inner(members),

@@ -7,6 +7,7 @@ import { invalid, unsupported } from '../errors.js';
 import { type CellValue, findColumn, type StoredRow } from '../rows/row.js';
 import type { Bytes } from '../storage/store.js';
 import { type Analyzer, analyzerOf, type Token } from './analyzers.js';
+import { vectorOf } from './vectors.js';
 
 const MAX_KEYWORD_BYTES = 4096;
 const SORTABLE: readonly FieldType[] = ['LONG', 'DOUBLE', 'BOOLEAN', 'KEYWORD'];
@@ -56,13 +57,14 @@ export class Field {
     this.type = fieldType;
     this.column = (isVirtualField && sourceFieldNames[0]) || fieldName;
     this.analyze = fieldType === 'TEXT' ? analyzerOf(schema) : undefined;
-    this.isSupported = fieldType === 'DATE' ? epochUnitOf(schema) !== undefined : fieldType in TYPE_TESTS;
+    if (fieldType === 'VECTOR') this.isSupported = schema.vectorOptions !== undefined;
+    else this.isSupported = fieldType === 'DATE' ? epochUnitOf(schema) !== undefined : fieldType in TYPE_TESTS;
   }
 
   /** Whether the index can return the field's value without reading the table. */
   get isStoredInIndex(): boolean {
     const { store, isArray, isVirtualField } = this.schema;
-    return SORTABLE.includes(this.type) && store === true && !isArray && !isVirtualField;
+    return SORTABLE.includes(this.type) && store !== false && !isArray && !isVirtualField;
   }
 
   get isSortable(): boolean {
@@ -72,7 +74,8 @@ export class Field {
   /** The values to index for a cell. A cell of the wrong type or format has no values. Negative zero becomes zero. */
   valuesOf(cell: CellValue | undefined): Value[] {
     if (cell === undefined || !this.isSupported) return [];
-    const { isArray, isVirtualField } = this.schema;
+    const { isArray, isVirtualField, vectorOptions = {} } = this.schema;
+    if (this.type === 'VECTOR') return vectorOf(cell, vectorOptions);
     const fits = TYPE_TESTS[this.type] as (cell: unknown) => boolean;
     if (!isArray && !isVirtualField) return fits(cell) ? [cell === 0 ? 0 : (cell as Value)] : [];
     const given = isArray ? elementsOf(cell) : [cell];

@@ -3,19 +3,20 @@ import type { Highlight, HighlightParameter, HighlightResult } from '../../proto
 import { HTML_ENTITIES } from '../../protocol/search.js';
 import { invalid } from '../errors.js';
 import type { Token } from './analyzers.js';
-import type { Document, Field } from './fields.js';
+import type { Document } from './fields.js';
 import type { OpenIndex } from './open-index.js';
+import type { QueryCompiler } from './query.js';
 
 type Span = [start: number, end: number];
 
 const escapeHtml = (text: string): string =>
   text.replace(/[&<>"'/]/g, (character) => HTML_ENTITIES[character] as string);
 
-/** Returns a function that highlights a document. `words` holds the words that the query looks for in each field. */
+/** Returns a function that highlights a document. The compiler must already have compiled the query. */
 export function highlighterOf(
   { highlightParameters = [], highlightEncoder }: Highlight,
   index: OpenIndex,
-  words: ReadonlyMap<Field, ReadonlySet<string>>,
+  { words, phrased }: QueryCompiler,
 ): (document: Document) => HighlightResult {
   if (highlightParameters.length > MAX_HIGHLIGHT_FIELDS) {
     throw invalid(`A request may highlight ${MAX_HIGHLIGHT_FIELDS} fields at most.`);
@@ -23,7 +24,8 @@ export function highlighterOf(
   const encode = highlightEncoder === 'HTML_MODE' ? escapeHtml : String;
   const fields = highlightParameters.map((parameter) => {
     const field = index.find(parameter.fieldName);
-    if (field?.analyze && field.schema.enableHighlighting) return { field, parameter };
+    const isMaxWordPhrase = field?.schema.analyzer === 'max_word' && phrased.has(field);
+    if (field?.analyze && field.schema.enableHighlighting && !isMaxWordPhrase) return { field, parameter };
     throw invalid(`highlighting is not supported for field[${parameter.fieldName}]`);
   });
   return (document) => ({

@@ -1,16 +1,18 @@
 import {
+  MAX_NEAREST_ROWS,
   MAX_PREFIX_BYTES,
   MAX_SEARCH_QUERIES,
   MAX_SEARCH_TERMS,
   MAX_WILDCARD_CHARACTERS,
 } from '../../protocol/limits.js';
-import type { BoolQuery, GeoDistanceQuery, MatchQuery, RangeQuery } from '../../protocol/messages.js';
-import type { Opened, Query } from '../../protocol/search.js';
+import type { BoolQuery, GeoDistanceQuery, KnnVectorQuery, MatchQuery, RangeQuery } from '../../protocol/messages.js';
+import { type Opened, type Query, vectorProblem } from '../../protocol/search.js';
 import { compareValues, type Value } from '../../protocol/values.js';
 import { checkCount } from '../checks.js';
 import { invalid, unsupported } from '../errors.js';
 import { type Document, type Field, type Point, parsePoint } from './fields.js';
 import type { OpenIndex } from './open-index.js';
+import { floatsOf, similarity } from './vectors.js';
 
 /** Returns a document's score, or undefined if the document does not match. */
 export type Scorer = (document: Document) => number | undefined;
@@ -22,9 +24,18 @@ const USUAL_WORD_COUNT = 10;
 export class QueryCompiler {
   /** The words that text queries look for in each field. Highlighting needs them. */
   readonly words: Map<Field, Set<string>> = new Map();
+  /** The fields in which a phrase is looked for. */
+  readonly phrased: Set<Field> = new Set();
+  private readonly rowCounts = new Map<Field, Map<string, number>>();
   private count = 0;
+  private isInVectorFilter = false;
 
-  constructor(private readonly index: OpenIndex) {}
+  /** `documents` are all those of the index, and `limit` is the request's. */
+  constructor(
+    private readonly index: OpenIndex,
+    private readonly documents: readonly Document[],
+    private readonly limit: number,
+  ) {}
 
   compile(query: Query): Scorer {
     if (++this.count > MAX_SEARCH_QUERIES) throw invalid(`A request may have at most ${MAX_SEARCH_QUERIES} queries.`);
@@ -63,6 +74,8 @@ export class QueryCompiler {
         return this.phrase(this.field(query.query), query.query.text);
       case 'GEO_DISTANCE_QUERY':
         return this.near(query.query);
+      case 'KNN_VECTOR_QUERY':
+        return this.nearest(query.query);
       default:
         throw unsupported(`query: ${query.type}`);
     }
@@ -71,6 +84,8 @@ export class QueryCompiler {
   private field({ fieldName }: { fieldName: string }, ...types: Field['type'][]): Field {
     const field = this.index.field(fieldName, '[query]');
     if (field.schema.index === false) throw invalid(`The field[${fieldName}] is not indexed.`);
+    if (field.type === 'VECTOR' && types.length === 0)
+      throw invalid(`The field[${fieldName}] takes only vector queries.`);
     if (types.length === 0 || types.includes(field.type)) return field;
     throw invalid(`The field[${fieldName}] is ${field.type}, but this query needs ${types.join(' or ')}.`);
   }
@@ -123,7 +138,7 @@ export class QueryCompiler {
       const terms = document.termsOf(field) as string[];
       const found = terms.filter((term) => words.has(term));
       return found.length >= needed && new Set(found).size >= needed
-        ? (query.weight ?? 1) * scoreOf(found, terms.length)
+        ? (query.weight ?? 1) * this.scoreOf(found, terms.length, field)
         : undefined;
     };
   }
@@ -131,6 +146,7 @@ export class QueryCompiler {
   private phrase(field: Field, text: string): Scorer {
     if (!field.analyze) return this.terms(field, [text]);
     const words = this.wordsIn(text, field);
+    this.phrased.add(field);
     const { analyzer, analyzerParameter } = field.schema;
     const normalize = (value: Value): string =>
       analyzerParameter?.caseSensitive ? `${value}` : `${value}`.toLowerCase();
@@ -141,7 +157,7 @@ export class QueryCompiler {
             .tokensOf(field)
             .some((list) => list.some((_, start) => words.every((word, at) => list[start + at]?.term === word)));
     return (document) =>
-      words.length > 0 && holds(document) ? scoreOf(words, document.termsOf(field).length) : undefined;
+      words.length > 0 && holds(document) ? this.scoreOf(words, document.termsOf(field).length, field) : undefined;
   }
 
   private wordsIn(text: string, field: Field): string[] {
@@ -151,6 +167,59 @@ export class QueryCompiler {
     for (const word of words) sought.add(word);
     this.words.set(field, sought);
     return words;
+  }
+
+  /**
+   * As in BM25, the score rises with each word found, most for a word that few rows of the whole index have. It rises
+   * less for a repeated word, and falls as the text gets longer.
+   */
+  private scoreOf(found: readonly string[], length: number, field: Field): number {
+    const rowCounts = this.rowCounts.get(field) ?? this.countRows(field);
+    let score = 0;
+    for (const [word, count] of tally(found)) {
+      const rarity = Math.log((this.documents.length + 1) / ((rowCounts.get(word) ?? 0) + 0.5));
+      score += (rarity * count) / (count + 0.3 + length / USUAL_WORD_COUNT);
+    }
+    return score;
+  }
+
+  /** How many rows have each word that the query looks for in a field. */
+  private countRows(field: Field): Map<string, number> {
+    const sought = [...(this.words.get(field) ?? [])];
+    const counts = tally(this.documents.flatMap((row) => sought.filter((word) => row.termsOf(field).includes(word))));
+    this.rowCounts.set(field, counts);
+    return counts;
+  }
+
+  /** Compares the vector with that of every row that passes the filter, so the result is exact. */
+  private nearest(query: Opened<KnnVectorQuery>): Scorer {
+    const { topK = 0, float32QueryVector = [], filter } = query;
+    const field = this.field(query, 'VECTOR');
+    const { vectorOptions = {} } = field.schema;
+    const problem = vectorProblem(float32QueryVector, vectorOptions);
+    if (problem) throw invalid(`The vector for field[${field.name}] ${problem}.`);
+    checkCount('nearest rows (top_k)', topK, 1, MAX_NEAREST_ROWS);
+    if (this.isInVectorFilter) throw invalid('The filter of a vector query cannot have a vector query.');
+    this.isInVectorFilter = true;
+    const passes = this.compile(filter ?? { type: 'MATCH_ALL_QUERY', query: {} });
+    this.isInVectorFilter = false;
+
+    const vector = Float32Array.from(float32QueryVector);
+    const findNearest = (): [Document, number][] =>
+      this.documents
+        .filter((row) => row.valuesOf(field).length > 0 && passes(row) !== undefined)
+        .map((row): [Document, number] => [
+          row,
+          similarity(vector, floatsOf(row.valuesOf(field)[0] as Uint8Array), vectorOptions.metricType),
+        ])
+        .sort(([a, scoreA], [b, scoreB]) => scoreB - scoreA || (a.position < b.position ? -1 : 1))
+        .slice(0, Math.max(topK, this.limit));
+    // Scoring waits until the whole query is compiled, because only then are all its words known.
+    let scores: Map<Document, number> | undefined;
+    return (document) => {
+      scores ??= new Map(findNearest());
+      return scores.get(document);
+    };
   }
 
   private near(query: GeoDistanceQuery): Scorer {
@@ -170,13 +239,10 @@ function badLength(max: number, type: string): Error {
   return invalid(`length of field value is 0 or longer than ${max} for the [${type}] query`);
 }
 
-/**
- * As in BM25, the score rises with each word found, rises less for a repeated word, and falls as the text gets longer.
- */
-function scoreOf(found: readonly string[], length: number): number {
+function tally(words: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const word of found) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return [...counts.values()].reduce((sum, count) => sum + count / (count + 0.3 + length / USUAL_WORD_COUNT), 0);
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return counts;
 }
 
 // Matches a wildcard pattern without a regular expression, which could take exponential time with several stars.
