@@ -37,6 +37,16 @@ describe.each(MODES)('%s', (_, awkward) => {
     expect(await rowsOf('products')).toEqual([{ sku: 'tea', stock: 0n }]);
   });
 
+  it('does not blame the caller for a table that allows no updates', async () => {
+    const { query, client } = await start();
+    await client.updateTable('products', { allowUpdate: false });
+    for (const document of [TAKE, RESTOCK]) {
+      const answer = await query(document);
+      expect([...new Set(codesOf(answer))]).toEqual(['UPSTREAM_ERROR']);
+      expect(answer.errors[0].message).toContain('"allow_update" is off');
+    }
+  });
+
   const afterApplying = (fault) => async (call) => {
     await call.forward();
     return fault(call);

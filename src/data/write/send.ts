@@ -169,6 +169,10 @@ function failureOf(error: unknown, canBeApplied: boolean): Failure {
   if (isConditionFailure(error)) return CONDITION_FAILED;
   const details = error.requestId === undefined ? undefined : { requestId: error.requestId };
   if (canBeApplied && error.mayHaveBeenApplied) return outcomeUnknown(error, details);
+  if (error.message.includes('Update operation is not allowed')) {
+    const message = 'The table does not allow updates, because its "allow_update" is off. Nothing was written.';
+    return new GatewayError('UPSTREAM_ERROR', message, details, error);
+  }
   if (error.code === 'OTSParameterInvalid') {
     const message =
       'Tablestore refused these values. An increment may have overflowed 64 bits, or its cell may not be an integer.';
