@@ -38,4 +38,18 @@ export const SEARCH_MUTATIONS = [
     wrong: "['STRING', 'INTEGER']",
     test: ACCESS,
   },
+  {
+    fault: '"nearest" compares a column that the caller may not read',
+    file: 'access/search-reader.ts',
+    right: ', ...(nearest ? [nearest] : [])',
+    wrong: '',
+    test: ACCESS,
+  },
+  {
+    fault: '"nearest" chooses its neighbours among the rows of all callers',
+    file: 'search/nearest.ts',
+    right: 'matches === MATCH_ALL ? undefined : matches',
+    wrong: 'undefined',
+    test: ACCESS,
+  },
 ];

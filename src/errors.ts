@@ -36,12 +36,12 @@ export function limitExceeded(what: string, setting: string, max: number, detail
   return new GatewayError('LIMIT_EXCEEDED', message, { limit: setting, max, ...details });
 }
 
-/** `what` completes the sentence "The request's read budget ran out before …". */
-export function budgetExhausted(what: string): GatewayError {
+/** `what` completes the sentence "The request's read budget ran out before …". `narrowedBy` names an argument. */
+export function budgetExhausted(what: string, narrowedBy = 'key'): GatewayError {
   return new GatewayError(
     'BUDGET_EXHAUSTED',
     `The request's read budget (limits.capacityUnits, limits.timeoutMs) ran out before ${what}. ` +
-      'Ask for less in one request, or narrow it with "key".',
+      `Ask for less in one request, or narrow it with "${narrowedBy}".`,
   );
 }
 

@@ -1,6 +1,7 @@
 import type { ErrorAt } from '../config/error.js';
 import type { Constant, WriteKind } from '../config/rule-schema.js';
 import type { ItemType, MutationConfig, Presentation, TimeUnit } from '../config/table-schema.js';
+import type { VectorOptions } from '../protocol/messages.js';
 import type { KeyType, ValueType } from '../protocol/values.js';
 
 /** What is served: the config and the instance's own descriptions, checked against each other and named. */
@@ -250,7 +251,7 @@ export interface IndexedColumn {
   /** The field that holds the column's whole value, in its type. For a DATE field, `dateUnit` is its unit of time. */
   exact?: { readonly name: string; readonly dateUnit: TimeUnit | undefined };
   /** The full-text fields of the column. */
-  readonly texts: { readonly name: string; readonly highlights: boolean }[];
+  readonly texts: { readonly name: string; readonly highlights: boolean; readonly analyzer: string | undefined }[];
   /** The GEO_POINT field of the column. */
   point?: string;
   /** The field that holds the items of its JSON array. */
@@ -267,6 +268,10 @@ export interface SearchIndex {
   readonly columns: ReadonlyMap<Column, IndexedColumn>;
   /** The columns that the index can both sort by and return, so that a cursor can hold the exact sort values. */
   readonly plain: ReadonlySet<Column>;
+  /** The VECTOR field of each column that has one. */
+  readonly vectors: ReadonlyMap<Column, VectorOptions & { readonly name: string }>;
+  /** Whether every caller gets the service's own ranking, though it depends on rows that they may not read. */
+  readonly sharesRanking: boolean;
   readonly names: AggregateNames & {
     /** The field of Query, such as `ordersSearch`. */
     readonly query: string;
@@ -275,6 +280,9 @@ export interface SearchIndex {
     readonly edge: string;
     readonly filter: string;
     readonly order: string;
+    /** The types of the argument `nearest` and of its `field`, such as `DocsSearchNearest` and `DocsSearchNearestField`. */
+    readonly nearest: string;
+    readonly nearestField: string;
   };
 }
 

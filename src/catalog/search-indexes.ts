@@ -1,6 +1,6 @@
 import type { SearchIndexDescription } from '../client/search.js';
 import { quote } from '../config/wording.js';
-import type { FieldType } from '../protocol/messages.js';
+import type { FieldType, VectorOptions } from '../protocol/messages.js';
 import { epochUnitOf, type FieldSchema } from '../protocol/search.js';
 import type { ValueType } from '../protocol/values.js';
 import type { BuiltTable } from './build-table.js';
@@ -18,6 +18,7 @@ const CELL_TYPES: Partial<Record<FieldType, ValueType>> = {
   KEYWORD: 'STRING',
   TEXT: 'STRING',
   GEO_POINT: 'STRING',
+  VECTOR: 'STRING',
 };
 
 const ITEM_FIELDS = { String: 'KEYWORD', Int: 'LONG', Float: 'DOUBLE' } as const;
@@ -35,15 +36,27 @@ export function buildSearchIndexes(
     };
     if (!table.isRoot) notice('is not served, because its table has "root: false".');
     else if (building) notice('is still being built, and reading it is an error until it is complete.');
-    const chosen = plan.config.indexes?.get(name)?.name;
+    const { name: chosen, relevance } = plan.config.indexes?.get(name) ?? {};
     const base = chosen === undefined ? (camelCase(name) ?? 'search') : baseOfChosen(chosen);
     const chosenAt = chosen === undefined ? undefined : [...plan.path, 'indexes', name, 'name'];
     if (!table.isRoot) return [];
     const indexed = indexedColumns(description, table, notice);
+    for (const [column, { dimension = 0 }] of indexed.vectors) {
+      const { min = 0, max = Infinity } = column.length ?? {};
+      if (min > dimension || max < dimension) {
+        const problem = `Search index ${quote(name)} needs lists of ${dimension} numbers here`;
+        throw plan.errorAt(
+          [...plan.path, 'columns', column.name],
+          `${problem}, but this column's length or another index rules that out.`,
+        );
+      }
+      // The index leaves out a vector of another length with no error, so writes must refuse it.
+      Object.assign(column, { length: { min: dimension, max: dimension } });
+    }
     const untested = table.key.find(
       (column) => namesKind(column) && indexed.columns.get(column)?.exact?.name !== column.name,
     );
-    if (!untested) return [{ name, base, chosenAt, table, building, ...indexed }];
+    if (!untested) return [{ name, base, chosenAt, table, building, sharesRanking: relevance === 'index', ...indexed }];
     throw plan.errorAt(
       [...plan.path, 'columns', untested.name, 'derive'],
       `Search index ${quote(name)} would also count the rows that do not fit this template. ` +
@@ -60,6 +73,8 @@ export function buildSearchIndexes(
         edge: `${type}Edge`,
         filter: `${type}Filter`,
         order: `${type}Order`,
+        nearest: `${type}Nearest`,
+        nearestField: `${type}NearestField`,
       };
       return { query: base, ...own, ...aggregateNamesOf(base) };
     },
@@ -71,8 +86,9 @@ function indexedColumns(
   { fieldSchemas = [] }: SearchIndexDescription,
   table: Table,
   notice: (text: string) => void,
-): Pick<SearchIndex, 'columns' | 'plain'> {
+): Pick<SearchIndex, 'columns' | 'plain' | 'vectors'> {
   const [columns, plain] = [new Map<Column, IndexedColumn>(), new Set<Column>()];
+  const vectors = new Map<Column, VectorOptions & { name: string }>();
   const sourceOf = (field: FieldSchema): string | undefined =>
     field.isVirtualField ? field.sourceFieldNames?.[0] : field.fieldName;
   // A column's own field comes before the virtual fields that are made from it.
@@ -88,20 +104,32 @@ function indexedColumns(
         leaveOut(field, reason);
         continue;
       }
-      const { fieldName: name, fieldType: type } = field;
+      const { fieldName: name, fieldType: type, analyzer } = field;
+      if (type === 'VECTOR') {
+        if (!vectors.has(column)) vectors.set(column, { name, ...field.vectorOptions });
+        continue;
+      }
       const uses = columns.get(column) ?? { texts: [] };
       columns.set(column, uses);
-      if (type === 'TEXT') uses.texts.push({ name, highlights: field.enableHighlighting === true });
+      if (type === 'TEXT') uses.texts.push({ name, highlights: field.enableHighlighting === true, analyzer });
       else if (type === 'GEO_POINT') uses.point ??= name;
       else if (field.isArray) uses.list ??= name;
       else {
         uses.exact ??= { name, dateUnit: type === 'DATE' ? epochUnitOf(field) : undefined };
-        const isReturned = field.store === true || column.slot < table.key.length;
-        if (type !== 'DATE' && !field.isVirtualField && field.sortAndAgg === true && isReturned) plain.add(column);
+        const why = whyUnsorted(field);
+        if (why === undefined) plain.add(column);
+        else if (!plain.has(column)) notice(`cannot sort, group or aggregate by ${quote(name)}: ${why}.`);
       }
     }
   }
-  return { columns, plain };
+  return { columns, plain, vectors };
+}
+
+function whyUnsorted({ fieldType, isVirtualField, sortAndAgg }: FieldSchema): string | undefined {
+  if (fieldType === 'DATE') return 'a cursor cannot hold the value of a DATE field. Index the time as LONG';
+  if (isVirtualField) return 'the index does not return a virtual field';
+  // A field that was made without this flag sorts, though its description does not say so.
+  return sortAndAgg === false ? 'its "sort_and_agg" is false' : undefined;
 }
 
 function whyLeftOut(field: FieldSchema, column: Column): string | undefined {
@@ -110,6 +138,8 @@ function whyLeftOut(field: FieldSchema, column: Column): string | undefined {
   if (!cellType) return `${type ?? 'such'} fields are not served`;
   if (index === false) return 'it is not indexed';
   if (column.origin) return 'its column is not stored';
+  if (type === 'VECTOR' && !field.vectorOptions?.dimension) return 'it has no dimension';
+  if (type === 'VECTOR') return column.items === 'Float' ? undefined : 'its column needs "as: [Float]"';
   if (isArray && column.items && type !== 'TEXT')
     return type === ITEM_FIELDS[column.items] ? undefined : `its items are not ${column.items}`;
   if (isArray && cellType !== 'STRING') return `its column needs "as: [Int]" or "as: [Float]"`;

@@ -64,6 +64,9 @@ const indexMapping = section({
     .refine(({ size }) => size > 0, 'Must not be empty. Write { column: keyword }.')
     .optional()
     .describe('Declares a search index: the type of field for each column.'),
+  relevance: oneOf(['index'])
+    .optional()
+    .describe("Gives every caller the service's own ranking in this search index. It reveals how common a word is in all rows."),
 });
 
 export type IndexConfig = z.output<typeof indexMapping> & { readonly isLeftOut?: true };

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/cli/sample/random.js';
 import { times } from '../paging/model/values.js';
 import { casesOf } from './model/cases.js';
-import { addSearchIndex, checkSearch } from './model/check-search.js';
+import { addSearchIndex, checkSearch, withSearch } from './model/check-search.js';
 import { configOf } from './model/rules.js';
 import { startWorld } from './model/world.js';
 
@@ -21,8 +21,10 @@ describe('random callers of search indexes, against an oracle', () => {
       awkward: mode === 'awkward' ? seed : undefined,
       counts,
       prepare: (table, client) => addSearchIndex(random, table, client),
-      configure: (table, config) => ({ ...config, search: [`${table.name}_search`] }),
+      configure: withSearch,
     });
+    // Ranked searches have choices of their own, so that a change to them leaves the other searches as they are.
+    world.rankingRandom = new Random(seed * 7919);
     const roots = world.served.gateway.schema.getQueryType().getFields();
     for (const { name, root } of world.tables) expect(`${name}Search` in roots).toBe(root);
     const tables = world.tables.filter(({ root }) => root);
@@ -45,6 +47,9 @@ describe('random callers of search indexes, against an oracle', () => {
     ['words in a closed column', 1],
     ['refused searches', 30],
     ['refused groups', 5],
+    ['searches for any word', 20],
+    ['nearest rows of a part of the table', 20],
+    ['refused vectors', 3],
     ...casesOf('searches', 3),
   ])('has met enough %s', (what, least) => {
     expect(counts.get(what)).toBeGreaterThanOrEqual(least);

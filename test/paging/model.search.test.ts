@@ -1,12 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { Random } from '../../src/cli/sample/random.js';
-import { checkSearchWalk, startSearchWorld } from './model/search.js';
+import { checkRankedSearch, checkSearchWalk, startSearchWorld } from './model/search.js';
 import { times } from './model/values.js';
 
 // PAGING_MODEL_WORLDS and PAGING_MODEL_SEED work as in model.test.ts.
 const WORLDS = Number(process.env.PAGING_MODEL_WORLDS ?? 4);
 const FIRST_SEED = Number(process.env.PAGING_MODEL_SEED ?? 1);
 const WALKS_PER_WORLD = 25;
+const RANKED_PER_WORLD = 10;
 const INDEXED_KEYS = [['p', 'n'], [], ['p', 'n'], ['p']];
 
 describe('random walks of a search index, against a sorted array', () => {
@@ -19,6 +20,7 @@ describe('random walks of a search index, against a sorted array', () => {
     const world = await startSearchWorld(random, { awkward, indexedKey: INDEXED_KEYS[seed % 4], counts });
     try {
       for (let walk = 0; walk < WALKS_PER_WORLD; walk++) await checkSearchWalk(random, world);
+      for (let walk = 0; walk < RANKED_PER_WORLD; walk++) await checkRankedSearch(random, world);
     } catch (error) {
       error.message += `\nThe last request: ${JSON.stringify(world.last)}`;
       throw error;
@@ -34,6 +36,9 @@ describe('random walks of a search index, against a sorted array', () => {
     ['filters held to a range', 20],
     ['"after" with "before"', 5],
     ['offsets', 3],
+    ['nearest rows among more matches', 10],
+    ['walks for ALL of several words', 3],
+    ['walks for ANY of several words', 3],
     ['budget stops', 3],
     ['writes between pages', 10],
   ])('has met enough %s', (what, least) => {

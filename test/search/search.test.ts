@@ -1,45 +1,9 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { serveThroughProxy } from '../graph/support.js';
-import { codesOf, KEY, numbers, rowsOf } from '../paging/harness.js';
-import { bearer, JWT, SECRET } from '../server/shop.js';
-import { catchUp, createLoadedIndex, plainField, textField } from '../support/search.js';
-import { startGateway, startInstance } from '../support/stack.js';
-
-const KEY_FIELDS = [plainField('p', 'STRING'), plainField('n', 'INTEGER')];
-
-/** The table `t` with the index `t_search`. `table` is its config. */
-async function start({ rows, fields, table = {}, config = {}, awkward = undefined, ...options }) {
-  const instance = await startInstance({ awkward });
-  const { client } = instance;
-  await client.createTable({ name: 't', key: KEY });
-  await client.batchWriteRow(
-    't',
-    Array.isArray(rows) ? rowsOf('a', rows.length, (n) => rows[n - 1]) : rowsOf('a', rows.count, rows.of),
-  );
-  await createLoadedIndex(client, 't', fields);
-  const gateways = [];
-  onTestFinished(async () => {
-    await Promise.all(gateways.map((gateway) => gateway.close()));
-    await instance.close();
-  });
-  const serve = async (own) => {
-    vi.stubEnv(JWT.secretEnv, SECRET);
-    const tables = { t: { search: ['t_search'], ...own } };
-    gateways.push(await startGateway(instance, { config: { tables, ...config }, ...options }));
-    return gateways.at(-1);
-  };
-  const gateway = await serve(table);
-  const ask = async (args, selection, headers = {}) => {
-    const answer = await gateway.query(`{ page: tSearch${args && `(${args})`} { ${selection} } }`, undefined, headers);
-    return { ...answer, page: answer.data?.page, codes: codesOf(answer) };
-  };
-  const ns = async (args, headers = {}) => {
-    const { page, errors } = await ask(args, 'nodes { n }', headers);
-    expect(errors).toBeUndefined();
-    return page.nodes.map(({ n }) => Number(n));
-  };
-  return { instance, client, gateway, serve, ask, ns };
-}
+import { codesOf, numbers } from '../paging/harness.js';
+import { bearer, JWT } from '../server/shop.js';
+import { catchUp, createLoadedIndex, plainField, textField, vectorField } from '../support/search.js';
+import { KEY_FIELDS, start } from './support.js';
 
 describe('the schema of a search', () => {
   const fields = [
@@ -49,7 +13,7 @@ describe('the schema of a search', () => {
     { fieldName: 'tags', fieldType: 'KEYWORD', isArray: true },
     { fieldName: 'place', fieldType: 'GEO_POINT' },
     { fieldName: 'made', fieldType: 'DATE', dateFormats: ['epoch_millis'] },
-    { fieldName: 'vector', fieldType: 'VECTOR' },
+    vectorField('vector', 2),
     ...['secret', 'unlisted', 'wrong'].map((name) => plainField(name, 'STRING')),
   ];
   const columns = {
@@ -122,6 +86,43 @@ describe('the schema of a search', () => {
     expect(args.map(({ name }) => name)).not.toContain('orderBy');
     expect(type.getFields()).not.toHaveProperty('groups');
     expect((await gateway.query('{ find(text: "tea") { totalCount } }')).data).toEqual({ find: { totalCount: 2 } });
+  });
+
+  it.each([
+    ['the defaults of the Node and Python SDKs', {}],
+    ['what Terraform sends', { store: false }],
+  ])('sorts, groups and aggregates by a field with %s', async (_, flags) => {
+    const { ns, ask } = await start({
+      rows: [{ price: 2.5 }, { price: 1.5 }, { price: 2.5 }],
+      fields: [{ fieldName: 'price', fieldType: 'DOUBLE', ...flags }],
+      table: { columns: { price: 'double' } },
+    });
+    expect(await ns('orderBy: { field: price }, last: 2')).toEqual([1, 3]);
+    expect((await ask('', 'aggregate { sum { price } } groups(by: price) { count }')).page).toEqual({
+      aggregate: { sum: { price: 6.5 } },
+      groups: [{ count: 1 }, { count: 2 }],
+    });
+  });
+
+  it('says why a field cannot sort, and advises no "orderBy" where there is none', async () => {
+    const unsorted = [...fields.slice(2, -3), { fieldName: 'plain', fieldType: 'KEYWORD', sortAndAgg: false }];
+    const { gateway, ask } = await start({ rows, fields: unsorted, table: { columns } });
+    expect(gateway.logs.flatMap(({ message }) => message.match(/cannot sort.* by (.*)/)?.[1] ?? [])).toEqual([
+      '"title_whole": the index does not return a virtual field.',
+      '"made": a cursor cannot hold the value of a DATE field. Index the time as LONG.',
+      '"plain": its "sort_and_agg" is false.',
+    ]);
+    expect((await ask('last: 1', 'nodes { n }')).errors[0].message).toMatch(/only forward. Use "first" and "after".$/);
+  });
+
+  it("keeps the cursors from a time when the key's columns did not sort", async () => {
+    const unsorted = KEY_FIELDS.map((field) => ({ ...field, sortAndAgg: false }));
+    const { ask, client, serve } = await start({ rows: [{}, {}], fields: unsorted });
+    const { endCursor } = (await ask('first: 1', 'pageInfo { endCursor }')).page.pageInfo;
+    await client.deleteSearchIndex('t', 't_search');
+    await createLoadedIndex(client, 't', KEY_FIELDS);
+    const { data } = await (await serve({})).query(`{ tSearch(after: "${endCursor}") { nodes { n } } }`);
+    expect(data.tSearch.nodes).toEqual([{ n: '2' }]);
   });
 
   it('names a missing index at start-up, and makes no search call unless the config lists one', async () => {
@@ -275,6 +276,17 @@ describe('a page of a search', () => {
       query(`{ tSearch(filter: { owner: { eq: "\ufffd" } }) { ${selection} } }`, {}, headers);
     expect((await select('nodes { price }')).data.tSearch.nodes).toEqual([{ price: 1.5 }]);
     expect(codesOf(await select('aggregate { sum { price } }'))).toEqual(['FORBIDDEN']);
+  });
+
+  it('advises "filter" when the budget runs out, since a search has no "key"', async () => {
+    const config = { limits: { capacityUnits: 2, concurrency: 1 } };
+    const { gateway } = await start({ rows: [{}, {}, {}], fields, config });
+    const { errors } = await gateway.query(
+      '{ a: tSearch { nodes { n } } b: tSearch { nodes { n } } c: tSearch { totalCount } d: tSearch { aggregate { count } } }',
+    );
+    expect(errors.map(({ path, message }) => [path[0], message.match(/narrow it with (.*)/)[1]]).sort()).toEqual(
+      ['b', 'c', 'd'].map((alias) => [alias, '"filter".']),
+    );
   });
 
   it('is an error while the index is loading', async () => {

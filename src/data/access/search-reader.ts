@@ -1,5 +1,6 @@
-import type { Column, SearchIndex } from '../../catalog/model.js';
-import { badInput } from '../../errors.js';
+import { namesKind } from '../../catalog/key-fields.js';
+import type { Column, IndexedColumn, SearchIndex } from '../../catalog/model.js';
+import { badInput, budgetExhausted } from '../../errors.js';
 import type { AggregateRequest, AggregateResult } from '../aggregate/request.js';
 import { type MaybePromise, whenReady } from '../maybe-promise.js';
 import { type Cursors, Page, type Paging } from '../range/page.js';
@@ -7,13 +8,15 @@ import { type Condition, conditionsOf, OPERATORS, requiredConditions } from '../
 import { KEY_ONLY, withColumns } from '../rows/projection.js';
 import type { Row } from '../rows/row.js';
 import { aggregateInIndex } from '../search/aggregates.js';
-import { queriesOfText, queryOfFilter, type SearchCondition, type SearchFilter } from '../search/conditions.js';
+import { queryOfFilter, type SearchCondition, type SearchFilter } from '../search/conditions.js';
 import { type Highlight, Highlighter } from '../search/highlights.js';
 import type { Hit } from '../search/hit-scan.js';
-import { allOf, type QueryOrConstant } from '../search/queries.js';
+import { type Nearest, nearestTo, notBesideNearest } from '../search/nearest.js';
+import { allOf, boostedBy, type QueryOrConstant, type Ranking, scoredBy } from '../search/queries.js';
 import { SearchOrder, type SortField } from '../search/search-order.js';
 import { decodeSearchCursor, SearchRows } from '../search/search-rows.js';
 import { Searcher } from '../search/searcher.js';
+import { constantScoresOf, queryOfText, type Words } from '../search/text.js';
 import type { ShownCost } from '../spending/cost.js';
 import type { Work } from '../spending/work.js';
 import { allowsEveryRow } from './grants.js';
@@ -27,6 +30,8 @@ export interface IndexQuery {
   readonly filter: SearchFilter | undefined;
   /** The words to search for. Never blank. */
   readonly text: string | undefined;
+  readonly words: Words;
+  readonly nearest: Nearest | undefined;
   readonly orderBy: readonly SortField[];
 }
 
@@ -83,8 +88,10 @@ export class SearchReader {
   readonly cost: ShownCost;
   private readonly searcher: Searcher;
   private readonly order: SearchOrder;
-  /** The text fields that the query looks at. */
-  private readonly searched: Set<string>;
+  /** Ranks each match by its own text alone. Undefined unless that replaces the service's order of relevance. */
+  private readonly rowRanking: Ranking | undefined;
+  /** The text fields that the query looks at, and whose highlights the service supports for this query. */
+  private readonly highlightable: Set<string>;
 
   /** Throws FORBIDDEN if the query tests a column that the caller may not read in every match. */
   constructor(
@@ -92,41 +99,50 @@ export class SearchReader {
     private readonly query: IndexQuery,
     private readonly allowed: AllowedSearch,
   ) {
-    const { index, filter, text, orderBy } = query;
+    const { index, filter, text, words, nearest, orderBy } = query;
     const conditions = filter ? conditionsOf<SearchCondition>(filter) : [];
-    this.requireColumns([...conditions, ...orderBy].map(({ column }) => column));
+    this.requireColumns([...conditions, ...orderBy, ...(nearest ? [nearest] : [])].map(({ column }) => column));
 
-    const fieldsOf = (column: Column): string[] => index.columns.get(column)?.texts.map(({ name }) => name) ?? [];
+    const fieldsOf = (column: Column): IndexedColumn['texts'] => index.columns.get(column)?.texts ?? [];
     const withText = [...index.columns.keys()].filter((column) => column.field && fieldsOf(column).length > 0);
     const readable = text === undefined ? [] : withText.filter((column) => !allowed.unreadable.includes(column));
     if (text !== undefined && readable.length === 0) this.requireColumns(withText);
-    const words = text === undefined ? [] : queriesOfText(text, readable.flatMap(fieldsOf));
-    const matched = conditions.filter(({ kind }) => kind === 'match' || kind === 'phrase');
-    this.searched = new Set([
-      ...readable.flatMap(fieldsOf),
-      ...matched.map(({ column }) => fieldsOf(column)[0] as string),
-    ]);
+    const fields = readable.flatMap(fieldsOf);
+    const testedBy = (kind: string): IndexedColumn['texts'] =>
+      conditions.flatMap((one) => (one.kind === kind ? fieldsOf(one.column).slice(0, 1) : []));
+    const phrased = testedBy('phrase');
+    this.highlightable = new Set(
+      [...fields, ...testedBy('match'), ...phrased]
+        .filter((field) => field.analyzer !== 'max_word' || !phrased.includes(field))
+        .map(({ name }) => name),
+    );
 
-    this.searcher = new Searcher(work, index, allOf([allowed.rows, !filter || queryOfFilter(filter, index)]), words);
-    this.order = new SearchOrder(index, orderBy, orderBy.length === 0 ? text : undefined);
+    const matches = allOf([allowed.rows, !filter || queryOfFilter(filter, index)]);
+    const hasText = text === undefined ? undefined : queryOfText(text, words, fields);
+    const byRelevance = text !== undefined && !nearest && orderBy.length === 0;
+    if (byRelevance && !this.mayUseIndexRanking(readable)) this.rowRanking = boostedBy(constantScoresOf(text, fields));
+    this.searcher =
+      hasText && !nearest && !this.rowRanking
+        ? new Searcher(work, index, matches, scoredBy(hasText))
+        : new Searcher(work, index, allOf([matches, hasText ?? true]), undefined);
+    const scoring = nearest ? ['nearest'] : !byRelevance ? undefined : words === 'ALL' ? text : [words, text];
+    this.order = new SearchOrder(index, orderBy, scoring);
     this.cost = this.searcher.cost;
   }
 
   page(request: SearchPageRequest): MaybePromise<SearchPage> {
-    const { searcher, order, query } = this;
+    const { order, query } = this;
+    const { nearest } = query;
     const { access } = this.allowed;
-    if (!order.canPageBackward && (request.fromEnd || request.before !== undefined)) {
-      const reason = order.text === undefined ? 'Its index cannot sort by the key' : 'It is in order of relevance';
-      throw badInput(
-        `${reason}, so "${query.index.names.query}" pages only forward. Give "orderBy" to use "last" or "before".`,
-      );
-    }
+    this.checkPaging(request);
+    const ranking = nearest ? nearestTo(nearest, query.index, request.size) : this.rowRanking;
+    const searcher = ranking ? this.searcher.rankedBy(ranking) : this.searcher;
     const [after, before] = (['after', 'before'] as const).map((argument) => {
       const text = request[argument];
       return text === undefined ? undefined : decodeSearchCursor(text, argument, order);
     });
     const offset = after || before ? 0 : request.offset;
-    const highlighter = new Highlighter(query.index, request.wantsHighlights ? this.searched : new Set());
+    const highlighter = new Highlighter(query.index, request.wantsHighlights ? this.highlightable : new Set());
     // A highlight reveals its column's text. So a column with a rule is also read from the table, to check that the
     // rule still allows it.
     const restricted = [...highlighter.columns.values()].filter((column) => access.isRestricted(column));
@@ -140,32 +156,44 @@ export class SearchReader {
       .map(({ column }) => column)
       .filter(({ slot }) => slot >= query.index.table.key.length);
     const columns = [...new Set([...attributes, ...(hitRows.indexAttributes ?? [])])].map(({ name }) => name);
-    const rows = new SearchRows(searcher, (hits) => hitRows.of(hits), {
-      order,
-      offset,
-      columns,
-      view: hitRows.view,
-      highlight: highlighter.request,
-    });
-
-    // A score depends on how rare a word is in the whole index, so it reveals something about data that the caller may
-    // not read.
-    const showsScores = access.grants.some(allowsEveryRow) && !this.searchesRestrictedColumn();
+    const options = { order, offset, columns, view: hitRows.view, highlight: highlighter.request };
+    const rows = new SearchRows(searcher, (hits) => hitRows.of(hits), options, nearest && request.size);
     const page: SearchPage = new SearchPage(
       rows,
       { ...request, offset },
       { after, before },
-      (row) => (showsScores ? page.hitOf(row).found.score : undefined),
+      (row) => (order.scoring === undefined ? undefined : page.hitOf(row).found.score),
       (row) =>
         highlighter
           .of(page.hitOf(row))
           .filter(({ column }) => !restricted.includes(column) || row.value(column) !== undefined),
     );
-    return whenReady(this.requireBuilt(), () => (request.projection ? page.read() : page));
+    const read = async (): Promise<SearchPage> => {
+      await page.read();
+      // No cursor could lead to the rest of the nearest rows.
+      if (nearest && page.budgetExhausted) throw budgetExhausted('all the nearest rows had been read', 'first');
+      return page;
+    };
+    return whenReady(this.requireBuilt(), () => (request.projection ? read() : page));
+  }
+
+  private checkPaging({ fromEnd, after, before, offset }: SearchPageRequest): void {
+    const { nearest, orderBy, index } = this.query;
+    const used = { after, before, last: fromEnd, offset: offset > 0, orderBy: orderBy.length > 0 };
+    const [argument] = Object.entries(used).find(([, value]) => value !== undefined && value !== false) ?? [];
+    if (nearest && argument) throw notBesideNearest(`"${argument}"`);
+    if (this.order.canPageBackward || (!fromEnd && before === undefined)) return;
+    const reason =
+      this.order.scoring === undefined ? 'Its index cannot sort by the key' : 'It is in order of relevance';
+    const advice = [...index.plain].some(({ field }) => field)
+      ? 'Give "orderBy" to use "last" or "before".'
+      : 'Use "first" and "after".';
+    throw badInput(`${reason}, so "${index.names.query}" pages only forward. ${advice}`);
   }
 
   /** If `page` is still being read, the calls start beside it. */
   async aggregate(request: AggregateRequest, page?: MaybePromise<Page>): Promise<AggregateResult> {
+    if (this.query.nearest) throw notBesideNearest('counts, aggregates or groups');
     await this.requireBuilt();
     const searcher = page instanceof Promise ? this.searcher.beside(page) : this.searcher;
     return aggregateInIndex(searcher, request, (columns) => this.requireColumns(columns));
@@ -175,11 +203,15 @@ export class SearchReader {
     return this.allowed.access.permissions.backend.indexes.requireBuilt(this.work, this.query.index);
   }
 
-  private searchesRestrictedColumn(): boolean {
-    const { columns } = this.query.index;
-    const isSearched = (column: Column): boolean =>
-      !!columns.get(column)?.texts.some(({ name }) => this.searched.has(name));
-    return this.allowed.access.restricted.some((one) => one.columns.some(isSearched));
+  /**
+   * The service ranks by how rare each word is in the whole index. So its scores and its order tell about every row,
+   * also about those of another kind that the table does not serve.
+   */
+  private mayUseIndexRanking(searched: readonly Column[]): boolean {
+    const { access } = this.allowed;
+    const { sharesRanking, table } = this.query.index;
+    const readsEveryRow = access.grants.some(allowsEveryRow) && !table.key.some(namesKind);
+    return sharesRanking || (readsEveryRow && !searched.some((column) => access.isRestricted(column)));
   }
 
   private requireColumns(columns: readonly Column[]): void {

@@ -52,6 +52,8 @@ export interface AggregateResult {
   readonly count: number;
   /** True if `count` is the exact number of matches. */
   readonly isCountExact: boolean;
+  /** The argument that a caller can use to count less. The default is `key`. */
+  readonly narrowedBy?: string;
   /** The groups of each summary in ascending order, or the error that prevented the summary. */
   readonly summaries: ReadonlyMap<Summary, readonly Group[] | GatewayError>;
 }

@@ -12,6 +12,8 @@ export interface ScanResult {
 
 /** A source of rows for a page. Each row has a position: a string that identifies its place in the source's order. */
 export interface OrderedRows {
+  /** The argument that a caller can use to read less. The default is `key`. */
+  readonly narrowedBy?: string;
   /** Where a read within `bounds` would begin. Undefined if no row can lie within the bounds. */
   startOf(bounds: Partial<Run>, ascending: boolean): Position | undefined;
   /** The first `limit` rows within `bounds`. */
@@ -79,7 +81,7 @@ export class Page {
 
     this.budgetExhausted = stoppedAt !== undefined;
     if (this.budgetExhausted && rows.length === 0 && stoppedAt === source.startOf(bounds, ascending)) {
-      throw budgetExhausted('this field could read anything');
+      throw budgetExhausted('this field could read anything', source.narrowedBy);
     }
     this.next = rows.length > size ? boundAt(source.positionOf(rows.pop() as Row), ascending) : stoppedAt;
     this.rows = fromEnd ? rows.reverse() : rows;

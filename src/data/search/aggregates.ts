@@ -59,6 +59,7 @@ export async function aggregateInIndex(
   return {
     count: all ? all.count : 0,
     isCountExact: all !== false,
+    narrowedBy: 'filter',
     summaries: new Map(outcomes.map((outcome, at) => [summaries[at] as Summary, outcome])),
   };
 }

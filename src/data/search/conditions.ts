@@ -6,8 +6,8 @@ import type { Value } from '../../protocol/values.js';
 import { NANOSECONDS } from '../rows/column-values.js';
 import type { Condition, Filter } from '../rows/filter.js';
 import { allOf, anyOf, beyond, exists, fixedLimit, not, oneOf, type QueryOrConstant } from './queries.js';
+import { checkedText, match } from './text.js';
 
-const MAX_TEXT_CHARACTERS = 1000;
 export const MAX_CONTAINED_CHARACTERS = MAX_WILDCARD_CHARACTERS - '**'.length;
 
 export interface Circle {
@@ -33,25 +33,6 @@ export function queryOfFilter(filter: SearchFilter, index: SearchIndex): QueryOr
     : filter.kind === 'and'
       ? allOf(queries)
       : anyOf(queries);
-}
-
-/** Returns one query for each word of `text`. Each query matches its word in any of the fields. */
-export function queriesOfText(text: string, fieldNames: readonly string[]): Query[] {
-  const pieces = [...new Set(checkedText(text, 'text').trim().split(/\s+/))];
-  // Most analyzers drop punctuation, so requiring a dash that stands between two words would match nothing.
-  const words = pieces.filter((piece) => /[\p{L}\p{N}]/u.test(piece));
-  return (words.length > 0 ? words : pieces).map((word) => anyOf(fieldNames.map((name) => match(name, word))) as Query);
-}
-
-const match = (fieldName: string, text: string): Query => ({
-  type: 'MATCH_QUERY',
-  query: { fieldName, text, operator: 'AND' },
-});
-
-function checkedText(text: string, argument: string): string {
-  if (text.length > MAX_TEXT_CHARACTERS) throw fixedLimit(`The length of "${argument}"`, 'text', MAX_TEXT_CHARACTERS);
-  if (text.isWellFormed()) return text;
-  throw badInput(`"${argument}" has half of a surrogate pair, which UTF-8 cannot hold.`);
 }
 
 function queryOfCondition(condition: SearchCondition, indexed: IndexedColumn): QueryOrConstant {

@@ -99,7 +99,7 @@ export class HitScan {
     const rest = afterStart(hits);
     if (rest) return rest;
 
-    if (order.text !== undefined) {
+    if (order.scoring !== undefined) {
       const windowStart = Math.max(0, start.rank - RELEVANCE_DRIFT);
       hits = await this.readAt(windowStart, 2 * RELEVANCE_DRIFT);
       return afterStart(hits) ?? hits.slice(start.rank - windowStart);

@@ -31,14 +31,18 @@ export function not(condition: QueryOrConstant): QueryOrConstant {
     : !condition;
 }
 
-/** Matches the rows that pass `condition` and every query of `scored`. Only `scored` affects the relevance score. */
-export function scoredBy(scored: readonly Query[], condition: QueryOrConstant): QueryOrConstant {
-  if (condition === false || scored.length === 0) return condition;
-  return {
-    type: 'BOOL_QUERY',
-    query: { mustQueries: scored, filterQueries: condition === true ? undefined : [condition] },
-  };
-}
+/** Gives scores to the rows that `matches` finds, and can narrow them further. */
+export type Ranking = (matches: Query) => Query;
+
+/** Keeps the matches that `scored` finds too. Only `scored` affects their scores. */
+export const scoredBy =
+  (scored: Query): Ranking =>
+  (matches) => ({ type: 'BOOL_QUERY', query: { mustQueries: [scored], filterQueries: [matches] } });
+
+/** Keeps all the matches. The score of each is the sum of its scores under those of `shouldQueries` that find it. */
+export const boostedBy =
+  (shouldQueries: readonly Query[]): Ranking =>
+  (matches) => ({ type: 'BOOL_QUERY', query: { filterQueries: [matches], shouldQueries, minimumShouldMatch: 0 } });
 
 export const exists = (fieldName: string): Query => ({ type: 'EXISTS_QUERY', query: { fieldName } });
 
@@ -62,6 +66,7 @@ export function beyond(fieldName: string, value: Value, isAbove: boolean, orEqua
 }
 
 export function countQueries({ type, query }: Query): number {
+  if (type === 'CONST_SCORE_QUERY' || type === 'KNN_VECTOR_QUERY') return 1 + countQueries(query.filter ?? MATCH_ALL);
   if (type !== 'BOOL_QUERY') return 1;
   const { mustQueries = [], mustNotQueries = [], filterQueries = [], shouldQueries = [] } = query;
   const inner = [...mustQueries, ...mustNotQueries, ...filterQueries, ...shouldQueries];

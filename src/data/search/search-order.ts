@@ -40,21 +40,35 @@ export class SearchOrder {
   /** The sort fields. With keyset pagination, the remaining key columns follow them. */
   private readonly steps: readonly SortField[];
 
-  /** @param text The search text, if the rows are sorted by relevance. */
+  /** @param scoring Identifies what the scores are for, such as the search text, if the rows are sorted by score. */
   constructor(
     private readonly index: SearchIndex,
     readonly fields: readonly SortField[],
-    readonly text?: string,
+    readonly scoring?: string | readonly string[],
   ) {
     const { table, plain } = index;
-    this.isKeyset = text === undefined && table.key.every((column) => plain.has(column));
+    this.isKeyset = scoring === undefined && table.key.every((column) => plain.has(column));
     const others = this.isKeyset ? table.key.filter((column) => !fields.some((field) => field.column === column)) : [];
     this.steps = [...fields, ...others.map((column) => ({ column, descending: false }))];
-    const identity = [table.tag, index.name, this.isKeyset, text, fields.map(({ descending }) => descending)];
-    this.tag = tagOf(
+    this.tag = this.tagFor(this.isKeyset);
+  }
+
+  private tagFor(isKeyset: boolean): number {
+    const { index, fields, scoring } = this;
+    const identity = [index.table.tag, index.name, isKeyset, scoring, fields.map(({ descending }) => descending)];
+    return tagOf(
       JSON.stringify(identity),
       fields.map(({ column }) => column),
     );
+  }
+
+  /**
+   * The position in a cursor, or undefined if the cursor is of another order. A cursor from a time when the key's
+   * columns did not sort stays valid, and only its rank is no longer needed.
+   */
+  positionIn({ tag, payload }: { tag: number; payload: Position }): Position | undefined {
+    if (tag === this.tag) return payload;
+    return tag === this.tagFor(false) ? payload.slice(0, -partOf(0n).length) : undefined;
   }
 
   get canPageBackward(): boolean {
@@ -67,7 +81,7 @@ export class SearchOrder {
       const missingValue = this.isKey(column) ? undefined : forward ? '_last' : '_first';
       return { fieldSort: { fieldName: column.name, order: orderOf(forward !== descending), missingValue } };
     });
-    if (this.text !== undefined) sorters.push({ scoreSort: { order: orderOf(false) } });
+    if (this.scoring !== undefined) sorters.push({ scoreSort: { order: orderOf(false) } });
     return this.isKeyset ? sorters : [...sorters, { pkSort: { order: orderOf(forward) } }];
   }
 

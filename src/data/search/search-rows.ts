@@ -12,9 +12,10 @@ import type { Searcher } from './searcher.js';
 export function decodeSearchCursor(text: string, argument: string, order: SearchOrder): Cursor {
   const token = decodeToken(text);
   if (token?.kind !== TOKEN_KINDS.cursor) throw badCursor(argument, 'is damaged or is not a cursor of a search');
-  if (token.tag !== order.tag) throw badCursor(argument, 'belongs to another field, another order or other "text"');
-  if (!order.parse(token.payload)) throw badCursor(argument, 'is damaged');
-  return { below: token.payload, above: token.payload + AFTER, resume: undefined };
+  const position = order.positionIn(token);
+  if (position === undefined) throw badCursor(argument, 'belongs to another field, another order or other "text"');
+  if (!order.parse(position)) throw badCursor(argument, 'is damaged');
+  return { below: position, above: position + AFTER, resume: undefined };
 }
 
 /**
@@ -22,6 +23,7 @@ export function decodeSearchCursor(text: string, argument: string, order: Search
  * and excludes that row.
  */
 export class SearchRows implements OrderedRows {
+  readonly narrowedBy = 'filter';
   readonly hits: Map<Row, Hit> = new Map();
 
   constructor(
@@ -32,13 +34,16 @@ export class SearchRows implements OrderedRows {
      */
     private readonly rowsOf: (hits: readonly Hit[]) => Promise<(Row | null | typeof UNREAD)[]>,
     private readonly options: Omit<HitScanOptions, 'forward' | 'start' | 'end'>,
+    /** The most rows that there can be. A page of this size is then the last, with no look at a further row. */
+    private readonly maxRows = Infinity,
   ) {}
 
   startOf({ from = '', until = AFTER }: Partial<Run>, ascending: boolean): Position {
     return ascending ? from : until;
   }
 
-  async read(bounds: Partial<Run>, forward: boolean, limit: number): Promise<ScanResult> {
+  async read(bounds: Partial<Run>, forward: boolean, wanted: number): Promise<ScanResult> {
+    const limit = Math.min(wanted, this.maxRows);
     const { order } = this.options;
     const sortPositionOf = (bound: Position | undefined): SortPosition | undefined =>
       bound === undefined ? undefined : order.parse(splitPosition(bound).parts.join(''));

@@ -2,10 +2,9 @@ import type { SearchIndex } from '../../catalog/model.js';
 import { type SearchPage, type SearchTerms, searchEncoded } from '../../client/search.js';
 import { budgetExhausted } from '../../errors.js';
 import { MAX_SEARCH_QUERIES } from '../../protocol/limits.js';
-import type { Query } from '../../protocol/search.js';
 import { ShownCost } from '../spending/cost.js';
 import type { Early, Work } from '../spending/work.js';
-import { allOf, countQueries, fixedLimit, MATCH_ALL, type QueryOrConstant, scoredBy } from './queries.js';
+import { allOf, countQueries, fixedLimit, MATCH_ALL, type QueryOrConstant, type Ranking } from './queries.js';
 
 const NO_MATCHES: SearchPage<Buffer> = {
   hits: [],
@@ -22,19 +21,23 @@ const NO_MATCHES: SearchPage<Buffer> = {
  * budget.
  */
 export class Searcher {
-  /** The matches are the rows that pass `filter` and match every query in `words`. */
   constructor(
     readonly work: Work,
     readonly index: SearchIndex,
     private readonly filter: QueryOrConstant,
-    private readonly words: readonly Query[],
+    private readonly ranking: Ranking | undefined,
     readonly cost: ShownCost = new ShownCost(),
     private readonly early?: Early,
   ) {}
 
   /** A searcher whose calls start while the page is still being read, as far as the budget can spare them. */
   beside(page: Promise<unknown>): Searcher {
-    return new Searcher(this.work, this.index, this.filter, this.words, this.cost, { turn: page });
+    return new Searcher(this.work, this.index, this.filter, this.ranking, this.cost, { turn: page });
+  }
+
+  /** A searcher of the same matches, which `ranking` scores in place of this searcher's own ranking. */
+  rankedBy(ranking: Ranking): Searcher {
+    return new Searcher(this.work, this.index, this.filter, ranking, this.cost);
   }
 
   /** Searches the matches that also pass `within`. Throws BUDGET_EXHAUSTED if the budget is spent. */
@@ -43,9 +46,10 @@ export class Searcher {
     terms: Omit<SearchTerms, 'query' | 'columns'> & { limit: number; columns?: readonly string[] },
   ): Promise<SearchPage<Buffer>> {
     const { work, index, cost } = this;
-    const combined = scoredBy(this.words, allOf([this.filter, within]));
+    const combined = allOf([this.filter, within]);
     if (combined === false) return NO_MATCHES;
-    const query = combined === true ? MATCH_ALL : combined;
+    const matches = combined === true ? MATCH_ALL : combined;
+    const query = this.ranking?.(matches) ?? matches;
     if (countQueries(query) > MAX_SEARCH_QUERIES) {
       const advice = 'Give fewer words, conditions or fields to order by.';
       throw fixedLimit('The number of queries that this search needs', 'queries', MAX_SEARCH_QUERIES, advice);
@@ -67,6 +71,6 @@ export class Searcher {
       },
     );
     if (page) return page;
-    throw budgetExhausted('the search index had answered');
+    throw budgetExhausted('the search index had answered', 'filter');
   }
 }

@@ -11,7 +11,13 @@ const isWithin = (value: number | bigint, { min = -Infinity, max = Infinity }: B
   value >= min && value <= max;
 
 export const describeBounds = ({ min, max }: Bounds): string =>
-  min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `from ${min} to ${max}`;
+  min === undefined
+    ? `at most ${max}`
+    : max === undefined
+      ? `at least ${min}`
+      : min === max
+        ? `exactly ${min}`
+        : `from ${min} to ${max}`;
 
 /** Returns the value, or throws BAD_USER_INPUT if the column does not allow it. Null deletes the column. */
 export function checkAllowed<Stored extends Value | null>(column: Column, value: Stored): Stored {

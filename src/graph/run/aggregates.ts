@@ -65,9 +65,9 @@ export class AggregateFields implements AggregateRequest {
     }
   }
 
-  countOf({ count, isCountExact }: AggregateResult, args: { max?: number | null }): number {
+  countOf({ count, isCountExact, narrowedBy }: AggregateResult, args: { max?: number | null }): number {
     const max = parseMax(args);
-    if (count < max && !isCountExact) throw budgetExhausted('"totalCount" had counted every row');
+    if (count < max && !isCountExact) throw budgetExhausted('"totalCount" had counted every row', narrowedBy);
     return Math.min(count, max);
   }
 

@@ -5,6 +5,7 @@ import type { IndexQuery, SearchPage } from '../../data/access/search-reader.js'
 import { OPERATORS } from '../../data/rows/filter.js';
 import type { IndexCondition, SearchCondition, SearchFilter } from '../../data/search/conditions.js';
 import type { SortField } from '../../data/search/search-order.js';
+import type { Words } from '../../data/search/text.js';
 import { badInput } from '../../errors.js';
 import { type FieldPlan, subfieldsOf } from '../plan/plan.js';
 import { jsonBytes, nameBytesOf } from '../plan/selection.js';
@@ -19,6 +20,8 @@ const CURSOR_GROWTH = 3;
 
 export interface SearchArguments extends ConnectionArguments {
   text?: string | null;
+  words?: Words | null;
+  nearest?: { field: string; vector: readonly number[] } | null;
   orderBy?: readonly { field: string; order?: 'ASC' | 'DESC' | null }[] | null;
   offset?: number | null;
 }
@@ -76,10 +79,12 @@ export class SearchField extends PagedField {
   }
 }
 
-export function parseQuery({ text, filter, orderBy }: SearchArguments, index: SearchIndex, limits: Limits): IndexQuery {
+export function parseQuery(args: SearchArguments, index: SearchIndex, limits: Limits): IndexQuery {
+  const { text, words, nearest, filter, orderBy } = args;
+  const columnOf = (field: string): Column => index.table.columns.find((one) => one.field === field) as Column;
   const terms: SortField[] = [];
   for (const { field, order } of orderBy ?? []) {
-    const column = index.table.columns.find((one) => one.field === field) as Column;
+    const column = columnOf(field);
     if (terms.some((term) => term.column === column)) throw badInput(`"orderBy" names "${field}" twice.`);
     terms.push({ column, descending: (order === 'DESC') !== column.reversed });
   }
@@ -89,6 +94,8 @@ export function parseQuery({ text, filter, orderBy }: SearchArguments, index: Se
       for (const column of index.columns.keys()) addSearchConditions(conditions, input, column);
     }),
     text: text?.trim() || undefined,
+    words: words ?? 'ALL',
+    nearest: nearest ? { column: columnOf(nearest.field), vector: nearest.vector } : undefined,
     orderBy: terms,
   };
 }

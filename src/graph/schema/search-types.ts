@@ -1,8 +1,10 @@
 import type { EnumRef, ObjectRef } from '@pothos/core';
 import type { Column, SearchIndex } from '../../catalog/model.js';
+import { enumValueOf } from '../../catalog/names.js';
 import type { SearchPage } from '../../data/access/search-reader.js';
 import { hasStatistic, type Statistic } from '../../data/aggregate/request.js';
 import type { Highlight } from '../../data/search/highlights.js';
+import type { Words } from '../../data/search/text.js';
 import { reads, role } from '../plan/reads.js';
 import type { Connection, Edge } from '../run/connection.js';
 import { type SearchArguments, SearchField } from '../run/search.js';
@@ -23,6 +25,7 @@ const OFFSET_ARGUMENT: InputOptions = {
 
 interface SharedSearchTypes {
   readonly order: EnumRef<SchemaTypes, 'ASC' | 'DESC'>;
+  readonly words: EnumRef<SchemaTypes, Words>;
   readonly highlight: ObjectRef<SchemaTypes, Highlight>;
 }
 
@@ -35,7 +38,14 @@ export function defineSearches(types: TypeRegistry): void {
     description: 'The direction of a sort. Rows that lack the field come last in both directions.',
     values: { ASC: { description: 'Ascending order.' }, DESC: { description: 'Descending order.' } },
   });
-  const shared = { order, highlight: defineHighlight(builder) };
+  const words = builder.enumType('Words', {
+    description: 'How many of the words of `text` a row must have.',
+    values: {
+      ALL: { description: 'Every word.' },
+      ANY: { description: 'At least one word. This suits a question, with its best matches first.' },
+    },
+  });
+  const shared = { order, words, highlight: defineHighlight(builder) };
   for (const index of searchIndexes) defineSearch(types, index, shared);
 }
 
@@ -60,9 +70,15 @@ function defineSearch(types: TypeRegistry, index: SearchIndex, shared: SharedSea
   const texts = columns.filter((column) => index.columns.get(column)?.texts.length);
   const args: Inputs = {};
   if (texts.length > 0) {
-    const description = `Words that must all be found, each in any of ${listFields(texts)}. Blank text matches every row.`;
+    const description = `Words to find, each in any of ${listFields(texts)}. Blank text matches every row.`;
     args.text = { type: 'String', description };
+    args.words = {
+      type: shared.words,
+      defaultValue: 'ALL',
+      description: 'Whether a row must have all the words of `text`, or any.',
+    };
   }
+  Object.assign(args, nearestArgument(builder, index));
   args.filter = {
     type: defineSearchFilter(types, index),
     description: 'Returns only the rows that match this filter.',
@@ -93,6 +109,25 @@ function defineSearch(types: TypeRegistry, index: SearchIndex, shared: SharedSea
   );
 }
 
+function nearestArgument(builder: Builder, { table, names, vectors }: SearchIndex): Inputs {
+  const values = [...vectors].flatMap(([column, { dimension }]) => {
+    const description = `Column \`${column.name}\`, whose vectors have ${dimension} numbers.`;
+    return column.field ? [[enumValueOf(column, table), { value: column.field, description }] as const] : [];
+  });
+  if (values.length === 0) return {};
+  const field = builder.enumType(names.nearestField, {
+    description: `A field of ${table.names.row} that is indexed as a vector.`,
+    values: Object.fromEntries(values),
+  });
+  const type = defineInput(builder, names.nearest, 'A vector, and the field to compare it with.', {
+    field: { type: field, required: true, description: 'The field that holds the vector of each row.' },
+    vector: { type: ['Float'], required: true, description: 'As many numbers as the vectors of that field have.' },
+  });
+  const description =
+    'Returns the `first` matches that are nearest to a vector, best first. It is one page, with no cursors, `offset`, `orderBy`, counts or aggregates.';
+  return { nearest: { type, description } };
+}
+
 function defineSearchEdge(
   types: TypeRegistry,
   { table, names }: SearchIndex,
@@ -104,8 +139,8 @@ function defineSearchEdge(
       ...edgeFields(t, types.rowOf(table), 'only with the same sort order'),
       score: t.float({
         description:
-          'How well the row matches `text`. Null unless rows are sorted by relevance. Also null if you may not ' +
-          'read everything that is searched, because a score reveals how rare a word is in the whole index.',
+          'How well the row matches `text`, or how near it is under `nearest`. Higher is better. ' +
+          'Null if the rows are sorted by `orderBy` or by key.',
         resolve: ({ page, node }) => (page as SearchPage).scoreOf(node.$row),
       }),
       highlights: t.field({

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { someOf } from '../../paging/model/values.js';
-import { createLoadedIndex, plainField } from '../../support/search.js';
+import { createLoadedIndex, plainField, vectorField } from '../../support/search.js';
 import { countCases } from './cases.js';
 import {
   checkErrors,
@@ -26,9 +26,11 @@ import {
   seesColumn,
   testedBy,
 } from './oracle.js';
-import { INTEGERS, STRINGS, typeOf, VALUES } from './tables.js';
+import { INTEGERS, STRINGS, storedKey, typeOf, VALUES } from './tables.js';
 
 const TEXTS = ['tag', 'x'];
+
+const withoutVector = (node) => (node.cells ? { ...node, cells: node.cells.filter(({ name }) => name !== 'v') } : node);
 
 /** Gives the table an index of most of its stored columns. It then keeps one version, as the service requires. */
 export async function addSearchIndex(random, table, client) {
@@ -43,10 +45,23 @@ export async function addSearchIndex(random, table, client) {
     ),
   ];
   await client.updateTable(table.name, { maxVersions: 1 });
+  // The rows' vectors lie on a line, in the order of `table.rows`.
+  await client.batchWriteRow(
+    table.name,
+    table.rows.map(({ values }, at) => ({ type: 'update', key: storedKey(table, values), columns: { v: `[${at}]` } })),
+  );
   await createLoadedIndex(client, table.name, [
+    vectorField('v', 1, 'VM_EUCLIDEAN'),
     ...plain.map((name) => plainField(name, typeOf(table, name))),
     ...TEXTS.map((fieldName) => ({ fieldName, fieldType: 'TEXT', analyzer: 'split', enableHighlighting: true })),
   ]);
+}
+
+/** Serves the index. The column of the vectors gets the rules of `x`, so that the oracle knows who may read it. */
+export function withSearch(table, config) {
+  const { access, hidden } = config.columns.x;
+  const columns = { ...config.columns, v: { as: ['Float'], access, hidden } };
+  return { ...config, columns, search: [`${table.name}_search`] };
 }
 
 /** Walks a random search to its end, and asserts that its rows, count, groups and highlights are the oracle's. */
@@ -131,7 +146,7 @@ export async function checkSearch(random, world, caller, table) {
         compareRows(table.sources[0], a, b),
     );
   assert.deepEqual(
-    edges.map(({ node, highlights }) => [withEmptyRelations(table, node), highlights]),
+    edges.map(({ node, highlights }) => [withEmptyRelations(table, withoutVector(node)), highlights]),
     rows.map((row) => [
       expectedNode(caller, table, row, selection),
       text ? [{ field: sought.column, parts: [{ text }] }] : [],
@@ -140,8 +155,8 @@ export async function checkSearch(random, world, caller, table) {
   assert.equal(page.totalCount, rows.length);
   if (!passes(caller, table, {}, rules))
     assert.ok(
-      edges.every(({ score }) => score === null),
-      'A score is shown.',
+      edges.every(({ score }) => score === null || Number.isInteger(score)),
+      "A score is the index's own.",
     );
 
   if (page.groups) {
@@ -159,6 +174,7 @@ export async function checkSearch(random, world, caller, table) {
     assert.ok(!isOpen(by), 'These groups must be given.');
     world.count('refused groups');
   }
+  await checkRanked(world.rankingRandom, world, { caller, table, filter, inScope, isOpen, isBlindTo });
   if (text && inScope.includes(sought.row) && rows.length === 0) world.count('words in a closed column');
   if (!text) countCases(world, 'searches', caller, table, { rules, shown: rows, asked });
   if (rows.length === 0) return;
@@ -166,4 +182,44 @@ export async function checkSearch(random, world, caller, table) {
   if (rules.some(({ via }) => via)) world.count('walks under via');
   if (rules.length > 1) world.count('walks under several rules');
   if (!tested.every(isOpen)) world.count('walks that test a column with a rule');
+}
+
+/** Asks for any of several words, and for the nearest rows, under a filter that the caller is known to be allowed. */
+async function checkRanked(random, world, { caller, table, filter, inScope, isOpen, isBlindTo }) {
+  const search = async (args) => {
+    const document = `query ($filter: ${typeName(table)}SearchFilter) {
+      page: ${table.name}Search(filter: $filter, ${args}) { nodes { id } }
+    }`;
+    const answer = await world.send(caller, document, { filter });
+    return answer.data.page?.nodes.map(({ id }) => id) ?? codesOf(answer)[0];
+  };
+
+  const sought = someOf(random, table.rows, 0.4).map((row) => ({ row, column: random.pick(TEXTS) }));
+  const cells = sought.filter(({ row, column }) => typeof row.values[column] === 'string');
+  const text = ['other', ...cells.map(({ row, column }) => row.values[column])].join(' ');
+  const found = await search(`text: "${text}", words: ANY, first: 30`);
+  const idsWhere = (isSearched) =>
+    cells
+      .filter(({ row, column }) => inScope.includes(row) && !isHidden(table, column) && isSearched(column))
+      .map(({ row }) => row.id);
+  // A column whose rule holds in every match may still go unsearched, if the gateway cannot prove that.
+  const [least, most] = [idsWhere(isOpen), idsWhere((column) => !isBlindTo(column))];
+  assert.ok(least.every((id) => found.includes(id)) && found.every((id) => most.includes(id)), 'These are other rows.');
+  if (found.length > 1) world.count('searches for any word');
+
+  if (isHidden(table, 'x')) return;
+  const place = random.between(0, table.rows.length) + 0.25;
+  const nearest = await search(`nearest: { field: v, vector: [${place}] }, first: 2`);
+  if (nearest === 'FORBIDDEN') {
+    assert.ok(!isOpen('x'), 'These nearest rows must be given.');
+    return world.count('refused vectors');
+  }
+  assert.ok(!isBlindTo('x'), 'These nearest rows must be refused.');
+  const distanceOf = (row) => Math.abs(table.rows.indexOf(row) - place);
+  const expected = inScope.toSorted((a, b) => distanceOf(a) - distanceOf(b)).slice(0, 2);
+  assert.deepEqual(
+    nearest,
+    expected.map(({ id }) => id),
+  );
+  if (expected.length > 0 && inScope.length < table.rows.length) world.count('nearest rows of a part of the table');
 }

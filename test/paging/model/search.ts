@@ -1,7 +1,7 @@
 // Random walks of a search index, and the sorted array that they are held to.
 import assert from 'node:assert/strict';
 import { onTestFinished } from 'vitest';
-import { catchUp, createLoadedIndex, plainField } from '../../support/search.js';
+import { catchUp, createLoadedIndex, plainField, textField, vectorField } from '../../support/search.js';
 import { startGateway, startInstance } from '../../support/stack.js';
 import { CELL_VALUES, KEY_VALUES, someOf, times } from './values.js';
 
@@ -29,7 +29,15 @@ function randomRow(random, key) {
   return { ...key, ...Object.fromEntries(present.map((name) => [name, random.pick(valuesOf(name))])) };
 }
 
-const putOf = ({ p, n, ...columns }) => ({ key: { p, n }, columns });
+// A row's words and its vector follow from its number. The rows lie on a line, each at a place of its own.
+const WORDS = { green: 2, tea: 3, gift: 5, box: 7 };
+const wordsOf = (tag) => Object.keys(WORDS).filter((word) => Number(tag.slice(1)) % WORDS[word] === 0);
+const placeOf = (tag) => (Number(tag.slice(1)) * 37) % 1009;
+
+function putOf({ p, n, ...columns }) {
+  const [title = '', ...body] = wordsOf(columns.tag);
+  return { key: { p, n }, columns: { ...columns, title, body: body.join(' '), v: `[${placeOf(columns.tag)}]` } };
+}
 
 function randomFilter(random, fields, depth = 0) {
   if (depth < 2 && random.chance(0.35)) {
@@ -57,10 +65,14 @@ export async function startSearchWorld(random, { awkward, indexedKey, counts }) 
   await createLoadedIndex(client, 't', [
     ...fields.map((name) => plainField(name, TYPES[name])),
     plainField('tag', 'STRING'),
+    textField('title'),
+    textField('body'),
+    vectorField('v', 1, 'VM_EUCLIDEAN'),
   ]);
   const columns = Object.fromEntries(
     Object.entries({ ...COLUMNS, tag: 'STRING', other: 'STRING' }).map(([name, type]) => [name, type.toLowerCase()]),
   );
+  Object.assign(columns, { title: 'string', body: 'string', v: { as: ['Float'] } });
   const [roomy, tight] = await Promise.all(
     [100_000, 160].map((capacityUnits) =>
       startGateway(instance, {
@@ -173,4 +185,42 @@ export async function checkSearchWalk(random, world) {
   if (hasStart && hasEnd) world.count('"after" with "before"');
   if (variables.offset) world.count('offsets');
   if (hasWrites) await world.catchUp();
+}
+
+const RANKED = `query (
+  $filter: TSearchFilter, $text: String, $words: Words, $nearest: TSearchNearest, $first: Int, $after: String, $fromTable: Boolean!
+) {
+  page: tSearch(filter: $filter, text: $text, words: $words, nearest: $nearest, first: $first, after: $after) {
+    edges { score node { tag other @include(if: $fromTable) } }
+    pageInfo { hasNextPage endCursor }
+  }
+}`;
+
+/** A walk by relevance gives each match once, best first. `nearest` gives the nearest of the same matches. */
+export async function checkRankedSearch(random, world) {
+  const filter = random.chance(0.5) ? randomFilter(random, world.fields) : undefined;
+  const [sought, words] = [someOf(random, Object.keys(WORDS), 0.5), random.pick(['ALL', 'ANY'])];
+  const hasWords = (tag) => sought[words === 'ALL' ? 'every' : 'some']((word) => wordsOf(tag).includes(word));
+  const matches = (await world.send(RANGE, { filter })).nodes
+    .map(({ tag }) => tag)
+    .filter((tag) => sought.length === 0 || hasWords(tag));
+  const variables = { filter, text: sought.join(' '), words, fromTable: random.chance(0.4) };
+
+  const [place, first] = [random.between(0, 1008) + 0.25, random.pick([1, 7, 30, 170])];
+  const nearest = await world.send(RANKED, { ...variables, nearest: { field: 'v', vector: [place] }, first });
+  const distanceOf = (tag) => Math.abs(placeOf(tag) - place);
+  assert.deepEqual(tagsOf(nearest), matches.toSorted((a, b) => distanceOf(a) - distanceOf(b)).slice(0, first));
+  assert.equal(nearest.pageInfo.hasNextPage, false);
+  if (matches.length > first) world.count('nearest rows among more matches');
+  if (sought.length === 0) return;
+
+  const edges = [];
+  for (let hasNextPage = true; hasNextPage; ) {
+    const page = await world.send(RANKED, { ...variables, first: random.pick([7, 30, 101]) });
+    edges.push(...page.edges);
+    ({ hasNextPage, endCursor: variables.after } = page.pageInfo);
+  }
+  assert.deepEqual(tagsOf({ edges }).sort(), matches.sort());
+  assert.ok(edges.every(({ score }, at) => score > 0 && score <= (edges[at - 1]?.score ?? Infinity)));
+  if (sought.length > 1 && matches.length > 0) world.count(`walks for ${words} of several words`);
 }
