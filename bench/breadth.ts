@@ -2,7 +2,14 @@
 import { PROCESS_CASES } from './breadth/process-cases.js';
 import { RANGE_CASES } from './breadth/range-cases.js';
 import { REQUEST_CASES } from './breadth/request-cases.js';
-import { seedDerivedKeys, seedDocuments, seedManyTables, seedVersions, seedWide } from './breadth/tables.js';
+import {
+  seedDerivedKeys,
+  seedDocuments,
+  seedManyTables,
+  seedPassages,
+  seedVersions,
+  seedWide,
+} from './breadth/tables.js';
 import { benchCommand, type CommonFlags, choiceOption, paceOf } from './harness/flags.js';
 import { figure, printHeading, printRow, times } from './harness/report.js';
 import { seedSearch, seedShop } from './harness/shop.js';
@@ -16,7 +23,15 @@ const flags = benchCommand('Compares each case with a peer, with our plain page,
   .opts<CommonFlags & { cases: string[] }>();
 const pace = paceOf(flags, { warmUpMs: 5000, rounds: 3, roundMs: 600 });
 
-const upstream = await startUpstream(seedShop, seedSearch, seedWide, seedVersions, seedDocuments, seedDerivedKeys);
+const upstream = await startUpstream(
+  seedShop,
+  seedSearch,
+  seedWide,
+  seedVersions,
+  seedDocuments,
+  seedDerivedKeys,
+  seedPassages,
+);
 const fullInstance = await startUpstream(seedManyTables);
 printHeading(['Case', 'Input', 'Unit', 'Ours', 'Against', 'Theirs', 'Ours / theirs']);
 

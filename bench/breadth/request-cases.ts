@@ -23,8 +23,11 @@ import {
 import { conditionalUpdates, WRITABLE_SHOP } from '../harness/updates.js';
 import { type Baseline, type Bench, type Case, compareCpu, counted, onFullInstance } from './comparison.js';
 import {
+  DIMENSION,
   DOCUMENTS,
+  embedding,
   GATEWAY_OVER_DERIVED_KEYS,
+  GATEWAY_OVER_PASSAGES,
   gatewayOver,
   gatewayOverMany,
   ORDER_COLUMN_TYPES,
@@ -251,6 +254,18 @@ export const REQUEST_CASES: Record<string, Case> = {
   'library-write': throughLibrary('a conditional update', WRITABLE_SHOP, conditionalUpdates),
 
   'library-search': throughLibrary('20 rows', searchServer('gateway').config, sortedPages(20)),
+
+  async *nearest(bench) {
+    const vectors = range(VARIANTS).map((variant) => embedding(variant + 0.5));
+    for (const size of [20, 100]) {
+      const query = `query Nearest($vector: [Float!]!) {
+        passagesSearch(nearest: { field: embedding, vector: $vector }, first: ${size}) { edges { score node { userId body } } }
+      }`;
+      const requests: Requests = (serial) => ({ query, variables: { vector: vectors[serial % VARIANTS] } });
+      const input = `${counted(size, 'row')}, ${counted(DIMENSION, 'dimension')}`;
+      yield compareCpu(bench, input, ours(requests, GATEWAY_OVER_PASSAGES), plain(size));
+    }
+  },
 
   groups: againstPlainPage((size) => {
     const users = Math.ceil(size / ORDERS_PER_USER);

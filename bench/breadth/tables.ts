@@ -48,6 +48,34 @@ export async function seedDocuments(client: TablestoreClient): Promise<void> {
   );
 }
 
+export const DIMENSION = 1536;
+const PASSAGES = 200;
+
+/** A vector with as many digits as an embedding model gives. */
+export const embedding = (seed: number): number[] =>
+  range(DIMENSION).map((at) => Number(Math.sin(seed * (at + 1) + 1).toFixed(8)));
+
+export async function seedPassages(client: TablestoreClient): Promise<void> {
+  await client.createTable({ name: 'passages', key: USER_KEY });
+  await client.batchWriteRow(
+    'passages',
+    range(PASSAGES).map((user) => ({
+      key: { user_id: userId(user) },
+      columns: { body: `Passage ${user}. `.repeat(20), embedding: JSON.stringify(embedding(user)) },
+    })),
+  );
+  const vectorOptions = { dataType: 'VD_FLOAT_32', dimension: DIMENSION, metricType: 'VM_COSINE' } as const;
+  const fieldSchemas = [{ fieldName: 'embedding', fieldType: 'VECTOR', vectorOptions } as const];
+  await client.createSearchIndex('passages', { name: 'passages_search', fieldSchemas });
+}
+
+export const GATEWAY_OVER_PASSAGES: ServerSpec = {
+  name: 'gateway',
+  config: {
+    tables: { passages: { search: ['passages_search'], columns: { body: 'string', embedding: { as: ['Float'] } } } },
+  },
+};
+
 /** Copies the shop's orders into a table where a user's id is stored only behind its own hash. Needs `seedShop` first. */
 export async function seedDerivedKeys(client: TablestoreClient): Promise<void> {
   const key = [{ name: 'owner', type: 'STRING' } as const, ORDER_KEY[1]];
