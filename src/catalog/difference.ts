@@ -10,7 +10,7 @@ import {
   toUpdateTableRequest,
   wholeIndexKey,
 } from '../client/tables.js';
-import { ttlText } from '../config/declared-schema.js';
+import { metricOf, ttlText } from '../config/declared-schema.js';
 import {
   type DeclaredSearchIndex,
   type DeclaredTable,
@@ -309,5 +309,8 @@ export function howFieldDiffers(wanted: FieldSchema, actual: FieldSchema | undef
   if (actual.index === false) return 'is not indexed';
   if (wanted.sortAndAgg && actual.sortAndAgg === false) return 'cannot sort';
   if ((wanted.analyzer ?? analyzer) !== analyzer) return `has the analyzer ${analyzer}`;
+  const [want, has = {}] = [wanted.vectorOptions, actual.vectorOptions];
+  if (want && (want.dimension !== has.dimension || metricOf(want) !== metricOf(has)))
+    return `has the dimension ${has.dimension} and the metric ${metricOf(has)}`;
   return wanted.enableHighlighting && !actual.enableHighlighting ? 'has no highlights' : undefined;
 }

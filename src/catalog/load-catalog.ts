@@ -115,7 +115,7 @@ export async function describeTables(transport: Transport, names: readonly strin
       return [description];
     } catch (error) {
       if (!(error instanceof TablestoreError)) throw error;
-      if (error.code === 'OTSObjectNotExist') return [];
+      if (error.notFound) return [];
       if (error.code !== 'OTSParameterInvalid') throw error;
       // No table could have such a name.
       if (!PLAIN_NAME.test(tableName)) return [];

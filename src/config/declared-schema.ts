@@ -3,10 +3,11 @@ import { z } from 'zod';
 import {
   MAX_KEY_COLUMNS,
   MAX_STREAM_EXPIRATION_HOURS,
+  MAX_VECTOR_DIMENSION,
   MIN_TIME_TO_LIVE_SECONDS,
   NEVER_EXPIRES,
 } from '../protocol/limits.js';
-import type { FieldType } from '../protocol/messages.js';
+import type { FieldType, VectorOptions } from '../protocol/messages.js';
 import type { ValueType } from '../protocol/values.js';
 import { baseName, listOf, named, oneOf, orEmpty, section, text, wholeNumber } from './parts.js';
 
@@ -25,7 +26,14 @@ export const FIELD_KINDS = {
   double: { fieldType: 'DOUBLE', cell: 'DOUBLE', sorts: true },
   boolean: { fieldType: 'BOOLEAN', cell: 'BOOLEAN', sorts: true },
   geo_point: { fieldType: 'GEO_POINT', cell: 'STRING', sorts: true },
+  vector: { fieldType: 'VECTOR', cell: 'STRING', sorts: false },
 } as const satisfies Record<string, FieldKind>;
+
+export const METRICS = { cosine: 'VM_COSINE', euclidean: 'VM_EUCLIDEAN', dot_product: 'VM_DOT_PRODUCT' } as const;
+
+/** The config's name for a vector field's metric. */
+export const metricOf = ({ metricType = METRICS.euclidean }: VectorOptions): string | undefined =>
+  Object.entries(METRICS).find(([, type]) => type === metricType)?.[0];
 
 export const ANALYZERS = ['single_word', 'max_word', 'min_word', 'split', 'fuzzy'] as const;
 
@@ -41,6 +49,13 @@ const fieldMapping = section({
   type: fieldType.describe('How the column is indexed.'),
   analyzer: oneOf(ANALYZERS).optional().describe('How a text field is cut into words. Default: single_word.'),
   highlight: z.boolean().optional().describe('Whether a text field gives highlights.'),
+  dimension: wholeNumber(1)
+    .refine((count) => count <= MAX_VECTOR_DIMENSION, `Must be at most ${MAX_VECTOR_DIMENSION}.`)
+    .optional()
+    .describe('How many numbers each vector of a vector field has.'),
+  metric: oneOf(Object.keys(METRICS) as (keyof typeof METRICS)[])
+    .optional()
+    .describe('How a vector field measures which vectors are nearest.'),
 });
 
 export type FieldConfig = z.output<typeof fieldMapping>;
@@ -66,7 +81,9 @@ const indexMapping = section({
     .describe('Declares a search index: the type of field for each column.'),
   relevance: oneOf(['index'])
     .optional()
-    .describe("Gives every caller the service's own ranking in this search index. It reveals how common a word is in all rows."),
+    .describe(
+      "Gives every caller the service's own ranking in this search index. It reveals how common a word is in all rows.",
+    ),
 });
 
 export type IndexConfig = z.output<typeof indexMapping> & { readonly isLeftOut?: true };

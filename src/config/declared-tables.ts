@@ -4,13 +4,14 @@ import {
   isColumnName,
   MAX_DEFINED_COLUMNS,
   MAX_INDEXES,
+  MAX_VECTOR_FIELDS,
   NEVER_EXPIRES,
   PLAIN_NAME,
   PLAIN_NAME_RULE,
 } from '../protocol/limits.js';
 import type { FieldSchema } from '../protocol/search.js';
 import type { ValueType } from '../protocol/values.js';
-import { FIELD_KINDS, type FieldConfig, type FieldKind, type IndexConfig } from './declared-schema.js';
+import { FIELD_KINDS, type FieldConfig, type FieldKind, type IndexConfig, METRICS } from './declared-schema.js';
 import type { ConfigPath, ErrorAt } from './error.js';
 import { type ColumnConfig, type ItemType, type MutationConfig, STORED_AS, type TableConfig } from './table-schema.js';
 import { quote, suggest } from './wording.js';
@@ -98,6 +99,8 @@ function checkKeysFit({ key, storage, columns, indexes, search = [] }: TableConf
   for (const [name, index] of indexes ?? []) {
     const error = (problem: string): Error => refuse(['indexes', name], problem);
     const isSecondary = (index.key ?? index.columns ?? index.local) !== undefined;
+    if (index.relevance && !index.fields && !search.includes(name))
+      throw error('Only a search index that is served takes "relevance". Remove it.');
     if (index.isLeftOut) {
       if (search.includes(name)) throw error('This index is also listed under "search". Remove one of the two.');
     } else if (!key) {
@@ -243,11 +246,11 @@ function declareSearchIndex(
   stored: StoredColumns,
 ): DeclaredSearchIndex {
   stored.checkPlainName(name, ['indexes', name]);
-  const fieldSchemas = [...fields].map(([column, { type, analyzer, highlight }]) => {
+  const fieldSchemas = [...fields].map(([column, { type, analyzer, highlight, dimension, metric }]) => {
     const path = ['indexes', name, 'fields', column];
     const items = stored.columns.get(column)?.items;
     const [kind, cell] = [FIELD_KINDS[type], items ? ITEM_TYPES[items] : stored.typeOf(column, path)];
-    if (cell !== kind.cell) {
+    if (type !== 'vector' && cell !== kind.cell) {
       const problem = `A ${type} field indexes ${kind.cell.toLowerCase()} values, but this column holds ${cell.toLowerCase()}.`;
       throw stored.refuse(path, `${problem} Change one of the two types.`);
     }
@@ -257,8 +260,25 @@ function declareSearchIndex(
         'Only a text field takes "analyzer" and "highlight". Write "type: text", or remove them.',
       );
     }
+    if (type === 'vector') {
+      if (items !== 'Float') throw stored.refuse(path, 'A vector field needs a column with "as: [Float]".');
+      if (!dimension || !metric)
+        throw stored.refuse(
+          path,
+          'Give the dimension and the metric, as in { type: vector, dimension: 1536, metric: cosine }.',
+        );
+      const vectorOptions = { dataType: 'VD_FLOAT_32', dimension, metricType: METRICS[metric] } as const;
+      return { ...fieldSchemaOf(column, kind), vectorOptions };
+    }
+    if (dimension ?? metric)
+      throw stored.refuse(path, 'Only a vector field takes "dimension" and "metric". Remove them.');
     return { ...fieldSchemaOf(column, kind), analyzer, enableHighlighting: highlight, isArray: items && true };
   });
+  if (fieldSchemas.filter(({ fieldType }) => fieldType === 'VECTOR').length > MAX_VECTOR_FIELDS)
+    throw stored.refuse(
+      ['indexes', name, 'fields'],
+      `A search index can have ${MAX_VECTOR_FIELDS} vector fields at most.`,
+    );
   const addedFields = [...new Set(neededColumns)].flatMap((column) => {
     const kind = Object.values(FIELD_KINDS).find(({ cell }) => cell === stored.types.get(column));
     return kind && !fields.has(column) ? fieldSchemaOf(column, kind) : [];

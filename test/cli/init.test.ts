@@ -7,6 +7,7 @@ import { initCommand } from '../../src/cli/init.js';
 import { plan } from '../../src/index.js';
 import { keyBetween, positionOf } from '../../src/protocol/key-order.js';
 import { columns, namesOf, SHOP, scratchFolder, startInstance, tableOf } from '../catalog/instance.js';
+import { vectorField } from '../support/search.js';
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -82,6 +83,26 @@ describe('the config that init writes', () => {
     });
     const found = await plan({ client: instance.local.clientOptions, config: file, callsPerSecond: Infinity });
     expect(found).toMatchObject({ changes: [], refusals: [] });
+  });
+
+  it('declares a vector field, whose dimension and metric plan then compares', async () => {
+    const instance = await oneTable([{ v: '[1,2]' }]);
+    const fieldSchemas = [vectorField('v', 2, 'VM_EUCLIDEAN'), vectorField('unsampled', 3)];
+    await instance.client.createSearchIndex('t', { name: 's', fieldSchemas });
+    const config = parse((await init(instance)).text);
+    const { columns, indexes } = config.tables.t;
+    expect(columns).toEqual({ k: 'integer', v: { as: ['Float'] }, unsampled: { as: ['Float'] } });
+    expect(indexes.s.fields.v).toEqual({ type: 'vector', dimension: 2, metric: 'euclidean' });
+    const planWith = (change) => {
+      indexes.s.fields.v = { type: 'vector', dimension: 2, metric: 'euclidean', ...change };
+      return plan({ client: instance.local.clientOptions, config, callsPerSecond: Infinity });
+    };
+    expect(await planWith({})).toMatchObject({ changes: [], refusals: [] });
+    for (const change of [{ dimension: 3 }, { metric: 'cosine' }])
+      expect(JSON.stringify((await planWith(change)).refusals)).toContain(
+        'has the dimension 2 and the metric euclidean',
+      );
+    await expect(planWith({ metric: undefined })).rejects.toThrow('Give the dimension and the metric');
   });
 
   it('types undeclared columns, and leaves those that conflict to a comment', async () => {

@@ -49,7 +49,7 @@ export async function describeTarget(
   if (!PLAIN_NAME.test(name))
     throw new ImportError(`${quote(name)} is not a valid table name. A name ${PLAIN_NAME_RULE}.`);
   const existing = await client.describeTable(name).catch((error: unknown) => {
-    if (error instanceof TablestoreError && error.code === 'OTSObjectNotExist') return undefined;
+    if (error instanceof TablestoreError && error.notFound) return undefined;
     throw error;
   });
   // An import could not give the table its indexes and its storage, some of which can never be added later.

@@ -72,7 +72,12 @@ export function configText(surveyed: readonly SurveyedTable[], schemaLocation: s
 function tableLines(surveyed: SurveyedTable, table: Table, relations: readonly string[]): string[] {
   const { description, sample, omitted, templates } = surveyed;
   const templateOf = new Map(templates.map((template) => [template.column, template]));
-  const columns = surveyed.columns.flatMap((column) => columnLines(column, table, templateOf.get(column.name)));
+  const fields = surveyed.declarable.flatMap(({ fieldSchemas = [] }) => fieldSchemas);
+  const columns = surveyed.columns.flatMap((column) =>
+    fields.some(({ fieldName, fieldType }) => fieldName === column.name && fieldType === 'VECTOR')
+      ? `${scalar(column.name)}: { as: [Float] }`
+      : columnLines(column, table, templateOf.get(column.name)),
+  );
   if (omitted > 0) {
     columns.push(
       `# ${countOf(omitted, 'more column')} seen, with names that look like data. "cells" reads those not listed.`,

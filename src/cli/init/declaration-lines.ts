@@ -1,7 +1,7 @@
 import { howFieldDiffers } from '../../catalog/difference.js';
 import type { SearchIndexDescription } from '../../client/search.js';
 import { type TableDescription, wholeIndexKey } from '../../client/tables.js';
-import { ANALYZERS, FIELD_KINDS, type FieldKind, ttlText } from '../../config/declared-schema.js';
+import { ANALYZERS, FIELD_KINDS, type FieldKind, metricOf, ttlText } from '../../config/declared-schema.js';
 import { fieldSchemaOf, whyNoIndex } from '../../config/declared-tables.js';
 import { quote } from '../../config/wording.js';
 import { NEVER_EXPIRES } from '../../protocol/limits.js';
@@ -31,6 +31,7 @@ export function isDeclarable(
     const column = columns.find(({ name }) => name === fieldName);
     if (!kind || (column && column.type !== kind.cell) || howFieldDiffers(fieldSchemaOf(fieldName, kind), field))
       return false;
+    if (kind.fieldType === 'VECTOR') return field.vectorOptions?.dimension !== undefined;
     return ANALYZERS.some((known) => known === analyzer) && !Object.values(analyzerParameter).some(Boolean);
   };
   return index.timeToLive === table.timeToLiveSeconds && (index.fieldSchemas ?? []).every(fits);
@@ -70,8 +71,10 @@ export function indexLines(
 }
 
 function fieldLine(field: FieldSchema): string {
-  const { fieldName, analyzer, enableHighlighting } = field;
+  const { fieldName, analyzer, enableHighlighting, vectorOptions = {} } = field;
   const [type] = kindOf(field) ?? [];
+  if (type === 'vector')
+    return `${scalar(fieldName)}: { type: vector, dimension: ${vectorOptions.dimension}, metric: ${metricOf(vectorOptions)} }`;
   const isPlain = type !== 'text' || !(analyzer || enableHighlighting);
   const long = mapping([`type: ${type}`, analyzer && `analyzer: ${analyzer}`, enableHighlighting && 'highlight: true']);
   return `${scalar(fieldName)}: ${isPlain ? type : long}`;

@@ -90,7 +90,7 @@ export class TablestoreError extends Error {
     return this.code === 'OTSQuotaExhausted' && this.message.startsWith('Too frequent table operations');
   }
 
-  /** The table or index does not exist. The service says that with one code for some reads, and another for the rest. */
+  /** Something that the call names does not exist. Some reads report a missing table as an invalid parameter. */
   get notFound(): boolean {
     return (
       this.code === 'OTSObjectNotExist' ||
