@@ -34,13 +34,23 @@ export default defineConfig({
     hookTimeout: 60_000,
     maxWorkers: '100%',
     projects: [
-      project('core', 'test/**/*.test.{ts,tsx}', ['test/browser/**', 'test/captured/**', 'test/package/**']),
+      project('core', 'test/**/*.test.{ts,tsx}', [
+        'test/browser/**',
+        'test/captured/**',
+        'test/package/**',
+        'test/service/**',
+      ]),
       // These files are in `core` too. Here they share loaded modules, which saves most of the time of a short file.
       { extends: true, test: { name: 'quick', include: quickFiles, isolate: false } },
       // Each of these needs something more: Chromium, recorded traffic, or the npm registry.
       project('browser', 'test/browser/*.test.ts'),
       project('captured', 'test/captured/*.test.ts'),
       project('package', 'test/package/*.test.ts'),
+      // This one needs an instance, where a new table or index can take minutes.
+      {
+        extends: true,
+        test: { name: 'service', include: ['test/service/*.test.ts'], testTimeout: 600_000, hookTimeout: 1_200_000 },
+      },
     ],
   },
   // graphql ships two builds, and its instanceof checks fail if Vite loads one and Node the other.

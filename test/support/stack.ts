@@ -33,7 +33,7 @@ export async function startGateway(instance, options = {}) {
   const logs = [];
   const record = (level) => (fields, message) => logs.push({ level, ...fields, message });
   const logger = { info: record('info'), warn: record('warn'), error: record('error') };
-  const gateway = await createGateway({ client: instance.local.clientOptions, config: {}, logger, ...options });
+  const gateway = await createGateway({ client: instance?.local.clientOptions, config: {}, logger, ...options });
   const server = createServer(gateway.handler).on('upgrade', gateway.upgrade).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const url = `http://127.0.0.1:${server.address().port}/graphql`;
