@@ -1,9 +1,12 @@
 import crypto from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { exportJWK, generateKeyPair } from 'jose';
 import TableStore from 'tablestore';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { AUTO_INCREMENT } from '../../src/client/index.js';
+import { apply } from '../../src/index.js';
 import { configFile } from '../catalog/instance.js';
 import { startMock } from '../server/harness.js';
 import { bearer, codesOf } from '../server/shop.js';
@@ -15,6 +18,24 @@ const blocksOf = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
 const AsyncFunction = (async () => undefined).constructor;
 const { publicKey, privateKey } = await generateKeyPair('ES256');
+
+async function configOf(section) {
+  const keys = await startMock(async () => ({ keys: [await exportJWK(publicKey)] }));
+  const blocks = [opening, section].flatMap((text) => blocksOf(text, 'yaml'));
+  return blocks.join('').replace(/(?<=jwksUrl: )[^,]+/, keys);
+}
+
+/** Serves a config for one test. The function that it returns gives the data, or the codes of the errors. */
+async function serve(instance, config) {
+  const gateway = await startGateway(instance, { config });
+  onTestFinished(() => gateway.close());
+  return async (claims, document, variables = undefined) => {
+    const token =
+      claims && (await bearer({ iss: 'https://login.example.com', ...claims }, { key: privateKey, alg: 'ES256' }));
+    const answer = await gateway.query(document, variables, token);
+    return answer.errors ? codesOf(answer).join() : answer.data;
+  };
+}
 
 /** Tests the examples under a heading, and gives a way to open its gateway for further questions. */
 function recipe(heading) {
@@ -34,21 +55,7 @@ function recipe(heading) {
   });
   afterAll(() => instance.close());
 
-  async function open() {
-    const keys = await startMock(async () => ({ keys: [await exportJWK(publicKey)] }));
-    const config = both('yaml')
-      .join('')
-      .replace(/(?<=jwksUrl: )[^,]+/, keys);
-    const gateway = await startGateway(instance, { config: configFile(config) });
-    onTestFinished(() => gateway.close());
-    /** The data, or the codes of the errors. */
-    return async (claims, document, variables = undefined) => {
-      const token =
-        claims && (await bearer({ iss: 'https://login.example.com', ...claims }, { key: privateKey, alg: 'ES256' }));
-      const answer = await gateway.query(document, variables, token);
-      return answer.errors ? codesOf(answer).join() : answer.data;
-    };
-  }
+  const open = async () => serve(instance, configFile(await configOf(section)));
 
   const answers = blocksOf(section, 'json');
   const examples = blocksOf(section, 'graphql').map((document, at) => {
@@ -77,6 +84,7 @@ it('has a test for each recipe', () => {
     'Orders',
     'Device history',
     'Organisations and projects',
+    'Knowledge base',
   ]);
 });
 
@@ -269,5 +277,34 @@ describe('Organisations and projects', () => {
       { project: { issues: { totalCount: 1 } } },
       'FORBIDDEN',
     ]);
+  });
+});
+
+describe('Knowledge base', () => {
+  const section = sections.find((text) => text.startsWith('Knowledge base'));
+
+  it('answers as shown, and gives each tenant only its own passages', async () => {
+    const instance = await startInstance();
+    onTestFinished(() => instance.close());
+    const config = configFile(await configOf(section));
+    writeFileSync(join(dirname(config), 'gateway.ts'), blocksOf(section, 'ts')[0]);
+    symlinkSync(fileURLToPath(new URL('../../node_modules', import.meta.url)), join(dirname(config), 'node_modules'));
+    await apply({ client: instance.local.clientOptions, config, callsPerSecond: Infinity });
+    const ask = await serve(instance, config);
+    const [add, question] = blocksOf(section, 'graphql');
+    const [editor, reader] = [add, question].map((document) => JSON.parse(document.split('\n')[0].slice(1)));
+    const [added, answered] = blocksOf(section, 'json').map((json) => JSON.parse(json));
+    const embed = section.match(/`(\{ embed.*?)`/)[1];
+    const { embed: vector } = await ask(reader, embed);
+
+    const rival = { ...editor, tenant: 'rival' };
+    const exact = 'mutation { addPassage(passageId: "r", text: "How do I reset my password?") { node { tenant } } }';
+    expect(await ask(rival, exact)).toEqual({ addPassage: { node: { tenant: 'rival' } } });
+    expect(await ask(editor, add)).toEqual(added);
+    expect(await ask(reader, question, { vector })).toEqual(answered);
+    expect((await ask(rival, question, { vector })).byWords.edges).toEqual([{ score: 6, node: { passageId: 'r' } }]);
+    expect(await ask(reader, exact)).toBe('FORBIDDEN');
+    for (const document of [embed, exact, question])
+      expect(await ask(undefined, document, { vector })).toMatch(/^(UNAUTHENTICATED,?)+$/);
   });
 });
