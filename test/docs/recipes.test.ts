@@ -294,17 +294,14 @@ describe('Knowledge base', () => {
     const [add, question] = blocksOf(section, 'graphql');
     const [editor, reader] = [add, question].map((document) => JSON.parse(document.split('\n')[0].slice(1)));
     const [added, answered] = blocksOf(section, 'json').map((json) => JSON.parse(json));
-    const embed = section.match(/`(\{ embed.*?)`/)[1];
-    const { embed: vector } = await ask(reader, embed);
 
     const rival = { ...editor, tenant: 'rival' };
     const exact = 'mutation { addPassage(passageId: "r", text: "How do I reset my password?") { node { tenant } } }';
     expect(await ask(rival, exact)).toEqual({ addPassage: { node: { tenant: 'rival' } } });
     expect(await ask(editor, add)).toEqual(added);
-    expect(await ask(reader, question, { vector })).toEqual(answered);
-    expect((await ask(rival, question, { vector })).byWords.edges).toEqual([{ score: 6, node: { passageId: 'r' } }]);
+    expect(await ask(reader, question)).toEqual(answered);
+    expect((await ask(rival, question)).ask).toEqual(['How do I reset my password?']);
     expect(await ask(reader, exact)).toBe('FORBIDDEN');
-    for (const document of [embed, exact, question])
-      expect(await ask(undefined, document, { vector })).toMatch(/^(UNAUTHENTICATED,?)+$/);
+    for (const document of [exact, question]) expect(await ask(undefined, document)).toMatch(/^(UNAUTHENTICATED,?)+$/);
   });
 });

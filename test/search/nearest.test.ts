@@ -80,6 +80,22 @@ describe('nearest', () => {
     ).not.toContain('nearest');
   });
 
+  it('works through db, as words do', async () => {
+    const extend = ({ builder }) =>
+      builder.queryField('found', (t) =>
+        t.stringList({
+          async resolve(_, __, { db }) {
+            const args = { nearest: { field: 'v', vector: [41, 0] }, text: 'green milk', words: 'ANY' };
+            const found = [];
+            for await (const { n } of db.tSearch.list({ ...args, first: 2 })) found.push(`${n}`);
+            return [...found, await db.tSearch.count(args).catch(({ code }) => code)];
+          },
+        }),
+      );
+    const { gateway } = await start({ rows: line, fields, table: { columns }, extend });
+    expect((await gateway.query('{ found }')).data).toEqual({ found: ['40', '60', 'BAD_USER_INPUT'] });
+  });
+
   it('sends the bytes that the official SDK sends', async () => {
     const { ns, instance, client } = await start({ rows: line, fields, table: { columns } });
     const sdk = officialSdk(instance.local);

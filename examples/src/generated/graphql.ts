@@ -1104,7 +1104,7 @@ export type OrdersSearchEdge = {
   highlights: Array<Highlight>;
   /** The row. */
   node: OrdersRow;
-  /** How well the row matches `text`. Null unless rows are sorted by relevance. Also null if you may not read everything that is searched, because a score reveals how rare a word is in the whole index. */
+  /** How well the row matches `text`, or how near it is under `nearest`. Higher is better. Null if the rows are sorted by `orderBy` or by key. */
   score?: Maybe<Scalars['Float']['output']>;
 };
 
@@ -1545,6 +1545,7 @@ export type QueryOrdersSearchArgs = {
   offset?: InputMaybe<Scalars['Int']['input']>;
   orderBy?: InputMaybe<Array<OrdersSearchOrder>>;
   text?: InputMaybe<Scalars['String']['input']>;
+  words?: InputMaybe<Words>;
 };
 
 
@@ -1968,6 +1969,13 @@ export type UsersRowCellsArgs = {
   endColumn?: InputMaybe<Scalars['String']['input']>;
   startColumn?: InputMaybe<Scalars['String']['input']>;
 };
+
+/** How many of the words of `text` a row must have. */
+export type Words =
+  /** Every word. */
+  | 'ALL'
+  /** At least one word. This suits a question, with its best matches first. */
+  | 'ANY';
 
 export type SalesQueryVariables = Exact<{
   filter?: InputMaybe<OrdersSearchFilter>;

@@ -88,6 +88,10 @@ export class Page {
     return this;
   }
 
+  get narrowedBy(): string | undefined {
+    return this.source.narrowedBy;
+  }
+
   get hasNextPage(): boolean {
     return this.paging.fromEnd ? this.cursors.before !== undefined : this.next !== undefined;
   }

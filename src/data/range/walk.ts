@@ -34,7 +34,7 @@ export async function* walkPages(
     const page = await reader.page({ ...request, size: Math.min(size, wanted, PAGE_SIZES.most), after });
     yield page.rows;
     wanted -= page.rows.length;
-    if (page.budgetExhausted && wanted > 0) throw budgetExhausted('every row had been read');
+    if (page.budgetExhausted && wanted > 0) throw budgetExhausted('every row had been read', page.narrowedBy);
     if (!page.hasNextPage) return;
     after = page.endCursor as string;
   }

@@ -132,9 +132,9 @@ export class Reads {
 
   private async count(access: Access, given: unknown): Promise<number> {
     const reader = await this.open(access, coerce(given, this.listTypes));
-    const { count, isCountExact } = await reader.aggregate({ countUpTo: Infinity, summaries: [] });
+    const { count, isCountExact, narrowedBy } = await reader.aggregate({ countUpTo: Infinity, summaries: [] });
     if (isCountExact) return count;
-    throw budgetExhausted('every row had been counted');
+    throw budgetExhausted('every row had been counted', narrowedBy);
   }
 
   private async open(access: Access, args: Input): Promise<RangeReader | SearchReader> {
