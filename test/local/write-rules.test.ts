@@ -115,7 +115,7 @@ describe('a malformed write', () => {
     const { call } = await startWithTable();
     for (const [write, message] of [
       [put(key), 'Attribute column is missing.'],
-      [put(['a'.repeat(1025), key[1]]), expect.stringContaining('exceeds the MaxLength')],
+      [put(['a'.repeat(1025), key[1]]), /exceeds the MaxLength/],
     ]) {
       const { rowChange, condition } = write;
       await expect(call('UpdateRow', { tableName, rowChange, condition })).rejects.toMatchObject(refusal(message));
