@@ -45,7 +45,7 @@ describe('the config that init writes', () => {
   it('serves all that no config serves, under the same names', async () => {
     const instance = await startInstance(SHOP);
     const { text } = await init(instance);
-    expect(await instance.catalog(text)).toEqual(await instance.catalog());
+    expect(await instance.catalog(text)).toEqual({ ...(await instance.catalog()), forAdmin: expect.any(Function) });
   });
 
   it('serves the search indexes, and warns of cells that they cannot see', async () => {

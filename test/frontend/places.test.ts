@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { decodeToken, encodeToken, TOKEN_KINDS } from '../../src/data/tokens.js';
 import { nextChange, overSse } from '../live/support.js';
 import { startGateway, startInstance } from '../support/stack.js';
+import { forAllKinds } from '../writes/harness.js';
 
 const tables = {
   users: { columns: {}, access: 'signedIn', relations: { notes: { table: 'notes', on: { user: 'user' } } } },
@@ -13,7 +14,7 @@ const tables = {
       secret: { type: 'string', access: { role: 'admin' } },
     },
     access: { claim: 'sub' },
-    write: { claim: 'sub' },
+    write: forAllKinds({ claim: 'sub' }),
     live: true,
   },
 };

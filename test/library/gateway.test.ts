@@ -24,8 +24,8 @@ const posting = (query, headers = {}) => ({
 const dataOf = async (response) => (await (await response).json()).data;
 
 describe('createGateway', () => {
-  it('is the only value that the package exports from its root', () => {
-    expect(Object.keys(library)).toEqual(['createGateway']);
+  it('is, with plan and apply, the only value that the package exports from its root', () => {
+    expect(Object.keys(library)).toEqual(['createGateway', 'apply', 'plan']);
   });
 
   it('takes the instance from the environment, and the config from a file', async () => {

@@ -193,9 +193,9 @@ describe('columns and history', () => {
 
     const gateway = await shop.open(withTables({ ...GUARDED.tables, documents }));
     const page = '{ users(timeRange: { start: 0 }) { totalCount } }';
-    for (const query of [OLD, VERSIONS, page, `{ node(id: "${id}") { id } }`]) {
-      await expectRefusal(gateway, { sub: 'ann' }, query);
-    }
+    for (const query of [OLD, VERSIONS, page])
+      expect(codesOf(await ask(gateway, { sub: 'ann' }, query))).toEqual(['GRAPHQL_VALIDATION_FAILED']);
+    await expectRefusal(gateway, { sub: 'ann' }, `{ node(id: "${id}") { id } }`);
   });
 
   it('gives a former owner nothing, and a row with no owner to nobody', async () => {

@@ -57,7 +57,7 @@ describe('every example runs for an ordinary caller', () => {
       {
         orders: {
           access: own,
-          write: own,
+          write: { create: own },
           live: true,
           history: true,
           columns: { shard: { derive: '{md5(user, 4)}' }, ...guarded },

@@ -76,7 +76,10 @@ describe('extend', () => {
 
   it('counts what it runs towards limits.writes', async () => {
     const { as, rowsOf } = await startRunning([A, A, A], { writes: 2 });
-    expect(codesOf(await as(ANN)(`mutation ${OWN}`))).toEqual(['LIMIT_EXCEEDED']);
+    const { errors } = await as(ANN)(`mutation ${OWN}`);
+    expect(errors).toMatchObject([
+      { extensions: { code: 'FAILED_AFTER_WRITE', cause: 'LIMIT_EXCEEDED', written: true } },
+    ]);
     expect(await rowsOf('notes')).toMatchObject([{ hits: 2n }]);
   });
 });

@@ -158,6 +158,11 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     return this.reason !== undefined;
   }
 
+  /** The time by Tablestore's clock, on which all replicas agree. */
+  get serviceTime(): number {
+    return this.resources.transport.serviceTime();
+  }
+
   get deadline(): number {
     return this.protectedUntil || this.startedAt + this.limits.timeoutMs;
   }

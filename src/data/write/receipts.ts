@@ -55,7 +55,6 @@ export class Receipt {
   /** Gives the result of an earlier try. If there is none, this try may write, and must then call `settle`. */
   async claim(): Promise<string | undefined> {
     const { work } = this;
-    const { transport } = work.resources;
     for (let polls = 0, stored: Stored | undefined; ; polls++) {
       if (!work.canRead(true)) throw stored ? stillUnknown() : nothingWritten();
       if (!stored && (await this.create())) return undefined;
@@ -63,7 +62,7 @@ export class Receipt {
       if (stored && stored.fingerprint !== this.fingerprint)
         throw badInput('This "idempotencyKey" was used with other arguments. Send a new key for each new write.');
       if (stored?.result !== undefined) return stored.result;
-      if (stored && transport.serviceTime() > stored.deadline) throw stillUnknown();
+      if (stored && work.serviceTime > stored.deadline) throw stillUnknown();
       if (stored) await sleep(doublingMs(polls + 1, POLL_MS));
     }
   }
@@ -83,7 +82,7 @@ export class Receipt {
   /** False if another try has a receipt. */
   private async create(): Promise<boolean> {
     const { key, fingerprint, attempt, work } = this;
-    const deadline = BigInt(work.resources.transport.serviceTime() + TIMEOUTS_PER_TRY * work.limits.timeoutMs);
+    const deadline = BigInt(work.serviceTime + TIMEOUTS_PER_TRY * work.limits.timeoutMs);
     // This try's own receipt passes the condition too, so the write can be sent again if its answer is lost.
     const filter = { column: 'attempt', op: '=', value: attempt, passIfMissing: true } as const;
     const outcome = await this.send({ key, columns: { fingerprint, attempt, deadline }, condition: { filter } });
