@@ -1,5 +1,7 @@
 // Cases that measure the server's CPU time for one request.
+
 import { randomBytes } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
 import { SignJWT } from 'jose';
 import { type Requests, VARIANTS } from '../harness/load.js';
 import { type Contestant, withEntrants } from '../harness/measure.js';
@@ -254,6 +256,19 @@ export const REQUEST_CASES: Record<string, Case> = {
   'library-write': throughLibrary('a conditional update', WRITABLE_SHOP, conditionalUpdates),
 
   'library-search': throughLibrary('20 rows', searchServer('gateway').config, sortedPages(20)),
+
+  async *steps(bench) {
+    const config = { tables: SHOP_TABLES, module: fileURLToPath(import.meta.resolve('../peers/steps.js')) };
+    for (const copies of [2, 200]) {
+      const query = `mutation Copy($user: String!, $order: BigInt!) { copyOrder(userId: $user, orderId: $order, copies: ${copies}) }`;
+      const requests: Requests = (serial) => {
+        const order = serial % VARIANTS;
+        return { query, variables: { user: userId(order), order: String(1_000_000 + order) } };
+      };
+      const subject = ours(requests, { name: 'gateway', config });
+      yield compareCpu(bench, `a read and ${counted(copies, 'write')}`, subject, peer('mercurius', requests));
+    }
+  },
 
   async *nearest(bench) {
     const vectors = range(VARIANTS).map((variant) => embedding(variant + 0.5));

@@ -2,7 +2,7 @@
 import Fastify from 'fastify';
 import mercurius from 'mercurius';
 import { resolve } from './resolvers.js';
-import { updateOrder } from './writes.js';
+import { copyOrder, updateOrder } from './writes.js';
 
 const ROWS = ['Order', 'User', 'Document'];
 const PAGE_ARGS = 'first: Int, after: String, direction: Direction';
@@ -38,7 +38,10 @@ const schema = `
   input UpdateOrdersInput { status: String!, note: String! }
   input Expected { sku: Equals! }
   type OrderPayload { node: Order }
-  type Mutation { updateOrders(key: OrdersKey!, input: UpdateOrdersInput!, if: Expected!): OrderPayload }
+  type Mutation {
+    updateOrders(key: OrdersKey!, input: UpdateOrdersInput!, if: Expected!): OrderPayload
+    copyOrder(userId: String!, orderId: BigInt!, copies: Int!): Int
+  }
   type Query {
     orders(${PAGE_ARGS}, range: KeyRange, filter: Filter, key: KeyCondition, merge: Boolean): OrderConnection
     ordersByKey(userId: String!, orderId: BigInt!): Order
@@ -57,7 +60,7 @@ const resolvers = {
     users: resolve.users,
     documents: resolve.documents,
   },
-  Mutation: { updateOrders: updateOrder },
+  Mutation: { updateOrders: updateOrder, copyOrder },
   Order: { user: resolve.userOfOrder },
   User: { orders: resolve.ordersOfUser },
   PageInfo: { endCursor: resolve.endCursor },

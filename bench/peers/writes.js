@@ -1,4 +1,4 @@
-// A compare-and-set, as a careful team would write it on the official SDK.
+// A compare-and-set and a mutation of two steps, as a careful team would write them on the official SDK.
 import { GraphQLError } from 'graphql';
 import TableStore from 'tablestore';
 import { sdk } from './sdk.js';
@@ -19,4 +19,19 @@ export async function updateOrder(_, { key, input, if: { sku } }) {
     throw new GraphQLError('The order has changed.', { extensions: { code: 'CONDITION_FAILED' } });
   }
   return { node: { ...key, ...input } };
+}
+
+export async function copyOrder(_, { userId, orderId, copies }) {
+  const keyOf = (user_id, order_id) => [{ user_id }, { order_id }];
+  const { row } = await sdk.getRow({ tableName: 'orders', primaryKey: keyOf(userId, Long.fromString(orderId)) });
+  const sku = row.attributes?.find(({ columnName }) => columnName === 'sku')?.columnValue ?? 'none';
+  const rows = Array.from({ length: copies }, (_, at) => ({
+    type: 'UPDATE',
+    primaryKey: keyOf(`~${userId}`, Long.fromNumber(at)),
+    condition: new Condition(RowExistenceExpectation.IGNORE, null),
+    attributeColumns: [{ PUT: [{ sku }, { status: 'copied' }] }],
+  }));
+  const { tables } = await sdk.batchWriteRow({ tables: [{ tableName: 'orders', rows }] });
+  if (tables.some(({ isOk }) => !isOk)) throw new GraphQLError('A copy was not written.');
+  return copies;
 }
