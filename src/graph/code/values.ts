@@ -8,7 +8,7 @@ import { presenterOf } from '../../data/rows/presentation.js';
 import { MISMATCH, type Row } from '../../data/rows/row.js';
 import { badInput, GatewayError } from '../../errors.js';
 import type { Value } from '../../protocol/values.js';
-import { type ArgumentTypes, coerceArguments, type Input } from '../run/arguments.js';
+import { type ArgumentTypes, coerceArgument, type Input } from '../run/arguments.js';
 import { nameInEnum } from '../run/column-types.js';
 
 export type Values = Record<string, unknown>;
@@ -16,18 +16,21 @@ export type Values = Record<string, unknown>;
 /** Validates and coerces what code has given. An unknown name is an error, because ignoring an `if` would do harm. */
 export function coerce(given: unknown, types: ArgumentTypes): Input {
   if (!isMapping(given)) throw badInput(`Expected an object with some of ${Object.keys(types).map(quote).join(', ')}.`);
-  const entries = Object.entries(given).filter(([, value]) => value !== undefined);
-  const [stray] = entries.find(([name]) => !Object.hasOwn(types, name)) ?? [];
-  if (stray !== undefined)
-    throw badInput(`${quote(stray)} cannot be given here. ${suggest(stray, Object.keys(types))}`);
-  const named = entries.map(([name, value]) => [name, withEnumNames(value, types[name] as GraphQLInputType)]);
-  const used = entries.map(([name]) => [name, types[name]]);
-  return coerceArguments(Object.fromEntries(named), Object.fromEntries(used));
+  const coerced: Values = {};
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(types, name))
+      throw badInput(`${quote(name)} cannot be given here. ${suggest(name, Object.keys(types))}`);
+    const type = types[name] as GraphQLInputType;
+    coerced[name] = coerceArgument(name, withEnumNames(value, type), type);
+  }
+  return coerced;
 }
 
 function withEnumNames(value: unknown, type: GraphQLInputType | undefined): unknown {
+  if (value == null) return value;
   const named = getNamedType(type);
-  if (value == null || !(isEnumType(named) || isInputObjectType(named))) return value;
+  if (!(isEnumType(named) || isInputObjectType(named))) return value;
   if (Array.isArray(value)) return value.map((item) => withEnumNames(item, named));
   if (isEnumType(named)) return named.extensions.column ? nameInEnum(named.extensions.column as Column, value) : value;
   if (!isMapping(value)) return value;

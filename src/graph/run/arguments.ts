@@ -207,14 +207,21 @@ export function coerceArguments(
   types: ArgumentTypes,
   makeError: (message: string) => Error = badInput,
 ): Input {
-  const coerced = Object.entries(types).map(([name, type]) => [
-    name,
-    coerceInputValue((given as Input)[name], type, (path, _, error) => {
-      throw makeError(`"${[name, ...path].join('.')}" is not valid. ${error.message}`);
-    }),
-  ]);
-  return Object.fromEntries(coerced);
+  const coerced: Record<string, unknown> = {};
+  for (const [name, type] of Object.entries(types))
+    coerced[name] = coerceArgument(name, (given as Input)[name], type, makeError);
+  return coerced;
 }
+
+export const coerceArgument = (
+  name: string,
+  value: unknown,
+  type: GraphQLInputType,
+  makeError: (message: string) => Error = badInput,
+): unknown =>
+  coerceInputValue(value, type, (path, _, error) => {
+    throw makeError(`"${[name, ...path].join('.')}" is not valid. ${error.message}`);
+  });
 
 /** The types of the arguments of a `ByKey` read. */
 export function keyArgumentTypes(schema: GraphQLSchema, table: Table): ArgumentTypes {
