@@ -52,7 +52,7 @@ describe('installed from a git URL', { timeout: INSTALL_TIMEOUT_MS }, () => {
 
 describe('installed from npm pack', () => {
   /** The docs' whole programs. A comment after a console.log is what it prints. */
-  const examples = ['library', 'client', 'local'].flatMap((page) => {
+  const examples = ['library', 'module', 'client', 'local'].flatMap((page) => {
     const text = readFileSync(join(ROOT, `docs/${page}.md`), 'utf8');
     return [...text.matchAll(/^```(ts|js)\n(import .*?)^```/gms)].map(([, language, code], at) => ({
       page,
@@ -116,7 +116,7 @@ describe('installed from npm pack', () => {
     });
 
     it('are found on every page', () => {
-      expect(new Set(scripts.map(({ page }) => page))).toEqual(new Set(['library', 'client', 'local']));
+      expect(new Set(scripts.map(({ page }) => page))).toEqual(new Set(['library', 'module', 'client', 'local']));
     });
 
     it('include a server that answers, and ends by itself after SIGTERM', async () => {
