@@ -1,10 +1,10 @@
-import crypto from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { exportJWK, generateKeyPair } from 'jose';
-import TableStore from 'tablestore';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { parse } from 'yaml';
 import { AUTO_INCREMENT } from '../../src/client/index.js';
 import { apply } from '../../src/index.js';
 import { configFile } from '../catalog/instance.js';
@@ -16,13 +16,13 @@ const page = readFileSync(new URL('../../docs/recipes.md', import.meta.url), 'ut
 const [opening, ...sections] = page.split(/^## /m);
 const blocksOf = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
-const AsyncFunction = (async () => undefined).constructor;
 const { publicKey, privateKey } = await generateKeyPair('ES256');
+
+const yamlOf = (section) => [opening, section].flatMap((text) => blocksOf(text, 'yaml')).join('');
 
 async function configOf(section) {
   const keys = await startMock(async () => ({ keys: [await exportJWK(publicKey)] }));
-  const blocks = [opening, section].flatMap((text) => blocksOf(text, 'yaml'));
-  return blocks.join('').replace(/(?<=jwksUrl: )[^,]+/, keys);
+  return yamlOf(section).replace(/(?<=jwksUrl: )[^,]+/, keys);
 }
 
 /** Serves a config for one test. The function that it returns gives the data, or the codes of the errors. */
@@ -37,21 +37,14 @@ async function serve(instance, config) {
   };
 }
 
-/** Tests the examples under a heading, and gives a way to open its gateway for further questions. */
-function recipe(heading) {
+/** Tests the examples under a heading on the rows that `seed` puts, and gives a way to open its gateway. */
+function recipe(heading, seed) {
   const section = sections.find((text) => text.startsWith(heading));
-  const both = (language) => [opening, section].flatMap((text) => blocksOf(text, language));
   let instance = null;
   beforeAll(async () => {
     instance = await startInstance();
-    const { endpoint } = instance.local;
-    const client = new TableStore.Client({
-      endpoint,
-      instancename: 'local',
-      accessKeyId: 'local',
-      secretAccessKey: 'local',
-    });
-    await AsyncFunction('TableStore', 'client', 'crypto', both('js').join(''))(TableStore, client, crypto);
+    await apply({ client: instance.local.clientOptions, config: parse(yamlOf(section)), callsPerSecond: Infinity });
+    await seed((table, key, columns = {}) => instance.client.putRow(table, { key, columns }));
   });
   afterAll(() => instance.close());
 
@@ -89,7 +82,38 @@ it('has a test for each recipe', () => {
 });
 
 describe('Chat timelines', () => {
-  const { open, named, client } = recipe('Chat timelines');
+  const { open, named, client } = recipe('Chat timelines', async (put) => {
+    const append = (table, timeline_id, columns) => put(table, { timeline_id, sequence_id: AUTO_INCREMENT }, columns);
+    await put('im_friend_table', { user_id: 'ann', friend_id: 'cy' }, { timeline_id: 't-9f2c', status: 'accepted' });
+    await append('im_timeline_store_table', 't-9f2c', { sender_id: 'ann', text: 'Lunch?' });
+    for (const user_id of ['ann', 'bob', 'cy']) {
+      await put('im_user_table', { user_id }, { nickname: user_id.toUpperCase(), email: `${user_id}@example.com` });
+    }
+    const groups = { hiking: ['ann', 'bob'], chess: ['bob', 'cy'] };
+    for (const [group_id, users] of Object.entries(groups)) {
+      for (const user_id of users) await put('im_group_relation_table', { group_id, user_id });
+    }
+    for (const [group_id, sender_id, text] of [
+      ['hiking', 'ann', 'Saturday?'],
+      ['hiking', 'bob', 'Yes'],
+      ['hiking', 'bob', 'At nine'],
+      ['chess', 'cy', 'Your move'],
+    ]) {
+      await append('im_timeline_store_table', group_id, { sender_id, text, sent_at: BigInt(Date.now()) });
+      for (const user of groups[group_id]) {
+        if (user !== sender_id) await append('im_timeline_sync_table', user, { group_id, text });
+      }
+    }
+  });
+
+  it('lists the chats that a caller began apart from those that others began', async () => {
+    const ask = await open();
+    const chats = '{ nodes { messages(last: 1) { nodes { text } } } }';
+    const document = `{ friends ${chats} invitations ${chats} }`;
+    const lunch = { nodes: [{ messages: { nodes: [{ text: 'Lunch?' }] } }] };
+    expect(await ask(ann, document)).toEqual({ friends: lunch, invitations: NONE });
+    expect(await ask(cy, document)).toEqual({ friends: NONE, invitations: lunch });
+  });
 
   it('scrolls up, and catches up', async () => {
     const ask = await open();
@@ -105,8 +129,9 @@ describe('Chat timelines', () => {
       nodes: [{ text: 'Saturday?', sender: { nickname: 'ANN' } }],
       pageInfo: { hasPreviousPage: false },
     });
-    expect(await ask(ann, named('Unread'), { seen: inbox.nodes[0].sequenceId })).toMatchObject({
-      inbox: { totalCount: 1 },
+    const unread = 'query ($seen: BigInt) { inbox(key: { sequenceId: { gt: $seen } }) { nodes { groupId text } } }';
+    expect(await ask(ann, unread, { seen: inbox.nodes[0].sequenceId })).toEqual({
+      inbox: { nodes: [{ groupId: 'hiking', text: 'At nine' }] },
     });
   });
 
@@ -166,7 +191,25 @@ describe('Chat timelines', () => {
 });
 
 describe('Orders', () => {
-  const { open, named } = recipe('Orders');
+  const { open, named } = recipe('Orders', async (put) => {
+    async function place(order_id, buyer_id, seller_id, day, cents, skus) {
+      const key = { order_md5: hash('md5', order_id).slice(0, 4), order_id };
+      const created_at = BigInt(Date.parse(day) / 1000);
+      // The config does not list risk_score, so nobody may get it.
+      await put('orders', key, {
+        buyer_id,
+        seller_id,
+        created_at,
+        cents,
+        phone: `phone of ${buyer_id}`,
+        risk_score: 0.5,
+      });
+      for (const [at, sku] of skus.entries()) await put('order_items', { ...key, line: BigInt(at + 1) }, { sku });
+    }
+    await place('o1001', 'ann', 'tea-shop', '2026-03-01', 1200n, ['sencha', 'teapot']);
+    await place('o1002', 'bob', 'tea-shop', '2026-03-02', 800n, ['oolong']);
+    await place('o1003', 'ann', 'book-shop', '2026-03-03', 2500n, ['atlas']);
+  });
   const support = { sub: 'sam', roles: ['support'] };
   const [teaShop, bookShop] = ['tea-shop', 'book-shop'].map((shop) => ({ sub: 'dee', app_metadata: { shop } }));
 
@@ -187,6 +230,12 @@ describe('Orders', () => {
     for (const claims of [ann, bookShop, { sub: 'tea-shop' }]) expect(await order(claims)).toBeNull();
   });
 
+  it('does not let a shop find a phone number by guessing', async () => {
+    const ask = await open();
+    const guess = '{ ordersBySeller(filter: { phone: { startsWith: "phone of a" } }) { totalCount } }';
+    expect(await ask(teaShop, guess)).toBe('FORBIDDEN');
+  });
+
   it("lists all orders for support alone, and nobody else's for a customer", async () => {
     const ask = await open();
     expect(await ask(support, '{ orders { totalCount } }')).toEqual({ orders: { totalCount: 3 } });
@@ -203,8 +252,31 @@ describe('Orders', () => {
 });
 
 describe('Device history', () => {
-  const { open, named } = recipe('Device history');
+  const { open, named } = recipe('Device history', async (put) => {
+    async function install(tenant, device_id, owner_id, temperatures) {
+      await put('devices', { tenant, device_id }, { owner_id });
+      for (const [hour, celsius] of temperatures.entries()) {
+        const microseconds = BigInt(Date.UTC(2026, 2, 1, hour)) * 1000n;
+        await put('readings', { pk: `${tenant}#${device_id}`, rev_ts: 2n ** 63n - 1n - microseconds }, { celsius });
+      }
+    }
+    await install('acme', 'd1', 'ann', [20, 21.5, 23]);
+    await install('acme', 'd2', 'bob', [4, 5]);
+    await install('acme-east', 'd1', 'cy', [30]);
+  });
   const operator = (tenant) => ({ sub: 'eve', tenant, roles: ['operator'] });
+
+  it("lists a customer's devices with their latest readings, and needs a device at the root", async () => {
+    const ask = await open();
+    const latest = { nodes: [{ at: '2026-03-01T02:00:00.000000Z', celsius: 23 }] };
+    expect(
+      await ask(ann, '{ devicesByOwner { nodes { deviceId readings(first: 1) { nodes { at celsius } } } } }'),
+    ).toEqual({
+      devicesByOwner: { nodes: [{ deviceId: 'd1', readings: latest }] },
+    });
+    const wholeTenant = '{ readings(key: { tenant: { eq: "acme" } }) { totalCount } }';
+    expect(await ask({ ...ann, tenant: 'acme' }, wholeTenant)).toBe('FORBIDDEN');
+  });
 
   it("keeps a device's readings from other customers and tenants", async () => {
     const ask = await open();
@@ -227,7 +299,15 @@ describe('Device history', () => {
 });
 
 describe('Organisations and projects', () => {
-  const { open, named } = recipe('Organisations and projects');
+  const { open } = recipe('Organisations and projects', async (put) => {
+    for (const [user_id, role] of Object.entries({ ann: 'owner', bob: 'admin', cy: 'member' })) {
+      await put('members', { org_id: 'acme', user_id }, { role });
+    }
+    for (const [project_id, visibility] of Object.entries({ docs: 'public', launch: 'private' })) {
+      await put('projects', { org_id: 'acme', project_id }, { visibility });
+      await put('issues', { org_id: 'acme', project_id, issue_id: 'i1' }, { title: `Plan the ${project_id}` });
+    }
+  });
   // A role in the token says nothing about an organisation.
   const outsider = { sub: 'eve', roles: ['owner', 'admin'] };
   const add = (user, role) =>
@@ -236,7 +316,10 @@ describe('Organisations and projects', () => {
 
   it('keeps private projects, their issues and the members from outsiders', async () => {
     const ask = await open();
-    expect(await ask(outsider, named('Projects'))).toEqual({ projects: NONE });
+    const projects = '{ projects(key: { orgId: { eq: "acme" } }) { nodes { projectId issues { totalCount } } } }';
+    const nodes = ['docs', 'launch'].map((projectId) => ({ projectId, issues: { totalCount: 1 } }));
+    expect(await ask(cy, projects)).toEqual({ projects: { nodes } });
+    expect(await ask(outsider, projects)).toEqual({ projects: NONE });
     const document = `{
       issues(key: { orgId: { eq: "acme" }, projectId: { in: ["docs", "launch"] } }) { nodes { title } }
     }`;
@@ -293,7 +376,8 @@ describe('Knowledge base', () => {
     const ask = await serve(instance, config);
     const [add, question] = blocksOf(section, 'graphql');
     const [editor, reader] = [add, question].map((document) => JSON.parse(document.split('\n')[0].slice(1)));
-    const [added, answered] = blocksOf(section, 'json').map((json) => JSON.parse(json));
+    const added = { a: { node: { passageId: 'billing' } }, b: { node: { passageId: 'reset' } } };
+    const answered = JSON.parse(blocksOf(section, 'json')[0]);
 
     const rival = { ...editor, tenant: 'rival' };
     const exact = 'mutation { addPassage(passageId: "r", text: "How do I reset my password?") { node { tenant } } }';
