@@ -39,7 +39,8 @@ export function adminMutation(table: Table, kind: WriteKind, upsert = false): Mu
     key: kind === 'create' ? keySourcesOf(table) : table.keyFields,
     input: kind === 'delete' ? [] : attributes,
     required: [],
-    increments: kind === 'update' ? attributes.filter((column) => isCounter(table, column)) : [],
+    increments:
+      kind === 'update' ? attributes.filter((column) => isCounter(table, column) && column.as !== 'DateTime') : [],
     takesIf: kind !== 'create',
     upsert,
     many: false,

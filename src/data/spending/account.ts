@@ -17,6 +17,7 @@ export class Account {
   private reservedUnits = 0;
   private balance: number;
   private refilledAt = 0;
+  private knownTransactions: Account | undefined = undefined;
 
   /** With no `unitsPerMinute`, the caller has no allowance to run out of. */
   constructor(
@@ -24,6 +25,15 @@ export class Account {
     readonly unitsPerMinute?: number,
   ) {
     this.balance = unitsPerMinute ?? Infinity;
+  }
+
+  /**
+   * The room for the caller's open transactions. It is apart from the room for calls, because a transaction can wait
+   * for a call, and would otherwise be waiting for its own place.
+   */
+  get transactions(): Account {
+    this.knownTransactions ??= new Account(this.maxCallsInFlight / 2);
+    return this.knownTransactions;
   }
 
   get isSpent(): boolean {

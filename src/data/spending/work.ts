@@ -28,6 +28,8 @@ const MEMORY_PER_WRITTEN_BYTE = 2;
 // Once work holds this share of all memory, further reads are counted only while in flight. No response is that large,
 // so the work must be discarding most of its rows.
 const MAX_KEPT_SHARE = 0.5;
+// One write of protected work waits for at most this share of all memory, because it might wait for more in vain.
+const MAX_LENT_SHARE = 0.25;
 // Work with fewer steps than this is small, and never goes to the scheduler.
 const STEPS_PER_REQUEST = 2000;
 /** How many bytes can be decoded or written as JSON in one step. Testing a row can take eight times as long. */
@@ -45,7 +47,7 @@ export interface Resources {
   readonly sharedAccount: Account;
   /** Keeps what the reads of all callers share, such as the batches of subscribers. */
   readonly shared: Memo<string>;
-  readonly observer: { onCall?(record: CallRecord): void };
+  readonly observer: { onCall?(record: CallRecord): void; onException?(error: unknown, message: string): void };
 }
 
 /** The caller whom a piece of work belongs to. */
@@ -240,7 +242,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
           this.refuse(memory.refuse());
         }
       };
-      const granting = memory.request(this, needed);
+      const granting = this.requestMemory(needed);
       return granting === true ? settle(true) : Promise.resolve(granting).then(settle);
     };
     try {
@@ -290,10 +292,18 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       const deadline = Math.max(this.deadline, now + Math.min(this.limits.timeoutMs, MIN_WRITE_MS));
       return send(this.resources.transport, { deadline, meter, transactionId: this.transactionId });
     };
+    const { memory } = this.resources;
+    let lentBytes = 0;
     try {
-      this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
+      if (this.protectedUntil) {
+        // A refusal would stop the later writes too, among them those that undo the earlier ones.
+        const needed = Math.min(MEMORY_PER_WRITTEN_BYTE * bytes, MAX_LENT_SHARE * memory.limitBytes);
+        if (!(await this.requestMemory(needed))) throw memory.refuse();
+        lentBytes = needed;
+      } else this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
       return await (inTurn ? inTurn(start) : start());
     } finally {
+      if (lentBytes > 0) memory.giveBack(this, lentBytes);
       meter.shownUnits = meter.capacityUnits - meter.writeCapacityUnits;
       this.endCall(meter, expectedUnits);
     }
@@ -418,6 +428,13 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     }
     clearTimeout(this.deadlineTimer);
     this.owner.account.waiting.delete(this);
+  }
+
+  /** Other work waits for memory only briefly, but protected work waits until its deadline. */
+  private requestMemory(bytes: number): boolean | Promise<boolean> {
+    const granting = this.resources.memory.request(this, bytes);
+    if (typeof granting === 'boolean' || !this.protectedUntil) return granting;
+    return granting.then((isGranted) => isGranted || (Date.now() < this.protectedUntil && this.requestMemory(bytes)));
   }
 
   /** Gives the units that were set aside for the call, as soon as the call may start. */

@@ -6,14 +6,16 @@ import { getRow } from '../../client/reads.js';
 import { doublingMs } from '../../client/transport/retry.js';
 import type { RowWrite } from '../../client/writes.js';
 import { RECEIPT_KEY } from '../../config/declared-tables.js';
-import { badInput, GatewayError } from '../../errors.js';
+import { badInput, type ErrorCode, GatewayError } from '../../errors.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
-import { nothingWritten, type Send, Work } from '../spending/work.js';
+import { type Send, Work } from '../spending/work.js';
 import { CONDITION_FAILED, isOutcomeUnknown, type Outcome, sendEach } from './send.js';
 
 const KEY_LENGTH = { leastWithoutSub: 16, most: 256 };
 const POLL_MS = { first: 20, most: 500 };
 const MAX_SENDS = 3;
+const SETTLING_MS = { first: 500, most: 30_000 };
+const MAX_SETTLING_TRIES = 8;
 // A try has one timeout until its first write, one for its writes, and one to send a write again or finish its receipt.
 const TIMEOUTS_PER_TRY = 3;
 
@@ -56,7 +58,7 @@ export class Receipt {
   async claim(): Promise<string | undefined> {
     const { work } = this;
     for (let polls = 0, stored: Stored | undefined; ; polls++) {
-      if (!work.canRead(true)) throw stored ? stillUnknown() : nothingWritten();
+      if (!work.canRead(true)) throw stored ? stillUnknown() : notTried('BUDGET_EXHAUSTED');
       if (!stored && (await this.create())) return undefined;
       stored = await this.read();
       if (stored && stored.fingerprint !== this.fingerprint)
@@ -68,15 +70,19 @@ export class Receipt {
   }
 
   /**
-   * Keeps the result for repeats. With no result, nothing was written, and the key is free again. If this fails, the
-   * receipt stays unfinished and repeats get OUTCOME_UNKNOWN, which is safe.
+   * Keeps the result for repeats. With no result, nothing was written, and the key is free again. If Tablestore fails,
+   * this is tried again in the background for a while. Until then repeats get OUTCOME_UNKNOWN, which is safe.
    */
-  async settle(result: string | undefined): Promise<void> {
+  async settle(result: string | undefined, tries = 1): Promise<void> {
     const { key, fingerprint, attempt } = this;
     const condition = { exists: true, filter: { column: 'attempt', op: '=', value: attempt } } as const;
     // The finished receipt names no try, so a delayed copy of the first write cannot replace it.
     const columns = { fingerprint, attempt: '', result };
-    await this.send(result === undefined ? { type: 'delete', key, condition } : { key, columns, condition });
+    const write: RowWrite = result === undefined ? { type: 'delete', key, condition } : { key, columns, condition };
+    if (!((await this.send(write)) instanceof GatewayError) || tries === MAX_SETTLING_TRIES) return;
+    sleep(doublingMs(tries, SETTLING_MS), undefined, { ref: false })
+      .then(() => this.settle(result, tries + 1))
+      .catch(() => undefined);
   }
 
   /** False if another try has a receipt. */
@@ -87,10 +93,10 @@ export class Receipt {
     const filter = { column: 'attempt', op: '=', value: attempt, passIfMissing: true } as const;
     const outcome = await this.send({ key, columns: { fingerprint, attempt, deadline }, condition: { filter } });
     if (!(outcome instanceof GatewayError)) return outcome !== CONDITION_FAILED;
-    if (!isOutcomeUnknown(outcome)) throw outcome;
-    await this.settle(undefined);
-    const message = 'Tablestore did not confirm the receipt of this key, so nothing was written. Try again shortly.';
-    throw new GatewayError('UPSTREAM_UNAVAILABLE', message, undefined, outcome.cause);
+    if (isOutcomeUnknown(outcome)) await this.settle(undefined);
+    const { code } = outcome.extensions;
+    if (code === 'UPSTREAM_ERROR') throw outcome;
+    throw notTried(code === 'OUTCOME_UNKNOWN' ? 'UPSTREAM_UNAVAILABLE' : code, outcome.cause);
   }
 
   /** A receipt that is left unfinished blocks its key, so its writes are not cut short along with the request. */
@@ -98,9 +104,13 @@ export class Receipt {
     const work = new Work(this.work.resources, this.work.owner);
     work.protect();
     try {
-      for (let sends = 1; ; sends++) {
+      for (let sends = 1, unknown: Outcome | undefined; ; sends++) {
         const [outcome] = (await sendEach(work, { name: this.request.table }, [write])) as [Outcome];
-        if (!isOutcomeUnknown(outcome) || sends === MAX_SENDS || !work.canRead(true)) return outcome;
+        if (!(outcome instanceof GatewayError)) return outcome;
+        // If a later send is refused, the first may still have been applied.
+        if (!isOutcomeUnknown(outcome)) return unknown ?? outcome;
+        unknown = outcome;
+        if (sends === MAX_SENDS || !work.canRead(true)) return unknown;
       }
     } finally {
       work.end();
@@ -120,6 +130,12 @@ export class Receipt {
 }
 
 export const MAX_RESULT_BYTES = 64 * 1024;
+
+/** An earlier try may have succeeded, so the caller must not conclude that a new key is safe. */
+function notTried(code: ErrorCode, cause?: unknown): GatewayError {
+  const message = 'This try did not run, because the receipt of its "idempotencyKey" could not be written in time.';
+  return new GatewayError(code, `${message} Send the same key again shortly.`, undefined, cause);
+}
 
 function stillUnknown(): GatewayError {
   const message =

@@ -216,7 +216,7 @@ function findMissingValue(
 }
 
 /** If exactly one rule applies, fills in each omitted column for which the rule's claim has a single value. */
-function withClaims({ kind, table, key }: Mutation, given: Values, [only, other]: readonly Grant[]): Values {
+export function withClaims({ kind, table, key }: Mutation, given: Values, [only, other]: readonly Grant[]): Values {
   if (!only || other || only.restrictions.length === 0) return given;
   const values = new Map(given);
   for (const { column } of only.restrictions) {

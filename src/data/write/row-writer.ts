@@ -9,7 +9,7 @@ import type { Work } from '../spending/work.js';
 import { encodeToken, TOKEN_KINDS } from '../tokens.js';
 import { boundsOfCounter, canProbe, conditionsOfIncrements, describeBounds } from './column-rules.js';
 import { exactConditionOf } from './exact-condition.js';
-import { changesOf, type RowChange, type WriteRequest, type WrittenRow } from './row-change.js';
+import { changesOf, type RowChange, type WriteRequest, type WrittenRow, withClaims } from './row-change.js';
 import { CONDITION_FAILED, isOutcomeUnknown, type Outcome, sendAtomically, sendEach } from './send.js';
 import { withFreeTime } from './time-keys.js';
 import { RowAccess, writeForbidden } from './write-access.js';
@@ -22,6 +22,9 @@ const MAX_RESENDS = 3;
 
 const isTaken = (outcome: WriteOutcome | undefined): boolean =>
   outcome instanceof GatewayError && outcome.extensions.code === 'ALREADY_EXISTS';
+
+const alreadyExists = ({ names }: Table): GatewayError =>
+  new GatewayError('ALREADY_EXISTS', `A ${names.row} with this key exists already.`);
 
 /** A change that has been checked against the rules, as far as the gateway can check it. */
 export interface PreparedWrite {
@@ -52,10 +55,7 @@ export class RowWriter {
     send: Sender = (prepared) => this.send(prepared),
     collisions = 0,
   ): Promise<WriteOutcome[]> {
-    const { work, mutation } = this;
-    const prepared = await this.prepare(
-      requests.map((one) => withFreeTime(work.resources, mutation.table, one, collisions)),
-    );
+    const prepared = await this.prepare(requests.map((one) => this.withFreeTime(one, collisions)));
     const outcomes = await send(prepared);
     if (requests.every(({ hasNewKey }) => hasNewKey) && outcomes.some(isOutcomeUnknown))
       await this.resend(prepared, outcomes, send);
@@ -67,6 +67,14 @@ export class RowWriter {
       collisions + 1,
     );
     return outcomes.map((outcome) => (isTaken(outcome) ? (again.shift() as WriteOutcome) : outcome));
+  }
+
+  private withFreeTime(request: WriteRequest, collisions: number): WriteRequest {
+    if (!request.timeKey) return request;
+    const { work, mutation, grants } = this;
+    // The claims are filled in first, or all the callers who leave a key field to their claim would share one clock.
+    const values = withClaims(mutation, request.values, grants);
+    return withFreeTime(work.resources, mutation.table, { ...request, values }, collisions);
   }
 
   /** Sends again the creates whose answers were lost. Their keys are new, so a row that is there is their own. */
@@ -116,13 +124,13 @@ export class RowWriter {
 
   private async checkNew(change: RowChange): Promise<PreparedWrite> {
     const { work, mutation, permissions, grants } = this;
-    const { autoIncrement, names } = mutation.table;
+    const { autoIncrement } = mutation.table;
     if (!(await permissions.passes(work, grants, (column) => change.known(column)))) throw writeForbidden(mutation);
     return {
       change,
       // Tablestore accepts no condition with an auto-increment key. None is needed, because such a key is always new.
       write: change.toRowWrite({ exists: autoIncrement ? undefined : false }),
-      explain: () => new GatewayError('ALREADY_EXISTS', `A ${names.row} with this key exists already.`),
+      explain: () => alreadyExists(mutation.table),
     };
   }
 
@@ -158,8 +166,10 @@ export class RowWriter {
       return new GatewayError('CONDITION_FAILED', message);
     };
     if (filter === false) return { change, explain };
-    const condition = { exists: upsert ? undefined : true, filter: filter === true ? undefined : filter };
-    return { change, write: change.toRowWrite(condition), explain };
+    // An upsert whose key has `$now` means a new row. It must not replace a row that another replica has just written.
+    const exists = request.timeKey ? false : upsert ? undefined : true;
+    const write = change.toRowWrite({ exists, filter: filter === true ? undefined : filter });
+    return { change, write, explain: request.timeKey && fitsNewRow(change) ? () => alreadyExists(table) : explain };
   }
 
   private async writeEach(prepared: readonly PreparedWrite[]): Promise<WriteOutcome[]> {
@@ -189,6 +199,9 @@ export class RowWriter {
     return prepared.map(() => shared);
   }
 }
+
+const fitsNewRow = ({ increments }: RowChange): boolean =>
+  conditionsOfIncrements(increments).every((test) => test && 'passIfMissing' in test && test.passIfMissing);
 
 const writesOf = (prepared: readonly PreparedWrite[]): RowWrite[] =>
   prepared.map(({ write }) => write).filter((write) => write !== undefined);

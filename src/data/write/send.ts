@@ -37,9 +37,7 @@ export function sendEach(work: Work, table: Pick<Table, 'name'>, writes: readonl
   );
   return sending.catch((error) => {
     const results = error instanceof BatchWriteError ? error.results : writes.map(() => error);
-    return results.map((result) =>
-      result instanceof Error ? failureOf(result, work.transactionId === undefined) : result,
-    );
+    return results.map((result) => (result instanceof Error ? failureOf(result, true) : result));
   });
 }
 
@@ -83,21 +81,29 @@ export async function transact<Result>(
 ): Promise<Result> {
   const run = async ({ transactionId }: RowCallOptions): Promise<Result> => {
     // A transaction takes one call at a time. Its calls use the room that was found for it, and never wait for more.
-    const inner = new Work(work.resources, { account: new Account(1) }, { transactionId });
-    inner.protect(work.deadline);
-    try {
-      return await steps(inner);
-    } finally {
-      inner.end();
-      for (const record of inner.records) work.charge(record);
-    }
+    return onBehalfOf(work, new Work(work.resources, { account: new Account(1) }, { transactionId }), steps);
   };
   const key = { [(table.key[0] as KeyColumn).name]: value };
   const send: Send<Result> = (transport, options) => inTransaction(transport, table.name, key, run, options);
   const inTurn: InTurn = (start) => serializeByPartition(work, `${table.name} ${partOf(value)}`, start);
-  return sendMetered(work, table, 'CommitTransaction', [], send, inTurn).catch((error) => {
+  return onBehalfOf(work, new Work(work.resources, { account: work.owner.account.transactions }), (own) =>
+    sendMetered(own, table, 'CommitTransaction', [], send, inTurn),
+  ).catch((error) => {
     throw failureOfTransaction(error, table);
   });
+}
+
+/** Runs `steps` as the `own` work, until the deadline of `payer`, and charges its calls to `payer`. */
+async function onBehalfOf<Result>(payer: Work, own: Work, steps: (work: Work) => Promise<Result>): Promise<Result> {
+  if (payer.reason) throw payer.reason;
+  own.protect(payer.deadline);
+  try {
+    return await steps(own);
+  } finally {
+    own.end();
+    payer.hasWritten ||= own.hasWritten;
+    for (const record of own.records) payer.charge(record);
+  }
 }
 
 function failureOfTransaction(error: unknown, table: Table): Failure {

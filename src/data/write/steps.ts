@@ -13,6 +13,15 @@ import type { WriteRequest, WrittenRow } from './row-change.js';
 import type { PreparedWrite, RowWriter, WriteOutcome } from './row-writer.js';
 import { isOutcomeUnknown, transact } from './send.js';
 
+// Written rows are kept to answer a payload with no read. They can be large, so only the last few are kept.
+const REMEMBERED_ROWS = 16;
+
+const abortedTransaction = (): GatewayError =>
+  new GatewayError(
+    'UPSTREAM_UNAVAILABLE',
+    'Tablestore did not confirm a write of this transaction, so the transaction was aborted. Try again shortly.',
+  );
+
 /** The part of a Viewer that writes. */
 interface Writer {
   writer(work: Work, mutation: Mutation): Promise<RowWriter>;
@@ -59,7 +68,7 @@ export class Steps<Admin extends Writer = Writer> {
       );
       const [outcome] = await writer.write([request], ([one]) => this.join(batch, one as PreparedWrite));
       if (outcome instanceof GatewayError) throw outcome;
-      this.rows.set(`${table.name} ${outcome?.position}`, outcome as WrittenRow);
+      this.remember(`${table.name} ${outcome?.position}`, outcome as WrittenRow);
       this.hasWritten = true;
       return outcome as WrittenRow;
     });
@@ -76,9 +85,14 @@ export class Steps<Admin extends Writer = Writer> {
       const result = await transact(this.work, table, value, (work) => {
         const steps = new Steps(this.viewer, work, this.claims, partition);
         inner = steps;
-        return steps.finish(run(steps));
+        return steps.finish(run(steps)).finally(() => {
+          // The code may have caught the error and sent the write again, so a commit could apply it twice.
+          if (steps.mayHaveWritten) throw abortedTransaction();
+        });
       });
-      for (const [name, row] of inner?.rows ?? []) this.rows.set(name, row);
+      // The transaction may have changed a remembered row, and then forgotten it.
+      if (inner?.rows.size === REMEMBERED_ROWS) this.rows.clear();
+      for (const [name, row] of inner?.rows ?? []) this.remember(name, row);
       this.hasWritten ||= inner?.hasWritten ?? false;
       return result;
     });
@@ -92,15 +106,24 @@ export class Steps<Admin extends Writer = Writer> {
   /** Settles as the code does, or fails when the time is up. Either way it waits for the writes that are under way. */
   async finish<Result>(code: Promise<Result>): Promise<Result> {
     try {
-      return await this.work.untilDeadline(
+      const result = await this.work.untilDeadline(
         code,
         () => new GatewayError('BUDGET_EXHAUSTED', 'The mutation took longer than limits.timeoutMs.'),
       );
+      const { observer } = this.work.resources;
+      for (const step of this.running)
+        step.catch((error) => observer.onException?.(error, 'A write that "run" did not await has failed'));
+      return result;
     } finally {
       this.isOver = true;
       await Promise.allSettled(this.running);
       this.unprotect?.();
     }
+  }
+
+  private remember(name: string, row: WrittenRow): void {
+    this.rows.set(name, row);
+    if (this.rows.size > REMEMBERED_ROWS) this.rows.delete(this.rows.keys().next().value as string);
   }
 
   private join(batch: DataLoader<PreparedWrite, WriteOutcome>, prepared: PreparedWrite): Promise<WriteOutcome[]> {

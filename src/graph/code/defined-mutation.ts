@@ -1,5 +1,7 @@
 import { GraphQLError, type GraphQLResolveInfo } from 'graphql';
-import type { Rule } from '../../catalog/model.js';
+import type { Catalog, Column, Rule } from '../../catalog/model.js';
+import { isMapping } from '../../config/parts.js';
+import { claimNamedBy } from '../../config/rule-schema.js';
 import { grantsOf, refusal } from '../../data/access/grants.js';
 import { nothingWritten } from '../../data/spending/work.js';
 import { Viewer } from '../../data/viewer.js';
@@ -18,6 +20,8 @@ import type { Writes } from './writes.js';
 export interface Definition {
   readonly name: string;
   readonly rules: readonly Rule[];
+  /** The claims that its steps may use. */
+  readonly claims: readonly string[];
   /** Set if the result is a table's payload. `writes` is that table in `admin`. */
   readonly payload: { readonly nodes: RowNodes; readonly writes: Writes } | undefined;
   run(execution: Execution, args: Values, context: GatewayContext, steps: Steps<Viewer>): Promise<unknown>;
@@ -64,9 +68,9 @@ export class DefinedMutation {
       throw refusal(`"${name}"`, rules, caller.claims);
     checkOtherWrites(execution, info);
     size.addWrites(1);
-    if (!work.canRead(true)) throw nothingWritten();
 
-    const receipt = receiptOf(execution, { name, args, rules, claims: [] });
+    const receipt = receiptOf(execution, { name, args, rules, claims: this.definition.claims });
+    if (!receipt && !work.canRead(true)) throw nothingWritten();
     const earlier = await receipt?.claim();
     if (earlier !== undefined) return this.repeat(execution, fromJson(earlier), info);
 
@@ -79,7 +83,7 @@ export class DefinedMutation {
       );
       value = payload && returned != null ? payload.writes.positionOf(returned as Values) : returned;
     } catch (thrown) {
-      const error = this.failureOf(execution, thrown, steps, info);
+      const error = this.failureOf(execution, thrown, args, steps, info);
       const isOpen = steps.hasWritten || steps.mayHaveWritten || execution.hasWritten(info);
       const { message, extensions } = error as GraphQLError;
       await receipt?.settle(isOpen ? keep({ message, extensions }) : undefined);
@@ -107,24 +111,45 @@ export class DefinedMutation {
     return new Payload(payload.nodes, written ?? { position, rowFor: () => undefined }, written?.isDeleted ?? false);
   }
 
-  private failureOf(execution: Execution, thrown: unknown, steps: Steps<Viewer>, info: GraphQLResolveInfo): unknown {
+  private failureOf(
+    execution: Execution,
+    thrown: unknown,
+    args: Values,
+    steps: Steps<Viewer>,
+    info: GraphQLResolveInfo,
+  ): unknown {
     const coded = toCodedError(thrown);
-    const error = coded instanceof CodedError ? this.withoutDetails(execution, coded) : coded;
+    const error = coded instanceof CodedError ? this.withoutDetails(execution, coded, args) : coded;
     const isUnknown = error instanceof CodedError && error.code === 'OUTCOME_UNKNOWN';
     const hasWritten = steps.hasWritten || execution.hasWritten(info) || (steps.mayHaveWritten && !isUnknown);
     return hasWritten ? afterWrite(error, execution.viewer.backend.observer) : error;
   }
 
-  private withoutDetails({ viewer: { backend } }: Execution, error: CodedError): CodedError {
+  private withoutDetails({ viewer: { backend } }: Execution, error: CodedError, args: Values): CodedError {
     const { code, field, limit, max, requestId } = error.extensions;
-    // A value that breaks the rules of a column is the caller's to correct, if the API shows that column.
-    if (field !== undefined && backend.catalog.tables.some(({ columns }) => columns.some((one) => one.field === field)))
-      return error;
+    // A value that breaks the rules of a column is the caller's to correct, if the caller gave a value of that name.
+    if (typeof field === 'string' && hasField(args, field)) return error;
     const { name } = this.definition;
     if (LOGGED_CODES.includes(code)) backend.observer.onException?.(error, `A step of the mutation "${name}" failed`);
     const message = `"${name}" failed, because ${STEP_FAILURES[error.code]}.`;
     return new CodedError(new GatewayError(error.code, message, { limit, max, requestId }, error.cause));
   }
+}
+
+const hasField = (value: unknown, name: string): boolean =>
+  (Array.isArray(value) || isMapping(value)) &&
+  Object.entries(value as Values).some(([key, inner]) => key === name || hasField(inner, name));
+
+/** The claims that the config's rules and defaults name. Among them are those that tell one tenant from another. */
+export function claimsNamedIn({ tables }: Catalog): string[] {
+  const inRules = (rules: readonly Rule[]): string[] =>
+    rules.flatMap(({ claim, via }) => [
+      ...(claim ? [claim.name] : []),
+      ...(via?.relation.from.flatMap((one) => ('claim' in one ? one.claim : [])) ?? []),
+      ...inRules(via?.where ?? []),
+    ]);
+  const inDefault = (column: Column): string | [] => claimNamedBy(`${column.default?.given}`) ?? [];
+  return [...new Set(tables.flatMap(({ rules, columns }) => [...inRules(rules), ...columns.flatMap(inDefault)]))];
 }
 
 /** The text of a receipt. A result that cannot be kept becomes an error for repeats, which must still not write again. */

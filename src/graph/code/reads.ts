@@ -88,10 +88,10 @@ export class Reads {
   methods(access: Access): object {
     const { index, isTable } = this.target;
     return {
-      ...(isTable && { get: (key: unknown) => this.get(access, key).catch(rethrow) }),
+      ...(isTable && { get: (key: unknown) => forCode(this.get(access, key)) }),
       ...(index && {
         list: (args: unknown = {}) => this.list(access, args),
-        count: (args: unknown = {}) => this.count(access, args).catch(rethrow),
+        count: (args: unknown = {}) => forCode(this.count(access, args)),
       }),
     };
   }
@@ -126,7 +126,7 @@ export class Reads {
         access();
       }
     } catch (error) {
-      rethrow(error);
+      throw toCodedError(error);
     }
   }
 
@@ -160,8 +160,14 @@ export class Reads {
   }
 }
 
-export function rethrow(error: unknown): never {
-  throw toCodedError(error);
+/**
+ * Gives a step's error its code. Code may start several steps and then await them one by one. If the first fails, it
+ * never awaits the others, and their errors must not end the process as unhandled rejections.
+ */
+export function forCode<Result>(step: Promise<Result>): Promise<Result> {
+  const coded = step.catch((error) => Promise.reject(toCodedError(error)));
+  coded.catch(() => undefined);
+  return coded;
 }
 
 /**

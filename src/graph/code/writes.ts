@@ -15,7 +15,7 @@ import { type ArgumentTypes, type Input, parseWholeKey, typesNamed } from '../ru
 import { type ColumnType, inputScalarOf, typeIn, writtenTypeOf } from '../run/column-types.js';
 import { defaultsOf } from '../run/setters.js';
 import { type ParsedMutationConfig, parseWrite, type WriteArguments, withSetValues } from '../run/write-arguments.js';
-import { Reads, rethrow, type Target } from './reads.js';
+import { forCode, Reads, type Target } from './reads.js';
 import { coerce, type Values, valuesOfCells } from './values.js';
 
 type Steps = StepsOf<Viewer>;
@@ -60,12 +60,11 @@ export class Writes extends Reads {
     if (!this.target.isTable) return reads;
     return {
       ...reads,
-      create: (values: unknown) => this.create(steps, values).catch(rethrow),
-      update: (key: unknown, changes: Values) => this.update(steps, key, changes).catch(rethrow),
-      delete: (key: unknown, options: unknown = {}) => this.delete(steps, key, options).catch(rethrow),
+      create: (values: unknown) => forCode(this.create(steps, values)),
+      update: (key: unknown, changes: Values) => forCode(this.update(steps, key, changes)),
+      delete: (key: unknown, options: unknown = {}) => forCode(this.delete(steps, key, options)),
       ...(!steps.partition && {
-        transaction: (key: unknown, run: (table: object) => unknown) =>
-          this.transaction(steps, key, run).catch(rethrow),
+        transaction: (key: unknown, run: (table: object) => unknown) => forCode(this.transaction(steps, key, run)),
       }),
     };
   }

@@ -19,7 +19,8 @@ export function receiptOf({ viewer, work }: Execution, { name, args, rules, clai
   const { catalog, rolesClaim } = viewer.backend;
   if (key == null || catalog.receipts === undefined) return undefined;
   const own = viewer.caller.claims;
-  const used = [claims.map((claim) => claimOf(own, claim)), claimsUsedBy(rules, own, rolesClaim)];
+  const named = Object.fromEntries(claims.map((claim) => [claim, claimOf(own, claim)]));
+  const used = [named, claimsUsedBy(rules, own, rolesClaim)];
   const fingerprint = toJson([rest, used], true);
   return new Receipt(work, { table: catalog.receipts, mutation: name, sub: own?.sub, key, fingerprint });
 }

@@ -12,7 +12,7 @@ import type { MaybePromise } from '../../data/maybe-promise.js';
 import type { Viewer } from '../../data/viewer.js';
 import type { Steps } from '../../data/write/steps.js';
 import type { TableTypes } from '../code/api.js';
-import { DefinedMutation } from '../code/defined-mutation.js';
+import { claimsNamedIn, DefinedMutation } from '../code/defined-mutation.js';
 import { lazyObjects, Reads, targetsOf } from '../code/reads.js';
 import type { Values } from '../code/values.js';
 import { Writes } from '../code/writes.js';
@@ -88,6 +88,7 @@ export function mutationDefiner(
     const mutation = new DefinedMutation({
       name,
       rules: rulesOf(access, backend.catalog.knowsCallers, refuse),
+      claims: claimsNamedIn(backend.catalog),
       payload: table && { nodes: types.nodesOf(table), writes },
       run: async (execution, given, context, steps) => {
         const db = executions.openDb?.(() => execution);
