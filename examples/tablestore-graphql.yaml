@@ -1,4 +1,6 @@
-# The whole backend of the tea shop: its tables, its rules and its writes. The app checks no permission itself.
+# With gateway.ts, this is the whole backend of the tea shop. The app checks no permission itself.
+module: ./gateway.ts
+idempotency: { table: receipts }
 auth:
   jwt: { secretEnv: DEMO_SECRET, issuer: demo-sign-in, audience: tea-shop }
 
@@ -8,13 +10,13 @@ tables:
     access: [{ role: staff }, { claim: sub, column: user_id }]
     columns:
       user_id: string
-      order_id: integer
-      status: string
-      amount: double
-      created_at: { type: integer, as: DateTime }
-      product_id: string
-      quantity: { type: integer, as: Int }
-      note: string
+      order_id: { type: integer, default: $now }
+      status: { type: string, enum: [pending, paid, shipped, delivered, cancelled, refunded], default: pending }
+      amount: { type: double, min: 0 }
+      created_at: { type: integer, as: DateTime, default: $now }
+      product_id: { type: string, required: true }
+      quantity: { type: integer, as: Int, required: true, min: 1, max: 99 }
+      note: { type: string, maxLength: 200 }
     indexes:
       orders_by_status: { key: [status, created_at] }
       orders_search:
@@ -41,7 +43,7 @@ tables:
   products:
     key: [product_id]
     access: public
-    columns: { product_id: string, name: string, category: string, price: double }
+    columns: { product_id: string, name: string, category: string, price: { type: double, required: true } }
 
   rooms:
     key: [room_id]
@@ -57,7 +59,7 @@ tables:
       message_id: { type: integer, unit: ns }
       author_id: string
       sent_at: { type: integer, as: DateTime }
-      text: string
+      text: { type: string, required: true, minLength: 1, maxLength: 2000 }
     relations:
       author: { table: users, on: { user_id: author_id } }
 
@@ -69,21 +71,13 @@ tables:
     columns: { device_id: string, name: string, temperature: double, humidity: double }
 
 mutations:
-  placeOrder: # A customer gives no price: the staff do, in markPaid.
-    create: orders
-    access: { claim: sub, column: user_id }
-    input: [product_id, quantity, note]
-    required: [product_id, quantity]
-    check: { quantity: { gte: 1, lte: 99 } }
-    set: { order_id: $now, created_at: $now, status: pending }
-
   cancelOrder:
     update: orders
     access: [{ role: staff }, { claim: sub, column: user_id }]
     set: { status: cancelled }
     if: { status: { in: [pending, paid] } }
 
-  markPaid:
+  markPaid: # The staff give the amount, because the sample's pending orders have none.
     update: orders
     access: { role: staff }
     input: [amount]
@@ -95,5 +89,4 @@ mutations:
     create: messages
     access: [{ role: staff }, { claim: sub, column: room_id }]
     input: [text]
-    required: [text]
     set: { message_id: $now, sent_at: $now, author_id: $claims.sub }

@@ -31,7 +31,7 @@ export function usePeriod(presets: Record<string, Bounds>): { start?: string; en
           <input
             type="datetime-local"
             value={{ start, end }[bound]}
-            onChange={(event) => setParams({ [bound]: event.target.value })}
+            onChange={(event) => setParams({ [bound]: event.target.value }, { isInPlace: true })}
           />
         </label>
       ))}

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { OrdersStatus } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { Inspector } from '../inspector/inspector.js';
 import { formatCount, formatDay, formatMoney, SHOP_ZONE } from '../ui/format.js';
@@ -16,6 +17,7 @@ const SALES = graphql(`
   }
 `);
 
+const SOLD: OrdersStatus[] = ['paid', 'shipped', 'delivered'];
 const PERIODS = {
   'June 2025': { start: '2025-06-01T00:00', end: '2025-07-01T00:00' },
   'Half year': { start: '2025-01-01T00:00', end: '2025-07-01T00:00' },
@@ -25,7 +27,7 @@ const PERIODS = {
 export function Sales(): ReactNode {
   const { start, end, controls } = usePeriod(PERIODS);
   const createdAt = start || end ? { gte: start, lt: end } : undefined;
-  const variables = { filter: { status: { in: ['paid', 'shipped', 'delivered'] }, createdAt }, timeZone: SHOP_ZONE };
+  const variables = { filter: { status: { in: SOLD }, createdAt }, timeZone: SHOP_ZONE };
   const { data, isLoading } = useRead(SALES, variables);
 
   function content(): ReactNode {

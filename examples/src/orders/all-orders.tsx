@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { OrdersStatus } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { Inspector } from '../inspector/inspector.js';
 import { useOption } from '../ui/address.js';
@@ -7,7 +8,7 @@ import { STATUSES } from './order.js';
 import { OrderList } from './order-list.js';
 
 const ALL_ORDERS = graphql(`
-  query AllOrders($statuses: [String!], $filter: OrdersFilter, $direction: Direction, $after: String) {
+  query AllOrders($statuses: [OrdersStatus!], $filter: OrdersFilter, $direction: Direction, $after: String) {
     orders: ordersByStatus(
       key: { status: { in: $statuses } }, merge: true, filter: $filter, direction: $direction, first: 25, after: $after
     ) {
@@ -26,8 +27,9 @@ export function AllOrders(): ReactNode {
   const [status, setStatus] = useOption('status', CHOICES);
   const [direction, setDirection] = useOption('direction', DIRECTIONS);
   const [minimum, setMinimum] = useOption<string>('minimum', MINIMUMS);
+  const only = status === 'all' ? undefined : status;
   const variables = {
-    statuses: status === 'all' ? Object.keys(STATUSES) : [status],
+    statuses: only ? [only] : (Object.keys(STATUSES) as OrdersStatus[]),
     filter: minimum === '0' ? undefined : { amount: { gte: Number(minimum) } },
     direction,
   };
@@ -39,7 +41,7 @@ export function AllOrders(): ReactNode {
           <Select label="Amount" options={MINIMUMS} value={minimum} onChange={setMinimum} />
           <Select label="Direction" options={DIRECTIONS} value={direction} onChange={setDirection} />
         </div>
-        <OrderList key={JSON.stringify(variables)} query={ALL_ORDERS} variables={variables} />
+        <OrderList key={JSON.stringify(variables)} query={ALL_ORDERS} variables={variables} status={only} />
       </section>
       <Inspector query={ALL_ORDERS} variables={variables} />
     </>

@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from 'react';
+import { type MouseEvent, memo, type ReactNode } from 'react';
 import { useMutation } from 'urql';
 import type { OrderFragment } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
@@ -42,7 +42,19 @@ export interface OrderEdge {
   highlights?: { parts: { text: string; matched: boolean }[] }[];
 }
 
-export const Order = memo(function Order({ node: order, highlights }: OrderEdge): ReactNode {
+/** A row that leaves the list gives the focus to its neighbour, so that the keyboard keeps its place. */
+function passFocusOn(row: HTMLLIElement): () => void {
+  return () => {
+    const neighbour = (row.nextElementSibling ?? row.previousElementSibling) as HTMLElement | null;
+    if (row === document.activeElement) neighbour?.focus({ preventScroll: true });
+  };
+}
+
+export const Order = memo(function Order({
+  node: order,
+  highlights,
+  onWrite,
+}: OrderEdge & { onWrite?(): void }): ReactNode {
   const { userId, orderId, user, product, status } = order;
   const name = user?.name ?? userId;
   const found = highlights?.[0]?.parts.map(({ text, matched }, at) =>
@@ -50,7 +62,7 @@ export const Order = memo(function Order({ node: order, highlights }: OrderEdge)
     matched ? <mark key={at}>{text}</mark> : text,
   );
   return (
-    <li id={orderId}>
+    <li id={orderId} tabIndex={-1} ref={passFocusOn}>
       <div className="customer">
         <Avatar name={name} />
         <div>
@@ -70,26 +82,35 @@ export const Order = memo(function Order({ node: order, highlights }: OrderEdge)
       <div className="amount">
         {order.amount == null ? <span className="muted">Not priced</span> : formatMoney(order.amount)}
       </div>
-      {(status === 'pending' || status === 'paid') && <Actions order={order} />}
+      {(status === 'pending' || status === 'paid') && <Actions order={order} onWrite={onWrite} />}
     </li>
   );
 });
 
 /** The gateway tests the status again as it writes, so a press on an outdated row is refused. */
-function Actions({ order: { userId, orderId, status, product, quantity } }: { order: OrderFragment }): ReactNode {
+function Actions({ order, onWrite }: { order: OrderFragment; onWrite?(): void }): ReactNode {
+  const { userId, orderId, status, product, quantity } = order;
   const [cancelling, cancel] = useMutation(CANCEL_ORDER);
   const [marking, markPaid] = useMutation(MARK_PAID);
   const key = { userId, orderId };
-  const amount = Math.round(100 * (product?.price ?? 0) * (quantity ?? 0)) / 100;
+  const amount = order.amount ?? Math.round(100 * (product?.price ?? 0) * quantity) / 100;
+
+  async function write(event: MouseEvent, send: () => Promise<unknown>): Promise<void> {
+    // The button is about to be disabled and removed, so its row takes the focus.
+    event.currentTarget.closest('li')?.focus({ preventScroll: true });
+    await send();
+    onWrite?.();
+  }
+
   return (
     <>
       <fieldset className="actions" disabled={cancelling.fetching || marking.fetching}>
         {account?.isStaff && status === 'pending' && amount > 0 && (
-          <button type="button" onClick={() => markPaid({ key, amount })}>
+          <button type="button" onClick={(event) => write(event, () => markPaid({ key, amount }))}>
             Mark paid
           </button>
         )}
-        <button type="button" onClick={() => cancel({ key })}>
+        <button type="button" onClick={(event) => write(event, () => cancel({ key }))}>
           Cancel
         </button>
       </fieldset>

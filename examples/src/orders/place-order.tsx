@@ -1,4 +1,4 @@
-import type { ReactNode, SubmitEvent } from 'react';
+import { type ReactNode, type SubmitEvent, useState } from 'react';
 import { useMutation } from 'urql';
 import { graphql } from '../generated/index.js';
 import { formatMoney } from '../ui/format.js';
@@ -13,37 +13,45 @@ export const PRODUCTS = graphql(`
 
 // With `places`, the new order takes its place in the list. The client's set-up fills in $lists.
 const PLACE_ORDER = graphql(`
-  mutation PlaceOrder($input: PlaceOrderInput!, $lists: [String!]) {
-    placeOrder(input: $input) { places(lists: $lists) node { ...Order } }
+  mutation PlaceOrder($productId: String!, $quantity: Int!, $note: String, $idempotencyKey: String, $lists: [String!]) {
+    placeOrder(productId: $productId, quantity: $quantity, note: $note, idempotencyKey: $idempotencyKey) {
+      places(lists: $lists)
+      node { ...Order }
+    }
   }
 `);
 
 export function PlaceOrder(): ReactNode {
   const products = useRead(PRODUCTS, {}).data?.products?.nodes;
   const [{ fetching, error }, placeOrder] = useMutation(PLACE_ORDER);
+  // The key changes only with the form, so pressing again after a lost answer cannot store a second order.
+  const [idempotencyKey, setIdempotencyKey] = useState<string>();
 
   async function submit(event: SubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
+    if (fetching) return;
     const form = event.currentTarget;
     const { productId = '', quantity, note } = Object.fromEntries(new FormData(form)) as Record<string, string>;
-    const result = await placeOrder({ input: { productId, quantity: Number(quantity), note: note || undefined } });
+    const result = await placeOrder({ productId, quantity: Number(quantity), note: note || undefined, idempotencyKey });
     if (!result.data?.placeOrder) return;
     form.reset();
     document.querySelector('.orders')?.scrollTo(0, 0);
   }
 
   return (
-    <form className="toolbar" onSubmit={submit}>
+    <form className="toolbar" onSubmit={submit} onChange={() => setIdempotencyKey(crypto.randomUUID())}>
       <select name="productId" aria-label="Product" required>
+        {/* No product is chosen after a reset, so the second click of a double-click orders nothing. */}
+        <option value="">Choose a product</option>
         {products?.map(({ id, productId, name, price }) => (
           <option key={id} value={productId}>
-            {name}, {formatMoney(price ?? 0)}
+            {name}, {formatMoney(price)}
           </option>
         ))}
       </select>
       <input name="quantity" aria-label="Quantity" type="number" defaultValue={1} min={1} max={99} required />
-      <input name="note" aria-label="Note" placeholder="A note for the shop" className="wide" />
-      <button type="submit" disabled={fetching}>
+      <input name="note" aria-label="Note" placeholder="A note for the shop" className="wide" maxLength={200} />
+      <button type="submit" aria-disabled={fetching}>
         Place order
       </button>
       <Failure error={error} />

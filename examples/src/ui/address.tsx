@@ -4,9 +4,10 @@ import { type MouseEvent, type ReactNode, useSyncExternalStore } from 'react';
 
 type Params = Record<string, string>;
 
-function go(search: string): void {
+function go(search: string, isInPlace = false): void {
   if (search === location.search) return;
-  history.pushState(null, '', search);
+  // Each entry's state is an id, under which a list remembers where the reader was.
+  history[isInPlace ? 'replaceState' : 'pushState'](crypto.randomUUID(), '', search);
   dispatchEvent(new PopStateEvent('popstate'));
 }
 
@@ -15,8 +16,9 @@ function subscribe(listener: () => void): () => void {
   return () => removeEventListener('popstate', listener);
 }
 
-export function setParams(changes: Params): void {
-  go(`?${new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), ...changes })}`);
+/** A change that is made in place adds no history entry. */
+export function setParams(changes: Params, { isInPlace = false } = {}): void {
+  go(`?${new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), ...changes })}`, isInPlace);
 }
 
 export function useParam(name: string, fallback = ''): [string, (value: string) => void] {
