@@ -66,15 +66,21 @@ const dayOf = (message?: MessageFragment): string | undefined =>
 function Message({ message, previous }: { message: MessageFragment; previous?: MessageFragment }): ReactNode {
   const name = message.author?.name ?? message.authorId ?? '';
   return (
-    <li>
-      {dayOf(message) !== dayOf(previous) && <h2>{dayOf(message)}</h2>}
-      <article id={message.messageId}>
-        <Avatar name={name} />
-        <div>
-          <b>{name}</b> {message.sentAt && <time dateTime={message.sentAt}>{formatClock(message.sentAt)}</time>}
-          <p>{message.text}</p>
-        </div>
-      </article>
-    </li>
+    <>
+      {dayOf(message) !== dayOf(previous) && (
+        <li className="day">
+          <h2>{dayOf(message)}</h2>
+        </li>
+      )}
+      <li>
+        <article id={message.messageId}>
+          <Avatar name={name} />
+          <div>
+            <b>{name}</b> {message.sentAt && <time dateTime={message.sentAt}>{formatClock(message.sentAt)}</time>}
+            <p>{message.text}</p>
+          </div>
+        </article>
+      </li>
+    </>
   );
 }

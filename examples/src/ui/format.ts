@@ -9,8 +9,8 @@ function timeFormat(options: Intl.DateTimeFormatOptions): (time: string | number
 
 export const formatClock = timeFormat({ timeStyle: 'short' });
 export const formatDate = timeFormat({ day: 'numeric', month: 'short' });
-export const formatDay = timeFormat({ weekday: 'short', day: 'numeric', month: 'short' });
-export const formatMoment = timeFormat({ day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' });
+export const formatDay = timeFormat({ weekday: 'short', day: 'numeric', month: 'short', year: 'numeric' });
+export const formatMoment = timeFormat({ dateStyle: 'medium', timeStyle: 'short' });
 export const formatCount = new Intl.NumberFormat('en').format;
 export const formatShort = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 }).format;
 export const formatMoney = new Intl.NumberFormat('en', {
