@@ -51,6 +51,10 @@ const figure = (page, label) => page.locator(`dt:text-is("${label}") + dd`).text
 const idsOf = (page, selector) => page.locator(selector).evaluateAll((all) => all.map(({ id }) => id));
 const orders = (page) => idsOf(page, '.orders li');
 const messages = (page) => idsOf(page, 'article');
+const row = (page, id) => page.locator(`[id="${id}"]`);
+const topOf = async (page, id) => (await row(page, id).boundingBox()).y;
+const isFocused = (locator) => locator.evaluate((element) => element === document.activeElement);
+const draft = (page) => page.getByLabel('Message', { exact: true });
 const alerts = (page) => page.locator('[role=alert]').allTextContents();
 const drawn = async (page) => (await page.locator('polyline').getAttribute('points')).split(' ').length;
 const scrollTo = (page, top) => page.locator('.scroller').evaluate((element, to) => element.scrollTo(0, to), top);
@@ -98,7 +102,7 @@ describe('all orders', () => {
   it('scrolls through every match of a filter once, in either direction', async () => {
     const page = await signIn(STAFF, '?status=refunded&minimum=100');
     const all = await orderIds(
-      'ordersByStatus(key: { status: { eq: "refunded" } }, filter: { amount: { gte: 100 } }, first: 1000)',
+      'ordersByStatus(key: { status: { eq: refunded } }, filter: { amount: { gte: 100 } }, first: 1000)',
     );
     expect(all.length).toBeGreaterThan(50);
     await scrollUntil(page, 1e6, 'There are no more.');
@@ -144,9 +148,14 @@ describe('all orders', () => {
 
     // A page that comes back into view follows the cache again.
     await scrollTo(page, 0);
-    const row = page.locator(`[id="${await page.locator('.orders li:has(.paid)').first().getAttribute('id')}"]`);
-    await press(row, 'Cancel');
-    await eventually(() => row.locator('.status').textContent()).toBe('cancelled');
+    const paid = row(page, await page.locator('.orders li:has(.paid)').first().getAttribute('id'));
+    await press(paid, 'Cancel');
+    await eventually(() => paid.locator('.status').textContent()).toBe('cancelled');
+  });
+
+  it('shows the year of each order', async () => {
+    const page = await signIn(STAFF, '?status=refunded');
+    expect(await page.locator('.placed').first().textContent()).toMatch(/^\d+ \w+ 2025, /);
   });
 });
 
@@ -166,7 +175,14 @@ describe('access', () => {
     await eventually(async () => new Set(await page.locator('.customer a').allTextContents())).toEqual(new Set([name]));
   });
 
+  it('offers no second try after a refusal', async () => {
+    const page = await signIn(NOOR, '?customer=u9');
+    await page.getByRole('alert').waitFor();
+    expect(await alerts(page)).toEqual(['This is not yours to see or change.']);
+  });
+
   it.each([
+    [undefined, 'mutation { placeOrder(productId: "p1", quantity: 1) { id } }', 'UNAUTHENTICATED'],
     [undefined, '{ orders { nodes { id } } }', 'UNAUTHENTICATED'],
     [NOOR, '{ ordersByKey(userId: "u9", orderId: 1) { id } }', 'FORBIDDEN'],
     [NOOR, '{ ordersByStatus { nodes { id } } }', 'FORBIDDEN'],
@@ -187,7 +203,7 @@ describe('search', () => {
     await page.getByLabel('Words in the note').fill('gift');
     await page.keyboard.press('Enter');
     await choose(page, 'Sort', 'largest');
-    const paid = 'text: "gift", filter: { status: { eq: "paid" } }';
+    const paid = 'text: "gift", filter: { status: { eq: paid } }';
     const { totalCount, groups } = await ask(
       `{ ordersSearch(${paid}) { totalCount groups(by: productId) { key count } } }`,
     );
@@ -213,7 +229,7 @@ describe('charts', () => {
       const page = await signIn(name, `?view=${view}`);
       const june = 'createdAt: { gte: "2025-05-31T16:00:00Z", lt: "2025-06-30T16:00:00Z" }';
       const { aggregate, groups } = await ask(`{
-        orders(${key} filter: { status: { in: ["paid", "shipped", "delivered"] }, ${june} }) {
+        orders(${key} filter: { status: { in: [paid, shipped, delivered] }, ${june} }) {
           aggregate { sum { amount } }
           groups(by: createdAt, every: DAY, timeZone: "Asia/Shanghai") { sum { amount } }
         }
@@ -247,20 +263,21 @@ describe('charts', () => {
     const page = await signIn(STAFF, '?view=sensors&start=2025-06-27T11:00&end=2025-06-27T12:00');
     const slider = page.getByRole('slider');
     await slider.press('ArrowLeft');
-    expect(await figure(page, '27 Jun, 11:00')).toBe('12.5 °C');
-    expect(await slider.getAttribute('aria-valuetext')).toBe('27 Jun, 11:00: 12.5 °C');
+    expect(await figure(page, '27 Jun 2025, 11:00')).toBe('12.5 °C');
+    expect(await slider.getAttribute('aria-valuetext')).toBe('27 Jun 2025, 11:00: 12.5 °C');
     const { x, width } = await page.locator('.plot').boundingBox();
     await page.locator('.plot').dispatchEvent('pointerdown', { pointerType: 'touch', clientX: x + width - 5 });
-    expect(await figure(page, '27 Jun, 11:30')).toBe('13.4 °C');
+    expect(await figure(page, '27 Jun 2025, 11:30')).toBe('13.4 °C');
   });
 });
 
 describe('writes', () => {
-  it('places orders, and lets the customer cancel one and the staff price another', async () => {
+  it('places orders, and lets the customer cancel one and the staff mark another paid', async () => {
     const page = await signIn(FELIX);
     await eventually(() => orders(page)).toHaveLength(25);
     const before = await orders(page);
     for (const note of ['First', '<b>Second</b>']) {
+      await choose(page, 'Product', 'p1');
       await page.getByLabel('Quantity').press('ArrowUp');
       await page.getByLabel('Note').fill(note);
       await press(page, 'Place order');
@@ -269,12 +286,11 @@ describe('writes', () => {
     }
     const [second, first, ...rest] = await orders(page);
     expect(rest).toEqual(before);
-    const row = (within, id) => within.locator(`[id="${id}"]`);
     await screenshot(page, 'customer');
     await page.setViewportSize(PHONES[1]);
     await screenshot(page, 'phone-360-customer');
 
-    const staff = await signIn(STAFF, '?status=pending');
+    const staff = await signIn(STAFF);
     await press(row(staff, second), 'Mark paid');
     await eventually(() => row(staff, second).textContent()).toContain('paid¥256.00');
     await press(row(page, first), 'Cancel');
@@ -284,9 +300,137 @@ describe('writes', () => {
     await screenshot(staff, 'refused');
     const { nodes } = await ask('{ orders(key: { userId: { eq: "u9" } }, last: 2) { nodes { status amount } } }');
     expect(nodes).toEqual([
-      { status: 'cancelled', amount: null },
+      { status: 'cancelled', amount: 256 },
       { status: 'paid', amount: 256 },
     ]);
+  });
+
+  const stored = async (field) => (await ask(`{ ${field} { totalCount } }`)).totalCount;
+  const OWN_ORDERS = 'orders(key: { userId: { eq: "u9" } })';
+  const OWN_MESSAGES = 'messages(key: { roomId: { eq: "u9" } })';
+
+  it.each([
+    { button: 'Place order', search: '', label: 'Note', field: OWN_ORDERS, shown: '.note' },
+    { button: 'Send', search: '?view=chat', label: 'Message', field: OWN_MESSAGES, shown: 'article p' },
+  ])('stores one row when the answer to $button is lost and it is pressed again', async (form) => {
+    const page = await signIn(FELIX, form.search);
+    await page.locator('.orders li, .notice:text("No messages yet.")').first().waitFor();
+    const before = await stored(form.field);
+    async function submit() {
+      if (form.field === OWN_ORDERS) await choose(page, 'Product', 'p2');
+      await page.getByLabel(form.label, { exact: true }).fill('Only once');
+      await press(page, form.button);
+    }
+    await page.route(isGraphql, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await submit();
+    await page.getByText('The gateway did not answer.').waitFor();
+    await press(page, form.button);
+    await eventually(() => page.getByLabel(form.label, { exact: true }).inputValue()).toBe('');
+    expect(await stored(form.field)).toBe(before + 1);
+    const copies = () => page.locator(form.shown, { hasText: 'Only once' }).count();
+    await eventually(copies).toBe(1);
+
+    // The same words, entered anew, are a new write.
+    await submit();
+    await eventually(copies).toBe(2);
+  });
+
+  it('places one order for a double-click, whether the answer comes before the second click or after it', async () => {
+    const page = await signIn(FELIX, '', (blank) =>
+      blank.addInitScript(() => {
+        window.submits = 0;
+        addEventListener('submit', () => window.submits++);
+      }),
+    );
+    await eventually(() => orders(page)).toHaveLength(25);
+    const before = await stored(OWN_ORDERS);
+    await choose(page, 'Product', 'p3');
+    const held = [];
+    await page.route(isGraphql, (route) => held.push(route));
+    const button = page.getByRole('button', { name: 'Place order' });
+    await button.dblclick();
+    await eventually(() => held).toHaveLength(1);
+    await held[0].continue();
+    await eventually(() => page.getByLabel('Product').inputValue()).not.toBe('p3');
+    const submits = await page.evaluate('submits');
+    await button.click();
+    expect(await page.evaluate('submits')).toBe(submits);
+    expect([held.length, await stored(OWN_ORDERS)]).toEqual([1, before + 1]);
+  });
+
+  it.each([
+    ['a product that does not exist', FELIX, 'placeOrder(productId: "p999", quantity: 1)'],
+    ['a note of 250 KB', FELIX, `placeOrder(productId: "p1", quantity: 1, note: "${'x'.repeat(250_000)}")`],
+    ['a quantity of 0', FELIX, 'placeOrder(productId: "p1", quantity: 0)'],
+    ['a quantity of 100', FELIX, 'placeOrder(productId: "p1", quantity: 100)'],
+    ['an empty message', FELIX, 'sendMessage(input: { roomId: "u9", text: "" })'],
+    ['a long message', FELIX, `sendMessage(input: { roomId: "u9", text: "${'x'.repeat(2001)}" })`],
+    ['a negative amount', STAFF, 'markPaid(key: { userId: "u9", orderId: 1 }, input: { amount: -1 })'],
+  ])('stores nothing for %s', async (_, name, write) => {
+    if (!accounts) await signIn(NOOR);
+    const counts = () => Promise.all([OWN_ORDERS, OWN_MESSAGES].map(stored));
+    const before = await counts();
+    const { errors } = await send(name, `mutation { ${write} { id } }`);
+    expect(errors?.[0]).toMatchObject({ path: [/\w+/.exec(write)[0]], extensions: { code: 'BAD_USER_INPUT' } });
+    expect(await counts()).toEqual(before);
+  });
+
+  it('takes a cancelled row out of the paid orders, and gives the focus to the next', async () => {
+    const page = await signIn(STAFF, '?status=paid');
+    await eventually(() => orders(page)).toHaveLength(25);
+    const [first, ...rest] = await orders(page);
+    await press(row(page, first), 'Cancel');
+    await eventually(() => orders(page)).toEqual(rest);
+    expect(await isFocused(row(page, rest[0]))).toBe(true);
+  });
+
+  it('takes a cancelled row out of a search and its counts, even if the index lags', async () => {
+    const page = await signIn(STAFF, '?view=search&status=paid&text=gift', (blank) => blank.clock.install());
+    const count = await stored('ordersSearch(text: "gift", filter: { status: { eq: paid } })');
+    const chosen = () => page.locator('[aria-pressed=true]').textContent();
+    await eventually(chosen).toBe(`Paid (${count})`);
+    await eventually(() => orders(page)).toHaveLength(25);
+    const [first, second, ...rest] = await orders(page);
+    const recounted = page.waitForResponse((response) => response.request().postData()?.includes('query Facets'));
+    await press(row(page, first), 'Cancel');
+    await eventually(() => orders(page)).toEqual([second, ...rest]);
+    await eventually(chosen).toBe(`Paid (${count - 1})`);
+
+    const json = await (await recounted).json();
+    let lagged = 0;
+    await page.route(isGraphql, (route) => {
+      const lags = route.request().postData().includes('query Facets') && lagged++ === 0;
+      return lags ? route.fulfill({ json }) : route.continue();
+    });
+    await press(row(page, second), 'Cancel');
+    await eventually(() => orders(page)).toEqual(rest);
+    await eventually(async () => {
+      await page.clock.fastForward(1000);
+      return chosen();
+    }).toBe(`Paid (${count - 2})`);
+  });
+
+  it('keeps the focus after Place order, Cancel and Search', async () => {
+    const page = await signIn(FELIX);
+    await choose(page, 'Product', 'p4');
+    const button = page.getByRole('button', { name: 'Place order' });
+    await button.press('Enter');
+    const placed = page.locator('.orders li').first();
+    await eventually(() => placed.textContent()).toContain('pending¥168.00');
+    expect(await isFocused(button)).toBe(true);
+    await placed.getByRole('button', { name: 'Cancel' }).press('Enter');
+    await eventually(() => placed.locator('.status').textContent()).toBe('cancelled');
+    expect(await isFocused(placed)).toBe(true);
+
+    await follow(page, 'Search');
+    const words = page.getByLabel('Words in the note');
+    await words.fill('gift');
+    await words.press('Enter');
+    await page.locator('mark').first().waitFor();
+    expect(await isFocused(words)).toBe(true);
+    expect(await words.inputValue()).toBe('gift');
+    await page.goBack();
+    await eventually(() => words.inputValue()).toBe('');
   });
 });
 
@@ -302,26 +446,55 @@ describe('chat', () => {
     const page = await signIn(STAFF, '?view=chat');
     const all = await history('general');
     await eventually(() => messages(page)).toEqual(all.slice(-30));
-    const topOf = async (id) => (await page.locator(`[id="${id}"]`).boundingBox()).y;
     const { y, height } = await page.locator('.scroller').boundingBox();
-    expect(await topOf(all.at(-1))).toBeLessThan(y + height);
-    expect(await topOf(all.at(-30))).toBeLessThan(y);
+    expect(await topOf(page, all.at(-1))).toBeLessThan(y + height);
+    expect(await topOf(page, all.at(-30))).toBeLessThan(y);
     await screenshot(page, 'chat');
 
     const held = [];
     await page.route(isGraphql, (route) => held.push(route), { times: 1 });
     await scrollUntil(page, -1e6, 'Loading…');
     await eventually(() => held).toHaveLength(1);
-    const before = await topOf(all.at(-30));
+    const before = await topOf(page, all.at(-30));
     expect(before).toBeGreaterThan(y);
     await held[0].continue();
     await eventually(() => messages(page)).toEqual(all.slice(-60));
-    expect(await topOf(all.at(-30))).toBeCloseTo(before, 0);
+    expect(await topOf(page, all.at(-30))).toBeCloseTo(before, 0);
 
     await scrollUntil(page, -1e6, 'This is where the room begins.');
     expect(await messages(page)).toEqual(all);
     await press(page, 'Warehouse');
     await eventually(() => messages(page)).toEqual((await history('warehouse')).slice(-30));
+  });
+
+  it('holds older messages still while new ones arrive, and follows the new ones from the bottom', async () => {
+    const page = await signIn(STAFF, '?view=chat&room=warehouse');
+    await eventually(() => messages(page)).toHaveLength(30);
+    async function arrive() {
+      const { messageId } = (
+        await ask('mutation { sendMessage(input: { roomId: "warehouse", text: "New" }) { node { messageId } } }')
+      ).node;
+      await row(page, messageId).waitFor();
+    }
+    const read = (await messages(page)).at(-10);
+    await scrollTo(page, -400);
+    const before = await topOf(page, read);
+    await arrive();
+    await arrive();
+    expect(Math.abs((await topOf(page, read)) - before)).toBeLessThan(2);
+    await scrollTo(page, 0);
+    await arrive();
+    expect(await page.locator('.scroller').evaluate(({ scrollTop }) => scrollTop)).toBe(0);
+  });
+
+  it('keeps a draft for each room', async () => {
+    const page = await signIn(STAFF, '?view=chat&room=u9');
+    await draft(page).fill('For Felix');
+    await press(page, 'Warehouse');
+    expect(await draft(page).inputValue()).toBe('');
+    await draft(page).fill('For the warehouse');
+    await press(page, FELIX);
+    expect(await draft(page).inputValue()).toBe('For Felix');
   });
 
   it('shows in each window, once, what is sent in the other', async () => {
@@ -330,10 +503,10 @@ describe('chat', () => {
     const sent = [];
     for (const [at, name] of [NOOR, STAFF].entries()) {
       await windows[at].bringToFront();
-      await windows[at].getByLabel('Message', { exact: true }).pressSequentially(`<i>Hello</i> ${at}`);
+      await draft(windows[at]).pressSequentially(`<i>Hello</i> ${at}`);
       await press(windows[at], 'Send');
       sent.push(name, `<i>Hello</i> ${at}`);
-      await eventually(() => windows[at].getByLabel('Message', { exact: true }).inputValue()).toBe('');
+      await eventually(() => draft(windows[at]).inputValue()).toBe('');
       for (const page of windows)
         await eventually(() => page.locator('article :is(b, p)').allTextContents()).toEqual(sent);
     }
@@ -357,6 +530,29 @@ describe('the address', () => {
     await page.evaluate('history.go(-2)');
     await eventually(pressed).toEqual(['Refunded']);
     expect(await page.getByLabel('Amount').inputValue()).toBe('100');
+  });
+
+  it.each(['orders', 'search'])('goes Back from a customer to the same row of %s', async (view) => {
+    const page = await signIn(STAFF, `?view=${view}`);
+    await eventually(async () => (await orders(page)).length >= 100 || scrollTo(page, 1e6)).toBe(true);
+    const id = (await orders(page))[89];
+    const link = row(page, id).locator('a');
+    await link.hover();
+    const before = await topOf(page, id);
+    await link.click();
+    await page.getByText('One customer').waitFor();
+    await page.goBack();
+    await eventually(async () => (await orders(page))[89]).toBe(id);
+    await eventually(async () => Math.abs((await topOf(page, id)) - before)).toBeLessThan(2);
+    expect(await isFocused(link)).toBe(true);
+  });
+
+  it('adds no history entry for the keys of a typed date', async () => {
+    const page = await signIn(STAFF, '?view=sensors');
+    const before = await page.evaluate('history.length');
+    await page.getByLabel('From (UTC+08:00)').pressSequentially('0626');
+    expect(new URL(page.url()).searchParams.get('start')).toBe('2025-06-26T08:00');
+    expect(await page.evaluate('history.length')).toBe(before);
   });
 });
 
@@ -475,6 +671,26 @@ describe('every screen', () => {
       const [query, variables] = await page.locator('.query pre').allTextContents();
       const { data, errors } = await send(STAFF, query, JSON.parse(variables));
       expect([errors, Object.values(data)], view).toEqual([undefined, [expect.any(Object)]]);
+    }
+  });
+
+  it.each(['?status=refunded', '?view=search&status=refunded', '?view=chat&room=u9'])(
+    'shows the choice of %s on a phone',
+    async (search) => {
+      const page = await signIn(STAFF, search, (blank) => blank.setViewportSize(PHONES[0]));
+      await page.locator('.choice button').nth(4).waitFor();
+      expect(await isOnScreen(page.locator('[aria-pressed=true]'))).toBe(true);
+    },
+  );
+
+  it('fits a phone that is held sideways', async () => {
+    const page = await signIn(STAFF, '', (blank) => blank.setViewportSize({ width: 844, height: 390 }));
+    for (const view of Object.keys(SCREENS)) {
+      await show(page, view);
+      const shown = page.locator(SCREENS[view]);
+      expect(await isOnScreen(view === 'Chat' ? shown.last() : shown.first()), view).toBe(true);
+      if (SCREENS[view] === '.plot') expect((await shown.boundingBox()).height, view).toBeGreaterThan(145);
+      await screenshot(page, `sideways-${view.toLowerCase()}`);
     }
   });
 
