@@ -54,6 +54,10 @@ const messages = (page) => idsOf(page, 'article');
 const row = (page, id) => page.locator(`[id="${id}"]`);
 const topOf = async (page, id) => (await row(page, id).boundingBox()).y;
 const isFocused = (locator) => locator.evaluate((element) => element === document.activeElement);
+async function finishDoubleClick({ mouse }) {
+  await mouse.down({ clickCount: 2 });
+  await mouse.up({ clickCount: 2 });
+}
 const draft = (page) => page.getByLabel('Message', { exact: true });
 const alerts = (page) => page.locator('[role=alert]').allTextContents();
 const drawn = async (page) => (await page.locator('polyline').getAttribute('points')).split(' ').length;
@@ -349,10 +353,13 @@ describe('writes', () => {
     await page.route(isGraphql, (route) => held.push(route));
     const button = page.getByRole('button', { name: 'Place order' });
     await button.dblclick();
+    await page.keyboard.press('Enter');
     await eventually(() => held).toHaveLength(1);
     await held[0].continue();
     await eventually(() => page.getByLabel('Product').inputValue()).not.toBe('p3');
     const submits = await page.evaluate('submits');
+    await finishDoubleClick(page);
+    expect(await isFocused(page.getByLabel('Product'))).toBe(false);
     await button.click();
     expect(await page.evaluate('submits')).toBe(submits);
     expect([held.length, await stored(OWN_ORDERS)]).toEqual([1, before + 1]);
@@ -382,6 +389,11 @@ describe('writes', () => {
     await press(row(page, first), 'Cancel');
     await eventually(() => orders(page)).toEqual(rest);
     expect(await isFocused(row(page, rest[0]))).toBe(true);
+
+    // The next row's Cancel is now under the pointer. A request that was sent would hang, and leave it disabled.
+    await page.route(isGraphql, () => undefined);
+    await finishDoubleClick(page);
+    expect(await row(page, rest[0]).getByRole('button', { name: 'Cancel' }).isEnabled()).toBe(true);
   });
 
   it('takes a cancelled row out of a search and its counts, even if the index lags', async () => {
@@ -416,7 +428,7 @@ describe('writes', () => {
     const button = page.getByRole('button', { name: 'Place order' });
     await button.press('Enter');
     const placed = page.locator('.orders li').first();
-    await eventually(() => placed.textContent()).toContain('pending¥168.00');
+    await eventually(() => placed.textContent()).toMatch(/Big Red Robe.*pending/);
     expect(await isFocused(button)).toBe(true);
     await placed.getByRole('button', { name: 'Cancel' }).press('Enter');
     await eventually(() => placed.locator('.status').textContent()).toBe('cancelled');

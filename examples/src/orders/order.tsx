@@ -96,6 +96,8 @@ function Actions({ order, onWrite }: { order: OrderFragment; onWrite?(): void })
   const amount = order.amount ?? Math.round(100 * (product?.price ?? 0) * quantity) / 100;
 
   async function write(event: MouseEvent, send: () => Promise<unknown>): Promise<void> {
+    // The second click of a double-click can land on the row that has moved up into this place.
+    if (event.detail > 1) return;
     // The button is about to be disabled and removed, so its row takes the focus.
     event.currentTarget.closest('li')?.focus({ preventScroll: true });
     await send();

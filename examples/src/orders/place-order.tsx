@@ -41,7 +41,7 @@ export function PlaceOrder(): ReactNode {
   return (
     <form className="toolbar" onSubmit={submit} onChange={() => setIdempotencyKey(crypto.randomUUID())}>
       <select name="productId" aria-label="Product" required>
-        {/* No product is chosen after a reset, so the second click of a double-click orders nothing. */}
+        {/* No product is chosen after a reset, so a second press orders nothing. */}
         <option value="">Choose a product</option>
         {products?.map(({ id, productId, name, price }) => (
           <option key={id} value={productId}>
@@ -51,7 +51,8 @@ export function PlaceOrder(): ReactNode {
       </select>
       <input name="quantity" aria-label="Quantity" type="number" defaultValue={1} min={1} max={99} required />
       <input name="note" aria-label="Note" placeholder="A note for the shop" className="wide" maxLength={200} />
-      <button type="submit" aria-disabled={fetching}>
+      {/* A double-click would otherwise end in a complaint about the form that it has just emptied. */}
+      <button type="submit" aria-disabled={fetching} onClick={(event) => event.detail > 1 && event.preventDefault()}>
         Place order
       </button>
       <Failure error={error} />
