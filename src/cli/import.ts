@@ -1,7 +1,8 @@
 import { constants } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { optionsFromEnvironment, TablestoreClient } from '../client/index.js';
+import { TablestoreClient } from '../client/index.js';
 import { loadConfig } from '../config/config.js';
+import { clientOptionsOf } from '../server/client-options.js';
 import { STOP_SIGNALS } from './common/listen.js';
 import { explainFailure } from './common/messages.js';
 import { configOption } from './common/options.js';
@@ -62,8 +63,9 @@ export function importCommand(): Command {
         file: string,
         { config, ...options }: Omit<ImportOptions, 'table' | 'file'> & { config?: string },
       ) => {
-        const declaration = declarationOf(await loadConfig(config), table);
-        const client = new TablestoreClient(optionsFromEnvironment());
+        const loaded = await loadConfig(config);
+        const declaration = declarationOf(loaded, table);
+        const client = new TablestoreClient(await clientOptionsOf(loaded.settings));
         await runImport(client, { ...options, table, file, declaration }, console.log).finally(() => client.close());
       },
     );

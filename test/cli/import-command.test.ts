@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { startMock } from '../server/harness.js';
 import { environmentOf, failureOf, run } from './command.js';
 import { folder, local, stored } from './import-harness.js';
 
@@ -19,6 +20,18 @@ async function imported(args) {
 }
 
 describe('the import command', () => {
+  it('uses the credentials of the config', async () => {
+    const Expiration = new Date(Date.now() + 3_600_000).toISOString().replace(/\.\d+/, '');
+    const key = { AccessKeyId: 'local', AccessKeySecret: 'local', SecurityToken: 'token', Expiration };
+    const credentials = { type: 'credentials_uri', credentialsURI: await startMock(() => key) };
+    const config = join(folder, 'config.json');
+    await writeFile(config, JSON.stringify({ credentials }));
+    const args = [...(await commandFor('rows.csv', 'id,v\n1,a\n')), '--config', config];
+    const withWrongKey = { ...env, TABLESTORE_ACCESS_KEY_SECRET: 'wrong' };
+    expect(await run(args, { env: withWrongKey }).ended).toMatchObject({ status: 0, stderr: '' });
+    expect(await stored()).toEqual([{ id: 1n, v: 'a' }]);
+  });
+
   it('stores dates as ISO text, as written or as milliseconds', async () => {
     const cells = ['1/9/2024', '12/31/2023', '31.01.2024 9:30', '2024/1/31', 'Apr 1 2000'];
     const content = `id,text,ms,ages\n${cells.map((cell) => `${cell},${cell},${cell},8-15\n`).join('')}`;
