@@ -88,7 +88,8 @@ export function createRelayEnvironment(url: string, options: RelayOptions = {}):
       source,
     }: Parameters<Environment['executeWithSource']>[0]): Observable<GraphQLResponse> {
       const checked = source.map((answer) => unlessFailed(answer as GraphqlResponse, operation.request.node.operation));
-      return super.executeWithSource({ operation, source: checked as Observable<GraphQLResponse> });
+      const running = super.executeWithSource({ operation, source: checked as Observable<GraphQLResponse> });
+      return running.do({ next: () => cache.recordOpener(operation) });
     }
   }
   const environment = new GatewayEnvironment({

@@ -81,8 +81,9 @@ afterAll(() => items.close());
 
 const until = (condition) => vi.waitUntil(condition, { interval: 2, timeout: 30_000 });
 
-function List({ from: artifacts, shape, variables, shown }) {
-  const data = useLazyLoadQuery(artifacts[`${shape}Query`], variables);
+function List({ from: artifacts, shape, variables, reference, shown }) {
+  const useQuery = reference ? usePreloadedQuery : useLazyLoadQuery;
+  const data = useQuery(artifacts[`${shape}Query`], reference ?? variables);
   const pagination = usePaginationFragment(artifacts[`${shape}Fragment`], data.groupsByKey ?? data.boardsByKey ?? data);
   useEffect(() => void Object.assign(shown, pagination));
   return null;
@@ -98,7 +99,10 @@ function connect(url, environment = createRelayEnvironment(url), from = artifact
   return {
     async open(shape, variables) {
       const shown = {};
-      const list = createElement(List, { from, shape, variables, shown });
+      // Relay has two ways to start a query, and one shape of list tests the second.
+      const reference = shape === 'index' ? loadQuery(environment, from.indexQuery, variables) : undefined;
+      onTestFinished(() => reference?.dispose());
+      const list = createElement(List, { from, shape, variables, reference, shown });
       render(createElement(RelayEnvironmentProvider, { environment }, createElement(Suspense, {}, list)));
       await until(() => shown.data);
       return {
