@@ -525,7 +525,7 @@ export type Admin_MessagesRowWrites = {
   wholeKey: { roomId: string; messageId: bigint };
   create: { roomId: string; messageId: bigint | number; authorId?: string | null; sentAt?: string | Date | number | null; text: string };
   set: { authorId?: string | null; sentAt?: string | Date | number | null; text?: string };
-  increment: { sentAt?: string | Date | number };
+  increment: Record<string, never>;
   filter: Admin_MessagesFilter;
 };
 
@@ -590,7 +590,7 @@ export type Admin_OrdersRowWrites = {
   wholeKey: { userId: string; orderId: bigint };
   create: { userId: string; orderId?: bigint | number; status?: "pending" | "paid" | "shipped" | "delivered" | "cancelled" | "refunded" | null; amount?: number | null; createdAt?: string | Date | number | null; productId: string; quantity: number; note?: string | null };
   set: { status?: "pending" | "paid" | "shipped" | "delivered" | "cancelled" | "refunded" | null; amount?: number | null; createdAt?: string | Date | number | null; productId?: string; quantity?: number; note?: string | null };
-  increment: { createdAt?: string | Date | number; quantity?: number };
+  increment: { quantity?: number };
   filter: Admin_OrdersFilter;
 };
 
