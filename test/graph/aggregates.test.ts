@@ -204,6 +204,14 @@ describe('groups', () => {
     expect(answer.data.most.groups).toHaveLength(1000);
     expect(answer.data.many).toEqual({ totalCount: 1001, groups: null });
     expect(errorsOf(answer)).toEqual([['many.groups', 'LIMIT_EXCEEDED']]);
+    expect(answer.errors[0].message).toMatch(/Narrow them with "key" or "filter"\.$/);
+  });
+
+  it('name "every" when a time makes too many', async () => {
+    const config = { tables: { many: { columns: { n: { as: 'DateTime', unit: 's' } } } } };
+    const { query } = await serveForTest(graph.instance, { config });
+    const { errors } = await query('{ many { groups(by: n) { count } } }');
+    expect(errors[0].message).toContain('"every: DAY"');
   });
 
   it('count towards the limits on values and on the size of the answer', async () => {

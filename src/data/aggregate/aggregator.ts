@@ -67,7 +67,7 @@ export class Aggregator {
   }
 
   async result(): Promise<Group[] | GatewayError> {
-    if (this.hasTooManyGroups) return tooManyGroups();
+    if (this.hasTooManyGroups) return tooManyGroups(this.summary.by);
     const { calendar } = this;
     const compare = (a: Value, b: Value): number =>
       calendar ? (a as number) - (b as number) : compareShown(this.summary.by?.column as Column, a, b);
@@ -160,11 +160,14 @@ class Total implements Accumulator {
   }
 }
 
-export function tooManyGroups(): GatewayError {
+export function tooManyGroups(by: Grouping | undefined): GatewayError {
+  const interval = by?.every
+    ? 'choose a longer interval for "every"'
+    : 'group them by an interval, such as "every: DAY"';
   return new GatewayError(
     'LIMIT_EXCEEDED',
     `The rows fall into more groups than the fixed limit of ${MAX_GROUPS}. ` +
-      'Narrow them with "key" or "filter", or choose a longer interval.',
+      `Narrow them with "key" or "filter"${by?.column.as === 'DateTime' ? `, or ${interval}` : ''}.`,
     { limit: 'groups', max: MAX_GROUPS },
   );
 }

@@ -44,7 +44,7 @@ export async function aggregateInIndex(
       totalsOf(searcher, not(exists(by.column.name)), measures),
     ]);
     if (withoutValue.count > 0) groups.push({ key: undefined, ...withoutValue });
-    if (groups.length > MAX_GROUPS) throw tooManyGroups();
+    if (groups.length > MAX_GROUPS) throw tooManyGroups(by);
     return groups;
   };
   const orError = (error: unknown): GatewayError => {
