@@ -1,4 +1,4 @@
-import type { Mutation, Table } from '../../catalog/model.js';
+import type { Column, Mutation, Table } from '../../catalog/model.js';
 import type { RowWrite } from '../../client/writes.js';
 import { GatewayError } from '../../errors.js';
 import type { Grant } from '../access/grants.js';
@@ -162,6 +162,10 @@ export class RowWriter {
         const bounds = boundsOfCounter(column);
         return bounds && column.field ? ` "${column.field}" must stay ${describeBounds(column.bounds ?? bounds)}.` : [];
       });
+      const isOpen = (column: Column): boolean =>
+        !column.hidden && !table.guards.some(({ columns }) => columns.includes(column));
+      if (request.if && columnsOfFilter(request.if).every(isOpen))
+        demands.unshift(` It must meet ${JSON.stringify(mutation.given.if)}.`);
       const message = `The ${row} does not meet the condition, so it was left as it is.${demands.join('')}`;
       return new GatewayError('CONDITION_FAILED', message);
     };
