@@ -6,7 +6,7 @@ import type { Transport } from '../client/transport/transport.js';
 import { type Config, ConfigError } from '../config/config.js';
 import type { DeclaredTable } from '../config/declared-tables.js';
 import type { TableConfig } from '../config/table-schema.js';
-import { quote, suggest } from '../config/wording.js';
+import { didYouMean, quote, suggest } from '../config/wording.js';
 import { PLAIN_NAME } from '../protocol/limits.js';
 import { compareText } from '../protocol/values.js';
 import { buildCatalog, type CatalogOptions } from './build-catalog.js';
@@ -40,7 +40,9 @@ export async function loadCatalog(
       const problem = `This is an index, and is served with its table ${quote(owner.name)}. Remove this entry.`;
       throw config.errorAt(['tables', name], problem);
     } else if (options.skipMissingTables) {
-      notices.push(`Table ${quote(name)} does not exist yet, so it and relations to it are left out.`);
+      const unlisted = (await listTables(transport).catch(() => [])).filter((other) => !config.tables?.has(other));
+      const guess = didYouMean(name, unlisted);
+      notices.push(`Table ${quote(name)} does not exist yet, so it and relations to it are left out.${guess}`);
     } else throw config.errorAt(['tables', name], await explainMissing(transport, name));
   }
   if (!options.allowEmpty && !config.tables) requireTables(transport, tables);
@@ -55,12 +57,12 @@ export async function loadCatalog(
   for (const { table, name } of listedSearches) {
     if (searches.some((found) => found.table === table && found.name === name)) continue;
     const problem = `Table ${quote(table)} has no search index ${quote(name)}`;
-    if (options.skipMissingTables) {
-      notices.push(`${problem} yet, so it is left out.`);
-      continue;
-    }
     // The list only improves the message, so a failure to get the list must not hide the real error.
     const others = await listSearchIndex(transport, table).catch(() => []);
+    if (options.skipMissingTables) {
+      notices.push(`${problem} yet, so it is left out.${didYouMean(name, others)}`);
+      continue;
+    }
     const advice = others.length > 0 ? suggest(name, others) : 'Create it, or remove it here.';
     throw config.errorAt(['tables', table, 'search'], `${problem}. ${advice}`);
   }

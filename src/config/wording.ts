@@ -34,6 +34,12 @@ export function closest(typed: string, known: Iterable<string>): string | undefi
   return best;
 }
 
+/** A sentence to append, with the space before it, if `typed` looks like a misspelling. It is empty otherwise. */
+export function didYouMean(typed: string, known: Iterable<string>): string {
+  const meant = closest(typed, known);
+  return meant === undefined ? '' : ` Did you mean ${quote(meant)}?`;
+}
+
 const MAX_NAMES_SHOWN = 16;
 
 /** A sentence that suggests the closest known name, or else lists the known names. */
