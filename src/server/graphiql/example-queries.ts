@@ -8,6 +8,7 @@ const MAX_COLUMNS = 100;
 const MAX_INPUTS = 8;
 // The editor does not wrap lines, and shows about 50 characters on a laptop.
 const COMMENT_LINE = /.{1,50}(?: |$)/g;
+const UNUSED_NUMBER = 999_999_999;
 const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 const COST = 'cost { capacityUnits calls }';
 
@@ -172,7 +173,12 @@ function createQuery({ name, kind, table, key, input, required, many, names, rul
   const given = [
     ...new Set([...key, ...required, ...input.filter((one) => one.required), ...input.slice(0, MAX_INPUTS)]),
   ].filter((one) => !isClaimed(one));
-  const values = given.map((column) => `\n    ${column.field}: ${exampleOf(column, writtenTypeOf(column, table))}`);
+  const values = given.map((column) => {
+    const example = exampleOf(column, writtenTypeOf(column, table));
+    // A create never overwrites, and most tables that are keyed by a number have a row 1.
+    const isTaken = example === '1' && column === key.at(-1) && !column.bounds;
+    return `\n    ${column.field}: ${isTaken ? UNUSED_NUMBER : example}`;
+  });
   return operation(
     `This writes a row to ${table.names.row}. Change the values first: ${names.input} lists them all.`,
     capitalize(name),
