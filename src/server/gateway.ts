@@ -59,8 +59,8 @@ export interface Gateway {
 /** A gateway with the extra members that the CLI commands need. */
 export interface OpenGateway extends Gateway {
   readonly catalog: Catalog;
-  /** A server cannot finish closing while a subscription is open. */
-  endSubscriptions(): void;
+  /** A server cannot finish closing while a subscription is open. Subscribers are told the reason. */
+  endSubscriptions(reason?: string): void;
 }
 
 /** Options that only the CLI commands can set, because they know where the gateway runs. */
@@ -154,9 +154,9 @@ export async function openGateway(
     const sockets =
       schema.getSubscriptionType() &&
       new (await import('./live/web-sockets.js')).WebSockets({ router, cors, endpoint, schema, limits, logger });
-    const endSubscriptions = (): void => {
-      sockets?.close();
-      subscriptions.close();
+    const endSubscriptions = (reason = 'The gateway is shutting down'): void => {
+      sockets?.close(reason);
+      subscriptions.close(reason);
     };
     return {
       catalog,

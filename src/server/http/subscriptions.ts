@@ -8,14 +8,11 @@ import type { HttpRequest } from './request.js';
 
 const REAUTHENTICATE_MS = 60_000;
 
-const shuttingDown = (): GatewayError =>
-  new GatewayError('UPSTREAM_UNAVAILABLE', 'The gateway is shutting down. Subscribe again with the last "since".');
-
 /** The open subscriptions of one gateway: how many there may be, and when each must end. */
 export class Subscriptions {
   private readonly open = new Set<Viewer>();
   private readonly countsByCaller = new Map<string, number>();
-  private isClosed = false;
+  private closedBy: GatewayError | undefined;
 
   constructor(
     private readonly settings: Settings,
@@ -31,7 +28,7 @@ export class Subscriptions {
     const { limits, trustedProxies } = this.settings;
     const caller = callerKeyOf(request, viewer.caller.claims, trustedProxies);
     const count = this.countsByCaller.get(caller) ?? 0;
-    if (this.isClosed) throw shuttingDown();
+    if (this.closedBy) throw this.closedBy;
     if (count >= limits.subscriptionsPerCaller) {
       throw limitExceeded(
         'The number of your open subscriptions',
@@ -55,10 +52,9 @@ export class Subscriptions {
   }
 
   /** Ends every subscription, with an error that tells its client to subscribe again. */
-  close(): void {
-    this.isClosed = true;
-    const reason = shuttingDown();
-    for (const viewer of this.open) viewer.cancel(reason);
+  close(reason: string): void {
+    this.closedBy ??= new GatewayError('UPSTREAM_UNAVAILABLE', `${reason}. Subscribe again with the last "since".`);
+    for (const viewer of this.open) viewer.cancel(this.closedBy);
   }
 
   private endAtExpiry(viewer: Viewer): NodeJS.Timeout | undefined {

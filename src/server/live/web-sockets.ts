@@ -89,11 +89,11 @@ export class WebSockets {
   }
 
   /** Clients of graphql-ws connect again after this code, and subscribe again. */
-  close(): void {
+  close(reason: string): void {
     clearInterval(this.pings);
     this.sockets.close();
     for (const { socket } of this.clients) {
-      socket.close(GOING_AWAY, 'The gateway is shutting down');
+      socket.close(GOING_AWAY, reason);
       setTimeout(() => socket.terminate(), CLOSE_GRACE_MS).unref();
     }
   }
