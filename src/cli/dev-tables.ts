@@ -7,7 +7,7 @@ import { toUpdateTableRequest } from '../client/tables.js';
 import { Transport } from '../client/transport/transport.js';
 import { type Config, type ConfigInput, knowsCallers, parseConfig } from '../config/config.js';
 import type { ColumnConfig, TableConfig } from '../config/table-schema.js';
-import { quote } from '../config/wording.js';
+import { closest, quote } from '../config/wording.js';
 import { PLAIN_NAME } from '../protocol/limits.js';
 import { applyConfig } from '../server/tables/apply.js';
 import { checkServable } from '../server/tables/library.js';
@@ -101,6 +101,7 @@ export async function completeConfig(
   config: Config,
   defaults: ConfigInput,
   logger: Logger,
+  warnings: string[],
 ): Promise<Config> {
   if (!config.tables && !defaults.tables) return config;
   const existing = (await client.listTables()).filter((name) => name !== config.settings.idempotency?.table);
@@ -132,7 +133,12 @@ export async function completeConfig(
     if (missing.length === 0) continue;
     const outcome = addsColumns ? '"dev" serves them anyway, but "serve" gives them no field' : 'They have no field';
     const cause = `"columns" of table ${quote(name)} does not list ${quoteAll(missing)}.`;
-    logger.warn({}, `${cause} ${outcome} until you list them.`);
+    // The catalog finds misspellings only of the columns that the table declares.
+    const guesses = [...(table.columns?.keys() ?? [])].flatMap((typed) => {
+      const meant = all.has(typed) || keyNames.includes(typed) ? undefined : closest(typed, missing);
+      return meant === undefined || declared.has(meant) ? [] : ` Did you mean ${quote(meant)} for ${quote(typed)}?`;
+    });
+    warnings.push(`${cause} ${outcome} until you list them.${guesses.join('')}`);
   }
   return { ...config, tables };
 }

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { watchFile } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
 import { TablestoreClient } from '../client/index.js';
@@ -6,6 +6,7 @@ import { DEFAULT_CONFIG_FILE, knowsCallers, loadConfig } from '../config/config.
 import type { Claims } from '../data/authorize.js';
 import { startLocalTablestore } from '../local/index.js';
 import { openGateway } from '../server/gateway.js';
+import type { DevPage } from '../server/graphiql/page.js';
 import { GRAPHQL_PATH } from '../server/http/router.js';
 import { createLogger } from '../server/telemetry/logger.js';
 import { announce, listen, onShutdown } from './common/listen.js';
@@ -61,10 +62,22 @@ async function dev(flags: DevFlags): Promise<void> {
     await makeTables(local.clientOptions, edited, logger).finally(() => {
       isChangingTables = false;
     });
-    const served = await completeConfig(client, edited, await defaults, logger);
-    const [token] = devTokens?.keys() ?? [];
-    const devPage = { token, status: () => gateway.status };
-    return openGateway({ client: local.clientOptions, logger }, served, { ...HOSTING, devTokens, devPage });
+    const warnings: string[] = [];
+    const served = await completeConfig(client, edited, await defaults, logger, warnings);
+    for (const warning of warnings) logger.warn({}, warning);
+    const status = {
+      build: randomUUID(),
+      warnings,
+      callers: [...(devTokens ?? [])].map(([header, claims]) => ({ name: JSON.stringify(claims), header })),
+    };
+    const devPage: DevPage = () => ({ ...status, problem: gateway.problem });
+    const opened = await openGateway({ client: local.clientOptions, logger }, served, {
+      ...HOSTING,
+      devTokens,
+      devPage,
+    });
+    warnings.unshift(...opened.catalog.notices);
+    return opened;
   };
   const gateway: LiveGateway = new LiveGateway(open, logger, (catalog) =>
     announce(logger, api.origin + GRAPHQL_PATH, catalog),

@@ -1,8 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import type { RequestListener } from 'node:http';
 import type { Catalog } from '../catalog/model.js';
 import type { OpenGateway } from '../server/gateway.js';
-import type { DevStatus } from '../server/graphiql/page.js';
 import { onlyForWebSockets, type UpgradeHandler } from '../server/live/upgrades.js';
 import type { Logger } from '../server/telemetry/logger.js';
 import { explainFailure } from './common/messages.js';
@@ -12,7 +10,8 @@ const SETTLE_MS = 200;
 
 /** A gateway that is rebuilt when its config or its tables change. If a rebuild fails, the old gateway stays. */
 export class LiveGateway {
-  status: DevStatus = { process: randomUUID(), build: 0, problem: undefined };
+  /** Why the last change to the config was rejected. */
+  problem: string | undefined;
   private current!: Promise<OpenGateway>;
   private followsChanges = false;
   private isStale = false;
@@ -72,7 +71,7 @@ export class LiveGateway {
 
   private async build(): Promise<OpenGateway> {
     const gateway = await this.open();
-    this.status = { ...this.status, build: this.status.build + 1, problem: undefined };
+    this.problem = undefined;
     this.onBuilt(gateway.catalog);
     return gateway;
   }
@@ -80,14 +79,13 @@ export class LiveGateway {
   private async replace(old: OpenGateway): Promise<OpenGateway> {
     try {
       const gateway = await this.build();
-      old.endSubscriptions();
+      old.endSubscriptions('The config or the tables changed, so the schema was rebuilt');
       // Closing the old gateway at once would refuse a request whose body is still arriving.
       void Promise.all(this.activeRequests).then(() => old.close());
       return gateway;
     } catch (error) {
-      const problem = `${explainFailure(error)} The previous schema is still being served.`;
-      this.status = { ...this.status, problem };
-      this.logger.error({}, problem);
+      this.problem = `${explainFailure(error)} The previous schema is still being served.`;
+      this.logger.error({}, this.problem);
       return old;
     }
   }

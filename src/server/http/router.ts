@@ -4,7 +4,7 @@ import type { Memory } from '../../data/spending/memory.js';
 import { Viewer } from '../../data/viewer.js';
 import { forbidden, GatewayError, limitExceeded } from '../../errors.js';
 import { AnswerSize } from '../../graph/run/answer-size.js';
-import { type DevPage, renderGraphiqlPage } from '../graphiql/page.js';
+import { type DevPage, devStatusOf, renderGraphiqlPage } from '../graphiql/page.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import type { Accounts } from './accounts.js';
 import type { Identify } from './callers.js';
@@ -76,7 +76,8 @@ export class Router {
     const seesSchema = introspection ?? isDeveloper;
     const devPage = isDeveloper ? this.parts.devPage : undefined;
     if (path !== graphqlPath && path !== `${graphqlPath}/`) {
-      if (devPage && path === `${graphqlPath}/status`) return textReply(200, JSON.stringify(devPage.status()));
+      if (devPage && servesGraphiql && path === `${graphqlPath}/status`)
+        return textReply(200, JSON.stringify(devStatusOf(backend.catalog, devPage)));
       if (path === '/' && servesGraphiql) return { status: 302, headers: { location: `.${graphqlPath}` }, body: '' };
       return textReply(404, `The API is at ${graphqlPath}.`);
     }
