@@ -13,7 +13,8 @@ import type { Authenticate } from './http/callers.js';
 export interface GatewayModule {
   /** Adds types and fields to the schema before it is built. */
   extend?: Extend;
-  plugins?: readonly Plugin<GatewayContext>[];
+  /** Yoga plugins. As in Yoga, the type takes any object, because a plugin may be typed for another context. */
+  plugins?: readonly (Plugin<GatewayContext> | object)[];
   /** Access rules in code, by table. They can only narrow what the config allows. */
   authorize?: Authorize;
   /** Finds the caller's claims, as in a cookie or a session. It needs `auth: custom`. */
