@@ -11,6 +11,7 @@ import type { Limits } from '../config/settings.js';
 import type { Claims } from '../data/authorize.js';
 import type { Observer } from '../data/backend.js';
 import { Backend } from '../data/backend.js';
+import type { AnyTables, TableTypes } from '../graph/code/api.js';
 import { Documents } from '../graph/plan/documents.js';
 import { buildSchema } from '../graph/schema/schema.js';
 import { clientOptionsOf } from './client-options.js';
@@ -29,7 +30,7 @@ import { loadModule, type ModuleOptions } from './module.js';
 import { createLogger, type Logger, logException, logFailures } from './telemetry/logger.js';
 import { traceCall } from './telemetry/tracing.js';
 
-export interface GatewayOptions extends ModuleOptions {
+export interface GatewayOptions<Tables extends TableTypes = AnyTables> extends ModuleOptions<Tables> {
   /** How to reach the instance. Default: the TABLESTORE_* environment variables. */
   client?: ClientOptions;
   /** A config, or the path of its file. Default: tablestore-graphql.yaml in the working directory, if there is one. */
@@ -78,8 +79,10 @@ const SERVICE_NOTICE =
   'Let only your federation gateway reach this address.';
 
 /** Describes the instance and builds its GraphQL API. Rejects with an error that gives the cause and the remedy. */
-export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
-  return openGateway(options, await configFrom(options.config), {});
+export async function createGateway<Tables extends TableTypes = AnyTables>(
+  options: GatewayOptions<Tables> = {},
+): Promise<Gateway> {
+  return openGateway(options as unknown as GatewayOptions, await configFrom(options.config), {});
 }
 
 export async function openGateway(

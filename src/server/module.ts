@@ -5,14 +5,15 @@ import type { Config } from '../config/config.js';
 import { isPlainObject } from '../config/parts.js';
 import { closest, quote } from '../config/wording.js';
 import type { Authorize } from '../data/authorize.js';
+import type { AnyTables, TableTypes } from '../graph/code/api.js';
 import type { GatewayContext } from '../graph/run/execution.js';
 import type { Extend, ExtendTools } from '../graph/schema/extension.js';
 import type { Authenticate } from './http/callers.js';
 
 /** The application's own code: the exports of the config's `module`, which are also options of `createGateway`. */
-export interface GatewayModule {
+export interface GatewayModule<Tables extends TableTypes = AnyTables> {
   /** Adds types and fields to the schema before it is built. */
-  extend?: Extend;
+  extend?: Extend<Tables>;
   /** Yoga plugins. As in Yoga, the type takes any object, because a plugin may be typed for another context. */
   plugins?: readonly (Plugin<GatewayContext> | object)[];
   /** Access rules in code, by table. They can only narrow what the config allows. */
@@ -23,7 +24,7 @@ export interface GatewayModule {
   functions?: DeriveFunctions;
 }
 
-export interface ModuleOptions extends GatewayModule {
+export interface ModuleOptions<Tables extends TableTypes = AnyTables> extends GatewayModule<Tables> {
   /** The config's module, already imported, so that a bundler sees it. Its file is then not read. */
   module?: object;
 }

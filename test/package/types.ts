@@ -1,8 +1,11 @@
 // Compiled against the packed package. The docs' examples would also compile if its types had decayed to `any`.
 import { useExecutionCancellation as cancellation, type Plugin } from 'graphql-yoga';
-import { createGateway } from 'tablestore-graphql';
+import { createGateway, type ExtendTools } from 'tablestore-graphql';
 
 const foreign: Plugin = {};
+
+type Tables = { db: { orders: object }; admin: object; keys: object };
+await createGateway({ extend: (_: ExtendTools<Tables>) => undefined });
 
 await createGateway({
   plugins: [foreign, cancellation()],

@@ -37,9 +37,7 @@ export interface ExtendTools<Tables extends TableTypes = AnyTables> {
   mutation(name: string): MutationTools<Tables>;
 }
 
-/** The `extend` hook, for a module with or without generated types. */
-// biome-ignore lint/suspicious/noExplicitAny: the module states which tables it expects
-export type Extend = ((tools: ExtendTools) => void) | ((tools: ExtendTools<any>) => void);
+export type Extend<Tables extends TableTypes = AnyTables> = (tools: ExtendTools<Tables>) => void;
 
 export interface TableTools<Columns, Tables extends TableTypes = TableTypes> {
   /** The row type, for the builder. A row is opaque, and holds only the columns that its selected fields need. */
