@@ -15,8 +15,8 @@ export const LIVE_MUTATIONS = [
   {
     fault: "a subscriber who resumes hears of keys outside the caller's range",
     file: 'live/change-log.ts',
-    right: 'const depth = runs.reduce(',
-    wrong: "runs = [{ from: '', until: '\\xff' }]; const depth = runs.reduce(",
+    right: 'for (const list of this.listsFor(runs)) {',
+    wrong: "runs = [{ from: '', until: '\\xff' }]; for (const list of this.listsFor(runs)) {",
   },
   {
     fault: 'a list\'s range ignores the constants of "match"',
