@@ -42,6 +42,13 @@ export interface RouteParts {
   readonly logger: Logger;
 }
 
+// After a restart, thousands of clients subscribe at once, so each opening goes through the scheduler.
+const STEPS_PER_OPENING = 1000;
+const turnToOpen = ({ viewer }: HttpSession): Promise<void> | undefined =>
+  viewer.backend.scheduler.request(viewer.account, STEPS_PER_OPENING);
+
+const acceptsEvents = ({ request }: HttpSession): boolean => !!request.header('accept')?.includes('text/event-stream');
+
 /** Wraps the gateway's own execution in Yoga's request parsers, response formats and the application's plugins. */
 export class YogaRoute {
   private readonly yoga: YogaServerInstance<GatewayContext, object>;
@@ -96,6 +103,7 @@ export class YogaRoute {
   }
 
   async answer(session: HttpSession, body: string | undefined): Promise<Response> {
+    if (acceptsEvents(session)) await turnToOpen(session);
     const request = session.request.toRequest(body);
     const response = await this.yoga.handleRequest(
       request,
@@ -108,6 +116,7 @@ export class YogaRoute {
 
   /** Takes a message of a WebSocket through the same hooks as a request. */
   async answerMessage(session: HttpSession, params: GraphQLParams): Promise<Subscribed> {
+    await turnToOpen(session);
     // Yoga would refuse a mutation in a GET with advice that does not fit a socket.
     const { url, headers } = session.request.toRequest();
     const request = new this.Request(url, { method: 'POST', headers });
@@ -142,7 +151,7 @@ export class YogaRoute {
         throw badInput('A WebSocket carries subscriptions only. Send queries and mutations over HTTP.');
       session.isSubscription = true;
       if (session.waitForTurn) throw badInput('A batch cannot hold a subscription. Send it in a request of its own.');
-      if (!isSocket && !session.request.header('accept')?.includes('text/event-stream'))
+      if (!isSocket && !acceptsEvents(session))
         throw badInput('Send a subscription with "Accept: text/event-stream", or over a WebSocket.');
       this.parts.subscriptions.admit(session.viewer, session.request);
     } catch (error) {
