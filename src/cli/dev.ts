@@ -7,6 +7,7 @@ import type { Claims } from '../data/authorize.js';
 import { startLocalTablestore } from '../local/index.js';
 import { openGateway } from '../server/gateway.js';
 import type { DevPage } from '../server/graphiql/page.js';
+import { DEV_TOKEN_HEADER } from '../server/http/callers.js';
 import { GRAPHQL_PATH } from '../server/http/router.js';
 import { createLogger } from '../server/telemetry/logger.js';
 import { announce, listen, onShutdown } from './common/listen.js';
@@ -147,6 +148,6 @@ function parseCaller(text: string, earlier: Claims[] = []): Claims[] {
 async function signDevTokens(callers: readonly Claims[]): Promise<Map<string, Claims>> {
   const { SignJWT } = await import('jose');
   const key = randomBytes(32);
-  const sign = (claims: Claims): Promise<string> => new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).sign(key);
+  const sign = (claims: Claims): Promise<string> => new SignJWT(claims).setProtectedHeader(DEV_TOKEN_HEADER).sign(key);
   return new Map(await Promise.all(callers.map(async (claims) => [`Bearer ${await sign(claims)}`, claims] as const)));
 }

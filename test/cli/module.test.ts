@@ -100,6 +100,15 @@ auth: { jwt: { secretEnv: NOT_SET, issuer: app, audience: gateway } }`;
     expect(await (await fetch(dev.url, { headers: { accept: 'text/html' } })).text()).toContain(ann.Authorization);
   });
 
+  it('says that a token is from an earlier run, also when the config has an issuer', async () => {
+    const withIssuer = config.replace('secretEnv: NOT_SET', 'jwksUrl: "http://127.0.0.1:9/jwks.json"');
+    const cwd = folderWith({ 'tablestore-graphql.yaml': withIssuer, 'notes.csv': 'owner,n\nann,1\n' });
+    const start = () => startServing([...load, '--as', 'ann'], { cwd });
+    const [earlier, later] = await Promise.all([start(), start()]);
+    const headers = JSON.parse((await earlier.printed(/send (\{.*?\})/))[1]);
+    expect(await (await later.post('{ __typename }', headers)).text()).toContain('did not sign it');
+  });
+
   it('says when there are no rules to try, or the claims are not JSON', async () => {
     expect(await failureOf(['dev', '--as', 'ann'])).toContain('Add "auth" to the config');
     expect((await run(['dev', '--as', '{sub: ann}']).ended).stderr).toContain('claims as JSON');

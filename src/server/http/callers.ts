@@ -14,6 +14,10 @@ export type Authenticate = (request: Request) => MaybePromise<Claims | null | un
 /** Finds who sent a request. Throws UNAUTHENTICATED for a token that is not valid. */
 export type Identify = (request: HttpRequest) => MaybePromise<Claims | undefined>;
 
+/** The JWT header of the tokens that `dev` makes. It tells a token of an earlier run from the issuer's tokens. */
+export const DEV_TOKEN_HEADER = { alg: 'HS256', kid: 'dev-run' };
+const DEV_TOKEN_START = `Bearer ${Buffer.from(JSON.stringify(DEV_TOKEN_HEADER)).toString('base64url')}.`;
+
 export interface CallerSources {
   readonly authenticate: Authenticate | undefined;
   /** The claims of the Authorization headers that `dev` made. */
@@ -55,7 +59,8 @@ async function identifyByToken(
   const verifier = hasIssuer ? new TokenVerifier(auth.jwt, logger) : undefined;
   return (request) => {
     const header = request.header('authorization');
-    if (header && !verifier) throw unauthenticated('this run of "dev" did not sign it');
+    if (header && (!verifier || (devTokens && header.startsWith(DEV_TOKEN_START))))
+      throw unauthenticated('this run of "dev" did not sign it');
     return header ? verifier?.verify(header) : undefined;
   };
 }
