@@ -125,7 +125,7 @@ it('prints types with which the module compiles, and with which mistakes do not'
       // @ts-expect-error
       defineMutation('k', { access: 'public', payload: 'issues', run: () => ({ projectId: 'p' }) });
     }
-    export const module: import('tablestore-graphql').GatewayModule = { extend };`,
+    export const module: import('tablestore-graphql').GatewayModule<Tables> = { extend };`,
   );
   const compilerOptions = {
     strict: true,
