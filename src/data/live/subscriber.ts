@@ -151,7 +151,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     // A gap that the feed reported during the wait matters only if it lies after `from`.
     this.hasMissed = isOutdated || from < feed.log.from;
     this.unwatch = feed.watch(this, scope.runs);
-    return { kind: 'READY', since: this.safeSince() };
+    // A client that is cut off before the RESET must get it again, so it keeps the `since` that it gave.
+    return { kind: 'READY', since: (isOutdated && this.interest.since) || this.safeSince() };
   }
 
   private async nextChange(): Promise<Change | undefined> {
