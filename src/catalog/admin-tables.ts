@@ -28,7 +28,7 @@ export function withoutRules(config: Config, tables: readonly Table[]): Config {
 }
 
 /** A write that can give every column of a table of that catalog. */
-export function adminMutation(table: Table, kind: WriteKind, upsert = false): Mutation {
+export function adminMutation(table: Table, kind: WriteKind): Mutation {
   const attributes = table.columns.filter((column) => column.field && isAttribute(table, column));
   return {
     name: kind,
@@ -42,7 +42,7 @@ export function adminMutation(table: Table, kind: WriteKind, upsert = false): Mu
     increments:
       kind === 'update' ? attributes.filter((column) => isCounter(table, column) && column.as !== 'DateTime') : [],
     takesIf: kind !== 'create',
-    upsert,
+    upsert: false,
     many: false,
     atomic: false,
     given: { set: new Map(), increment: new Map() },

@@ -67,6 +67,10 @@ export function derivedAttributesOf({ columns, key }: Table): { column: Column; 
     .map((column) => ({ column, sources: sourcesOf(column.template as Template) }));
 }
 
+/** Whether a rule for columns covers the column. */
+export const isGuarded = ({ guards }: Table, column: Column): boolean =>
+  guards.some(({ columns }) => columns.includes(column));
+
 /** Whether a write can add to the column. */
 export function isCounter(table: Table, column: Column): boolean {
   const isSource = derivedAttributesOf(table).some(({ sources }) => sources.includes(column as KeyColumn));

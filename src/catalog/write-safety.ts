@@ -1,8 +1,9 @@
 // Start-up stops at a config whose writes would let a caller do more than they seem to.
+
 import { printRules } from '../config/rule-schema.js';
 import { quote } from '../config/wording.js';
 import type { BuiltTable, TablePlan } from './build-table.js';
-import { testedColumnsOf } from './key-fields.js';
+import { isGuarded, testedColumnsOf } from './key-fields.js';
 import type { Column, Mutation, Rule, Table, Via } from './model.js';
 
 const listNames = (columns: readonly Column[]): string => columns.map(({ name }) => quote(name)).join(' and ');
@@ -26,10 +27,10 @@ export function checkShortForm({ plan, table }: BuiltTable, rules: readonly Rule
 }
 
 /** Whether `write` leaves the column out because of the column's own entry, or that of a column which it reveals. */
-export function isProtected({ config }: TablePlan, { guards }: Table, column: Column): boolean {
+export function isProtected({ config }: TablePlan, table: Table, column: Column): boolean {
   const { readOnly, access } = config.columns?.get(column.name) ?? {};
-  const isGuarded = (access && !column.template) || guards.some(({ columns }) => columns.includes(column));
-  return column.hidden || isGuarded || readOnly === true;
+  const hasRules = (access && !column.template) || isGuarded(table, column);
+  return column.hidden || hasRules || readOnly === true;
 }
 
 /** Stops a write with which callers could make the very row that a `via` accepts as proof of their access. */

@@ -1,3 +1,4 @@
+import { isGuarded } from '../../catalog/key-fields.js';
 import type { Column, Mutation, Table } from '../../catalog/model.js';
 import type { RowWrite } from '../../client/writes.js';
 import { GatewayError } from '../../errors.js';
@@ -162,8 +163,7 @@ export class RowWriter {
         const bounds = boundsOfCounter(column);
         return bounds && column.field ? ` "${column.field}" must stay ${describeBounds(column.bounds ?? bounds)}.` : [];
       });
-      const isOpen = (column: Column): boolean =>
-        !column.hidden && !table.guards.some(({ columns }) => columns.includes(column));
+      const isOpen = (column: Column): boolean => !column.hidden && !isGuarded(table, column);
       if (request.if && columnsOfFilter(request.if).every(isOpen))
         demands.unshift(` It must meet ${JSON.stringify(mutation.given.if)}.`);
       const message = `The ${row} does not meet the condition, so it was left as it is.${demands.join('')}`;
@@ -217,7 +217,7 @@ function settle(
 ): WriteOutcome | Promise<GatewayError> {
   if (outcome === CONDITION_FAILED) return explain();
   if (!(outcome instanceof GatewayError)) return change.written(outcome);
-  if (outcome.extensions.code !== 'OUTCOME_UNKNOWN' || change.position === undefined) return outcome;
+  if (change.position === undefined || !isOutcomeUnknown(outcome)) return outcome;
   // The caller is told to read the row, but may not know a key that the gateway made.
   const id = encodeToken({ kind: TOKEN_KINDS.id, tag, payload: change.position });
   return new GatewayError('OUTCOME_UNKNOWN', outcome.message, { ...outcome.extensions, id }, outcome.cause);

@@ -1,4 +1,5 @@
 import { GraphQLError, type GraphQLResolveInfo } from 'graphql';
+import { withInnerRules } from '../../catalog/key-fields.js';
 import type { Catalog, Column, Rule } from '../../catalog/model.js';
 import { isMapping } from '../../config/parts.js';
 import { claimNamedBy } from '../../config/rule-schema.js';
@@ -143,10 +144,9 @@ const hasField = (value: unknown, name: string): boolean =>
 /** The claims that the config's rules and defaults name. Among them are those that tell one tenant from another. */
 export function claimsNamedIn({ tables }: Catalog): string[] {
   const inRules = (rules: readonly Rule[]): string[] =>
-    rules.flatMap(({ claim, via }) => [
+    withInnerRules(rules).flatMap(({ claim, via }) => [
       ...(claim ? [claim.name] : []),
       ...(via?.relation.from.flatMap((one) => ('claim' in one ? one.claim : [])) ?? []),
-      ...inRules(via?.where ?? []),
     ]);
   const inDefault = (column: Column): string | [] => claimNamedBy(`${column.default?.given}`) ?? [];
   return [...new Set(tables.flatMap(({ rules, columns }) => [...inRules(rules), ...columns.flatMap(inDefault)]))];

@@ -7,10 +7,10 @@ import {
   isListType,
   isNonNullType,
 } from 'graphql';
-import { isClaimed } from '../../catalog/key-fields.js';
+import { isClaimed, isGuarded } from '../../catalog/key-fields.js';
 import type { Catalog, Column, Table } from '../../catalog/model.js';
 import type { ArgumentTypes } from '../run/arguments.js';
-import { inputScalarOf, isGuarded } from '../run/column-types.js';
+import { inputScalarOf } from '../run/column-types.js';
 import { keyTypesOf, listTypesOf, targetsOf } from './reads.js';
 import type { Writes } from './writes.js';
 

@@ -1,6 +1,8 @@
 // Converts between the values of the application's code and those of GraphQL arguments and rows. They differ only in
 // that code gives and gets an enum's stored value, and gets a BigInt as a bigint.
+
 import { type GraphQLInputType, getNamedType, isEnumType, isInputObjectType } from 'graphql';
+import { isGuarded } from '../../catalog/key-fields.js';
 import type { Column } from '../../catalog/model.js';
 import { isMapping } from '../../config/parts.js';
 import { quote, suggest } from '../../config/wording.js';
@@ -61,8 +63,7 @@ export function valuesOfCells(cells: Iterable<readonly [Column, Row['values'][nu
 }
 
 export function valuesOfRow(row: Row, columns: ReadonlySet<Column>): Values {
-  const isMasked = (column: Column): boolean => row.view.table.guards.some((guard) => guard.columns.includes(column));
   const storedIn = (column: Column): Row['values'][number] =>
-    row.values[column.slot] ?? (column.required && !isMasked(column) ? MISMATCH : undefined);
+    row.values[column.slot] ?? (column.required && !isGuarded(row.view.table, column) ? MISMATCH : undefined);
   return valuesOfCells(Array.from(columns, (column) => [column, storedIn(column)] as const));
 }

@@ -1,6 +1,7 @@
 // The GraphQL types of columns.
 
 import { type GraphQLInputType, GraphQLList, GraphQLNonNull, type GraphQLSchema } from 'graphql';
+import { isGuarded } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Table } from '../../catalog/model.js';
 import type { Presentation } from '../../config/table-schema.js';
 import { quote, suggest } from '../../config/wording.js';
@@ -27,9 +28,6 @@ export function outputTypeOf(column: Column): ColumnType {
 export function writtenTypeOf(column: Column, table: Table): ColumnType {
   return table.keyFields.includes(column as KeyColumn) ? inputScalarOf(column) : outputTypeOf(column);
 }
-
-export const isGuarded = ({ guards }: Table, column: Column): boolean =>
-  guards.some(({ columns }) => columns.includes(column));
 
 /** A required column is still missing where a rule masks it, and in old versions of its row. */
 export const isNonNull = (table: Table, column: Column): boolean =>

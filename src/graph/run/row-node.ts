@@ -1,10 +1,11 @@
+import { isGuarded } from '../../catalog/key-fields.js';
 import type { Column, Table } from '../../catalog/model.js';
 import { mayBeSeconds } from '../../data/rows/column-values.js';
 import { presenterOf } from '../../data/rows/presentation.js';
 import { MISMATCH, type Row } from '../../data/rows/row.js';
 import { encodeRowId } from '../../data/tokens.js';
 import { GatewayError } from '../../errors.js';
-import { isGuarded, isNonNull, outputTypeOf, printType } from './column-types.js';
+import { isNonNull, outputTypeOf, printType } from './column-types.js';
 import { CodedError } from './errors.js';
 
 /**

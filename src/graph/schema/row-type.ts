@@ -1,8 +1,9 @@
 import type { FieldMap, ObjectFieldBuilder } from '@pothos/core';
+import { isGuarded } from '../../catalog/key-fields.js';
 import type { Column, KeyColumn, Relation, Table } from '../../catalog/model.js';
 import { GIVES_ROWS, reads, role } from '../plan/reads.js';
 import { resolveCells } from '../run/cells.js';
-import { isGuarded, isNonNull, outputTypeOf } from '../run/column-types.js';
+import { isNonNull, outputTypeOf } from '../run/column-types.js';
 import { RelationField } from '../run/relations.js';
 import type { RowNode } from '../run/row-node.js';
 import {
