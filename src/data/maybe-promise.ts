@@ -16,3 +16,18 @@ export async function someTrue(verdicts: readonly MaybePromise<boolean>[]): Prom
   if (settled.some((one) => one.status === 'fulfilled' && one.value)) return true;
   return (await Promise.all(verdicts)).includes(true);
 }
+
+/**
+ * An iterator that can tell when `next` is worth calling. A pending `next` keeps promises in every iterator that wraps
+ * it, which adds up to kilobytes for each idle subscriber. A reader that waits for `onReady` first keeps only one.
+ */
+export interface IdleIterator<T> extends AsyncIterator<T> {
+  /** Calls `wake`, at once or later, when `next` may have a result. It can call `wake` more than once. */
+  onReady?(wake: () => void): void;
+}
+
+/** Calls `wake` at once for an iterator that has no `onReady`. */
+export function onReady(iterator: IdleIterator<unknown> | undefined, wake: () => void): void {
+  if (iterator?.onReady) iterator.onReady(wake);
+  else wake();
+}

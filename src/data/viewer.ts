@@ -29,7 +29,7 @@ export class Viewer implements Owner {
   private permissions: Permissions;
   private readonly activeWork: Work[] = [];
   private refreshedAt = 0;
-  private cancelListeners: (() => void)[] | undefined = undefined;
+  private cancelListeners: readonly (() => void)[] = [];
 
   constructor(
     readonly backend: Backend,
@@ -63,13 +63,13 @@ export class Viewer implements Owner {
     if (this.cancellation) return;
     this.cancellation = reason;
     for (const work of this.activeWork) work.stopCalls();
-    for (const listener of this.cancelListeners ?? []) listener();
+    for (const listener of this.cancelListeners) listener();
   }
 
+  // The list is copied, because an array that grows in place keeps spare room for as long as a subscription lasts.
   onCancel(listener: () => void): void {
-    this.cancelListeners ??= [];
     if (this.cancellation) listener();
-    else this.cancelListeners.push(listener);
+    else this.cancelListeners = this.cancelListeners.concat(listener);
   }
 
   throwIfCancelled(): void {

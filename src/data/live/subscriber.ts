@@ -69,6 +69,8 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
   private hasMissed = false;
   private isReturned = false;
   private quietTicks = 0;
+  /** False if the last event came soon after the one before it. */
+  private isQuiet = true;
   /** How many entries of the backlog's window have had their rows asked for. */
   private readAhead = 0;
   /** The size of the largest of the last few rows. */
@@ -103,8 +105,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     try {
       let change = this.unwatch ? undefined : await this.begin();
       while (!change) {
-        // Waiting here, and not in a nested call, means that an idle subscriber keeps only one async frame in memory.
-        if (this.backlog.isEmpty && !this.hasMissed) await this.waitForChange();
+        if (this.isIdle) await new Promise<void>((wake) => this.onReady(wake));
         change = await this.nextChange();
       }
       return { done: false, value: change };
@@ -122,6 +123,13 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return { done: true, value: undefined };
   }
 
+  onReady(wake: () => void): void {
+    if (!this.isIdle) return void wake();
+    this.wake = wake;
+    // A quiet subscriber's verdicts would expire before its next event, and take memory until then.
+    if (this.isQuiet) this.viewer.refresh(0);
+  }
+
   changed(entry: Entry): void {
     this.backlog.add(entry);
     if (!this.backlog.isEmpty) this.wake?.();
@@ -136,8 +144,9 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     this.viewer.cancel(error);
   }
 
-  tick(): void {
+  tick(): boolean {
     if (++this.quietTicks >= HEARTBEAT_TICKS) this.wake?.();
+    return this.quietTicks === HEARTBEAT_TICKS;
   }
 
   private async begin(): Promise<Change> {
@@ -163,6 +172,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     if (!read && !this.hasMissed && this.quietTicks < HEARTBEAT_TICKS) return undefined;
     // A check can need units. A RESET holds no row, so the check may wait for the event after it.
     if (this.needsCheck && !(this.hasMissed && viewer.account.isSpent)) await this.retry(() => this.checkAccess());
+    this.isQuiet = this.quietTicks * TICK_MS >= MAX_VERDICT_AGE_MS;
     this.quietTicks = 0;
     if (this.hasMissed) return this.reset();
     const since = this.safeSince();
@@ -179,9 +189,9 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     return { kind: 'RESET', since: this.safeSince() };
   }
 
-  private waitForChange(): Promise<void> {
-    this.viewer.throwIfCancelled();
-    return new Promise((resolve) => (this.wake = resolve));
+  private get isIdle(): boolean {
+    const hasNews = !this.backlog.isEmpty || this.hasMissed || this.quietTicks >= HEARTBEAT_TICKS;
+    return !hasNews && !this.viewer.cancellation && this.unwatch !== undefined;
   }
 
   /** Reads the row of the oldest change. There is no `row` if it is gone or does not match. */

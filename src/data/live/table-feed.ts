@@ -6,6 +6,7 @@ import { CLOCK_SKEW_MS, type StreamMode } from '../../client/shard-reader.js';
 import { TablestoreError } from '../../client/transport/errors.js';
 import { GatewayError } from '../../errors.js';
 import { rowPosition } from '../../protocol/key-order.js';
+import { MAX_BATCH_GET_ROWS } from '../../protocol/limits.js';
 import { HEADER_BYTES } from '../../protocol/plain-buffer-format.js';
 import type { Backend } from '../backend.js';
 import { isServedKey } from '../keys/fixed-text.js';
@@ -18,6 +19,7 @@ import { ChangedRows } from './changed-rows.js';
 import { RunIndex } from './run-index.js';
 
 const PAUSE_AFTER_GAP_MS = 200;
+const PAUSE_AFTER_GROUP_MS = 50;
 // Adding this many changes to the log, or this many times telling a listener of one, takes a few milliseconds.
 const CHANGES_PER_TURN = 5000;
 const REPORTS_PER_TURN = 50_000;
@@ -29,8 +31,8 @@ export interface Listener {
   /** Reports that some changes were lost. */
   missed(): void;
   failed(error: Error): void;
-  /** Called on all listeners at the same moment, so that any reads that they start are batched together. */
-  tick(): void;
+  /** Called about once a second. Returns true if the listener starts work, such as a read. */
+  tick(): boolean;
 }
 
 const isGap = (error: unknown): boolean =>
@@ -143,8 +145,11 @@ export class TableFeed {
     }
   }
 
-  private tick(): void {
-    for (const listener of this.listeners) listener.tick();
+  /** Listeners start in groups. A group's reads fill one call, and few of its objects outlive a minor collection. */
+  private async tick(): Promise<void> {
+    let started = 0;
+    for (const listener of this.listeners)
+      if (listener.tick() && ++started % MAX_BATCH_GET_ROWS === 0) await sleep(PAUSE_AFTER_GROUP_MS);
   }
 
   private fail(error: unknown): void {

@@ -45,9 +45,9 @@ export class RangeQuery {
   readonly filter: Filter | undefined;
   readonly time: TimeRange | undefined;
   /** The values that `key` names with `eq` and `in`. */
-  readonly named: Restriction[] = [];
+  readonly named: readonly Restriction[];
   /** The values that `key` names with `eq` only. */
-  readonly equalities: Restriction[] = [];
+  readonly equalities: readonly Restriction[];
   private readonly hints: readonly Condition[];
   private readonly plans = new Memo<Projection>();
 
@@ -57,12 +57,10 @@ export class RangeQuery {
   ) {
     this.time = options.time;
     this.hints = options.filter ? requiredConditions(options.filter) : [];
-    for (const condition of options.key) {
-      const restriction = restrictionOfCondition(condition);
-      if (!restriction) continue;
-      this.named.push(restriction);
-      if (condition.kind === 'eq') this.equalities.push(restriction);
-    }
+    const listed = options.key.filter(({ kind }) => kind === 'eq' || kind === 'in');
+    const isEquality = (_: unknown, at: number): boolean => listed[at]?.kind === 'eq';
+    this.named = listed.map(restrictionOfCondition) as Restriction[];
+    this.equalities = listed.every(isEquality) ? this.named : this.named.filter(isEquality);
     this.filter = allOf(options.filter, options.key.filter(reachesPastPrefix));
   }
 

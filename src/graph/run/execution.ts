@@ -26,12 +26,16 @@ import type { Hints } from './hints.js';
 export const SESSION: unique symbol = Symbol('tablestore-graphql session');
 export const EXECUTION: unique symbol = Symbol('tablestore-graphql execution');
 
-/** Who sent a request, and what the request may do. */
+/** Who sent a request or a subscription. */
 export interface Session {
   readonly viewer: Viewer;
-  readonly size: AnswerSize;
   /** Whether introspection is on. If it is off, error messages reveal no names from the schema. */
   readonly seesSchema: boolean;
+}
+
+/** A session with the state of its request, which a subscription no longer needs once it has opened. */
+export interface RequestSession extends Session {
+  readonly size: AnswerSize;
   /** False for a request that a page of another origin could have sent. */
   readonly mayWrite: boolean;
 }

@@ -8,7 +8,7 @@ import type { Variables } from '../plan/plan.js';
 import type { AnswerSize } from './answer-size.js';
 import { afterWrite, CodedError, presentErrors, presentVariableErrors, RowError } from './errors.js';
 import type { Session } from './execution.js';
-import { EXECUTION, Execution, type GatewayContext } from './execution.js';
+import { EXECUTION, Execution, type GatewayContext, type RequestSession, SESSION } from './execution.js';
 import { Hints } from './hints.js';
 
 const BYTES_PER_VARIABLE_VALUE = 64;
@@ -23,7 +23,7 @@ export interface OperationRequest {
   readonly operation: Operation;
   readonly variables: Variables;
   readonly context: GatewayContext;
-  readonly session: Session;
+  readonly session: RequestSession;
 }
 
 /** Runs a query or a mutation within the limits. A result with no `data` refuses the request as a whole. */
@@ -46,12 +46,12 @@ export function prepare({ operation, variables, session }: OperationRequest): Pr
 
 /** One execution. For a subscription, `rootValue` is one event. */
 export async function execute(
-  { operation, variables, context, session }: OperationRequest,
+  { operation, variables, context }: Omit<OperationRequest, 'session'>,
   { executable, variableValues, checkedValues }: Prepared,
   size: AnswerSize,
   rootValue?: unknown,
 ): Promise<ExecutionResult> {
-  const { viewer, seesSchema } = session;
+  const { viewer, seesSchema } = context[SESSION] as Session;
   const { work } = size;
   const { plan } = executable;
   const isMutation = operation.kind === 'mutation';

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createSourceEventStream, type ExecutionResult, locatedError } from 'graphql';
 import { backoffMs } from '../../client/transport/retry.js';
 import { Subscriber } from '../../data/live/subscriber.js';
+import { type IdleIterator, onReady } from '../../data/maybe-promise.js';
 import { isMemoryRefusal } from '../../data/spending/memory.js';
 import { BYTES_PER_STEP, type Work } from '../../data/spending/work.js';
 import type { Viewer } from '../../data/viewer.js';
@@ -9,7 +10,7 @@ import { GatewayError } from '../../errors.js';
 import type { Prepared } from '../plan/operation.js';
 import { AnswerSize } from './answer-size.js';
 import { CodedError, presentVariableErrors, toCodedError } from './errors.js';
-import { EXECUTION, Execution } from './execution.js';
+import { EXECUTION, Execution, SESSION, type Session } from './execution.js';
 import type { OperationRequest } from './run.js';
 import { execute, prepare, reportFailures } from './run.js';
 
@@ -33,90 +34,67 @@ type Finish = (result: ExecutionResult) => ExecutionResult;
  * passes through `finish`.
  */
 export async function subscribe(request: OperationRequest, finish: Finish): Promise<Subscribed> {
-  const { viewer } = request.session;
-  let opened: ExecutionResult | Results | undefined;
+  const { operation, variables, context, session } = request;
+  let opened: Subscribed | undefined;
   try {
     const prepared = prepare(request);
-    // An application's event source may never open, and that must not delay a shutdown.
-    const cancelled = new Promise<ExecutionResult>((resolve) => viewer.onCancel(() => resolve(lastResult(viewer))));
-    opened = 'executable' in prepared ? await Promise.race([open(request, prepared, finish), cancelled]) : prepared;
+    if (!('executable' in prepared)) return prepared;
+    opened = await new Subscription({ operation, variables, context }, prepared, finish).open(session.size);
     return opened;
   } finally {
-    if (!(opened instanceof Results)) viewer.cancel(new Completed());
+    if (!(opened instanceof Subscription)) session.viewer.cancel(new Completed());
   }
-}
-
-async function open(request: OperationRequest, prepared: Prepared, finish: Finish): Promise<ExecutionResult | Results> {
-  const { context, variables, session } = request;
-  const { viewer, size, seesSchema } = session;
-  const { plan } = prepared.executable;
-  context[EXECUTION] = new Execution(viewer, size, prepared.executable);
-  try {
-    const source = await createSourceEventStream({
-      schema: plan.schema,
-      document: plan.document,
-      operationName: plan.operation.name?.value,
-      variableValues: variables,
-      contextValue: context,
-      hideSuggestions: !seesSchema,
-    });
-    if (Symbol.asyncIterator in source) return new Results(source[Symbol.asyncIterator](), request, prepared, finish);
-    const { errors = [] } = source;
-    reportFailures(viewer.backend, errors);
-    // Errors without a path are about the variables.
-    return {
-      errors: errors.some(({ path }) => path) ? errors : presentVariableErrors(errors, plan, variables, seesSchema),
-    };
-  } finally {
-    context[EXECUTION] = undefined;
-  }
-}
-
-function lastResult({ cancellation }: Viewer): ExecutionResult {
-  return { errors: [locatedError(toCodedError(cancellation), undefined)] };
 }
 
 /**
  * Executes each event when the client asks for it. This is not a generator, because a waiting generator cannot be
  * ended.
  */
-class Results implements AsyncIterableIterator<ExecutionResult> {
+class Subscription implements AsyncIterableIterator<ExecutionResult>, IdleIterator<ExecutionResult> {
   private readonly viewer: Viewer;
+  private source: AsyncIterator<unknown> | undefined = undefined;
   private isDone = false;
-  private interrupt: ((result: undefined) => void) | undefined;
-  /** The work of the latest event. It holds the event's memory until the client asks for the next one. */
-  private work: Work | undefined;
+  private interrupt: (() => void) | undefined = undefined;
+  /** The work of the latest event. It holds the event's memory until the client is ready for the next one. */
+  private work: Work | undefined = undefined;
 
   constructor(
-    private readonly source: AsyncIterator<unknown>,
-    private readonly request: OperationRequest,
+    private readonly request: Omit<OperationRequest, 'session'>,
     private readonly prepared: Prepared,
     private readonly finish: Finish,
   ) {
-    this.viewer = request.session.viewer;
-    this.viewer.onCancel(() => {
-      this.interrupt?.(undefined);
-      this.endWork();
-      // The subscription is over, so an error from closing its source is ignored.
-      (async () => source.return?.())().catch(() => undefined);
-    });
+    this.viewer = (request.context[SESSION] as Session).viewer;
+    this.viewer.onCancel(() => this.close());
+  }
+
+  async open(size: AnswerSize): Promise<Subscribed> {
+    // An application's event source may never open, and that must not delay a shutdown.
+    return (await this.unlessCancelled(() => this.openSource(size))) ?? this.lastResult();
   }
 
   [Symbol.asyncIterator](): this {
     return this;
   }
 
-  // Every subscriber waits here, and an async function that waits takes more memory than a callback.
-  next(): Promise<IteratorResult<ExecutionResult>> {
+  onReady(wake: () => void): void {
+    this.endWork();
+    onReady(this.source instanceof Subscriber ? this.source : undefined, wake);
+  }
+
+  async next(): Promise<IteratorResult<ExecutionResult>> {
     const { viewer } = this;
     this.endWork();
-    return new Promise<ExecutionResult | undefined>((resolve) => {
-      if (viewer.cancellation) return resolve(undefined);
-      this.interrupt = resolve;
-      this.executeNext().then(resolve, (error) =>
-        viewer.cancel(error instanceof Error ? error : new Error(String(error))),
-      );
-    }).then((result) => this.toIteratorResult(result));
+    const result = await this.unlessCancelled(() => this.executeNext()).catch((error) =>
+      viewer.cancel(error instanceof Error ? error : new Error(String(error))),
+    );
+    const { cancellation } = viewer;
+    if (!cancellation) return { done: false, value: this.finish(result as ExecutionResult) };
+    if (this.isDone || cancellation instanceof Completed) return DONE;
+    this.isDone = true;
+    const isGatewayError = cancellation instanceof CodedError || cancellation instanceof GatewayError;
+    if (isGatewayError && cancellation.cause instanceof Error)
+      viewer.backend.observer.onFailures?.([cancellation.cause]);
+    return { done: false, value: this.finish(this.lastResult()) };
   }
 
   async return(): Promise<IteratorResult<ExecutionResult>> {
@@ -125,20 +103,55 @@ class Results implements AsyncIterableIterator<ExecutionResult> {
     return DONE;
   }
 
-  private toIteratorResult(result: ExecutionResult | undefined): IteratorResult<ExecutionResult> {
-    const { viewer } = this;
-    this.interrupt = undefined;
-    if (result && !viewer.cancellation) return { done: false, value: this.finish(result) };
-    if (this.isDone || viewer.cancellation instanceof Completed) return DONE;
-    this.isDone = true;
-    const { cause } = viewer.cancellation ?? {};
-    const isGatewayError = viewer.cancellation instanceof CodedError || viewer.cancellation instanceof GatewayError;
-    if (isGatewayError && cause instanceof Error) viewer.backend.observer.onFailures?.([cause]);
-    return { done: false, value: this.finish(lastResult(viewer)) };
+  private close(): void {
+    this.interrupt?.();
+    this.endWork();
+    // The subscription is over, so an error from closing its source is ignored.
+    (async () => this.source?.return?.())().catch(() => undefined);
+  }
+
+  /** Gives undefined as soon as the viewer is cancelled. */
+  private unlessCancelled<Result>(start: () => Promise<Result>): Promise<Result | undefined> {
+    return new Promise<Result | undefined>((resolve, reject) => {
+      this.interrupt = resolve as () => void;
+      if (this.viewer.cancellation) resolve(undefined);
+      else start().then(resolve, reject);
+    }).finally(() => (this.interrupt = undefined));
+  }
+
+  private lastResult(): ExecutionResult {
+    return { errors: [locatedError(toCodedError(this.viewer.cancellation), undefined)] };
+  }
+
+  private async openSource(size: AnswerSize): Promise<Subscribed> {
+    const { context, variables } = this.request;
+    const { viewer, seesSchema } = context[SESSION] as Session;
+    const { executable } = this.prepared;
+    const { plan } = executable;
+    context[EXECUTION] = new Execution(viewer, size, executable);
+    const source = await createSourceEventStream({
+      schema: plan.schema,
+      document: plan.document,
+      operationName: plan.operation.name?.value,
+      variableValues: variables,
+      contextValue: context,
+      hideSuggestions: !seesSchema,
+    }).finally(() => (context[EXECUTION] = undefined));
+    if (Symbol.asyncIterator in source) {
+      this.source = source[Symbol.asyncIterator]();
+      if (viewer.cancellation) this.close();
+      return this;
+    }
+    const { errors = [] } = source;
+    reportFailures(viewer.backend, errors);
+    // Errors without a path are about the variables.
+    return {
+      errors: errors.some(({ path }) => path) ? errors : presentVariableErrors(errors, plan, variables, seesSchema),
+    };
   }
 
   private async executeNext(): Promise<ExecutionResult> {
-    const event = await this.source.next();
+    const event = await (this.source as AsyncIterator<unknown>).next();
     if (event.done) throw new Completed();
     return this.executeEvent(event.value);
   }

@@ -1,4 +1,4 @@
-import type { MaybePromise } from '../../data/maybe-promise.js';
+import { type MaybePromise, onReady } from '../../data/maybe-promise.js';
 import type { Holder, Memory } from '../../data/spending/memory.js';
 import type { HttpRequest } from './request.js';
 
@@ -59,6 +59,13 @@ export class Delivery implements Holder {
     const piece = rest.length < 2 * PIECE_BYTES ? rest : rest.subarray(0, PIECE_BYTES);
     this.rest = rest.subarray(piece.length);
     return piece;
+  }
+
+  /** Calls `wake` when `nextPiece` is worth calling. Call this too only after the client has read the previous piece. */
+  onReady(wake: () => void): void {
+    const hasRest = !!this.rest?.length;
+    if (!hasRest) this.release();
+    onReady(hasRest ? undefined : this.chunks, wake);
   }
 
   noteProgress(): void {

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ExecutionResult } from 'graphql';
 import type { Plugin } from 'graphql-yoga';
+import { onReady } from '../../data/maybe-promise.js';
 import type { StreamingResponse } from './delivery.js';
 import { formatResult } from './reply.js';
 
@@ -32,8 +33,9 @@ type Chunk = IteratorResult<Buffer>;
 /** The body of the answer: each result as an event, and a comment whenever the reader has waited for a while. */
 class EventStream implements AsyncIterableIterator<Buffer> {
   /** What the reader has not taken yet. Some clients report an answer only once its body has begun. */
-  private readonly ready: (Chunk | Error)[] = [{ value: Buffer.from(PING) }];
+  private ready: (Chunk | Error)[] = [{ value: Buffer.from(PING) }];
   private reader: ((chunk: Chunk | Promise<never>) => void) | undefined = undefined;
+  private wake: (() => void) | undefined = undefined;
   private wantsResult = true;
   private readonly pings: NodeJS.Timeout = setInterval(() => this.ping(), PING_MS);
 
@@ -43,7 +45,11 @@ class EventStream implements AsyncIterableIterator<Buffer> {
     return this;
   }
 
-  // Every subscriber waits here, and an async function that waits takes more memory than a callback.
+  onReady(wake: () => void): void {
+    this.wake = wake;
+    onReady(this.ready.length === 0 && this.wantsResult ? this.results : undefined, wake);
+  }
+
   next(): Promise<Chunk> {
     return new Promise((reader) => {
       this.reader = reader;
@@ -64,7 +70,8 @@ class EventStream implements AsyncIterableIterator<Buffer> {
   }
 
   private ping(): void {
-    if (this.reader) this.give({ value: Buffer.from(PING) });
+    if (this.ready.length === 0) this.give({ value: Buffer.from(PING) });
+    this.wake?.();
   }
 
   private async giveResult({ done, value }: IteratorResult<ExecutionResult>): Promise<void> {
@@ -77,11 +84,11 @@ class EventStream implements AsyncIterableIterator<Buffer> {
   }
 
   private give(...chunks: (Chunk | Error)[]): void {
-    const { reader, ready } = this;
-    ready.push(...chunks);
-    if (!reader) return;
+    const { reader } = this;
     this.reader = undefined;
-    const chunk = ready.shift() as Chunk | Error;
+    this.ready = this.ready.concat(chunks);
+    if (!reader) return;
+    const chunk = this.ready.shift() as Chunk | Error;
     reader(chunk instanceof Error ? Promise.reject(chunk) : chunk);
   }
 }

@@ -39,20 +39,21 @@ class NodeRequest extends HttpRequest {
         const body = isText ? String(req.body) : JSON.stringify(req.body ?? null);
         return resolve(accepts(Buffer.byteLength(body)) ? body : undefined);
       }
-      let chunks: Buffer[] | undefined = [];
+      const chunks: Buffer[] = [];
       let bytes = 0;
-      req.on('data', (chunk: Buffer) => {
+      // The listeners are removed, because they would keep the body for as long as a subscription lasts.
+      const settle = (body: string | undefined): void => {
+        req.off('data', onData).off('end', onEnd).off('error', reject);
+        resolve(body);
+      };
+      const onData = (chunk: Buffer): void => {
         bytes += chunk.length;
-        if (chunks && accepts(bytes)) chunks.push(chunk);
-        else {
-          chunks = undefined;
-          resolve(undefined);
-        }
-      });
-      req.on('end', () =>
-        resolve(chunks && (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)).toString()),
-      );
-      req.on('error', reject);
+        if (accepts(bytes)) chunks.push(chunk);
+        else settle(undefined);
+      };
+      const onEnd = (): void =>
+        settle((chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)).toString());
+      req.on('data', onData).on('end', onEnd).on('error', reject);
     });
   }
 
@@ -76,7 +77,9 @@ export function createNodeHandler(router: Router, source: RequestSource, logger:
       const answer = encoding instanceof Promise ? await encoding : encoding;
       const last = router.finalHeaders(http, headerOf);
       if ('ok' in answer) {
-        await writePieces(res.writeHead(answer.status, last), new Delivery(router.memory, cutOff(res), answer));
+        // Until Node has sent the headers by themselves, it keeps all the pieces that it joined them from.
+        res.writeHead(answer.status, last).flushHeaders();
+        await writePieces(res, new Delivery(router.memory, cutOff(res), answer));
         // A plugin can stream an answer of its own in place of a subscription that has begun.
         http.disconnect();
       } else if (!send(http, answer, last, router.memory)) {
@@ -137,7 +140,7 @@ async function writePieces(res: ServerResponse, delivery: Delivery): Promise<voi
     delivery.watchClient();
     return new Promise((resolve) => (resume = () => resolve(true)));
   };
-  while (await whenReady(delivery.nextPiece(), write));
+  while (await whenReady(delivery.nextPiece(), write)) await new Promise<void>((wake) => delivery.onReady(wake));
   // A closing server drops each connection whose response has ended, even with bytes unsent. So the response ends last.
   res.end();
 }

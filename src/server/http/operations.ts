@@ -3,7 +3,7 @@ import type { GraphQLParams } from 'graphql-yoga';
 import type { MaybePromise } from '../../data/maybe-promise.js';
 import { badInput } from '../../errors.js';
 import type { Operation } from '../../graph/plan/operation.js';
-import type { GatewayContext, Session } from '../../graph/run/execution.js';
+import type { GatewayContext, RequestSession, Session } from '../../graph/run/execution.js';
 import { SESSION } from '../../graph/run/execution.js';
 import type { OperationRequest } from '../../graph/run/run.js';
 import { run } from '../../graph/run/run.js';
@@ -13,7 +13,7 @@ import type { HttpRequest } from './request.js';
 import { acceptsResult } from './request.js';
 
 /** A session with the request that opened it. */
-export interface HttpSession extends Session {
+export interface HttpSession extends RequestSession {
   readonly request: HttpRequest;
   /** Set for an operation in a batch. The operation must await this before it executes. */
   readonly waitForTurn?: (kind: Operation['kind']) => MaybePromise<unknown>;
@@ -42,7 +42,11 @@ const LAZY_REQUEST: PropertyDescriptor = {
 export type WaitUntil = (work: Promise<void> | undefined) => void;
 
 /** The context of resolvers and plugins. It is the same for every method and transport. */
-export function contextOf(session: HttpSession, waitUntil: WaitUntil, params?: GraphQLParams): GatewayContext {
+export function contextOf(
+  session: Session & Pick<HttpSession, 'request'>,
+  waitUntil: WaitUntil,
+  params?: GraphQLParams,
+): GatewayContext {
   const { request, viewer } = session;
   const context = {
     req: request.req,

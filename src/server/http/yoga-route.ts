@@ -157,7 +157,14 @@ export class YogaRoute {
     } catch (error) {
       return { errors: [refusal(error as GatewayError)] };
     }
-    return subscribe(request, this.maskEvent).then((results) => (session.results = results));
+    // Yoga's context keeps kilobytes of the request for as long as the subscription lasts, and only plugins add to it.
+    const { viewer, seesSchema } = session;
+    const { params } = request.context as { params?: GraphQLParams };
+    const context =
+      this.parts.plugins.length > 0
+        ? request.context
+        : contextOf({ request: session.request, viewer, seesSchema }, this.waitUntil, params);
+    return subscribe({ ...request, context }, this.maskEvent).then((results) => (session.results = results));
   }
 
   /**

@@ -11,6 +11,7 @@ import {
 import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, handleProtocols, makeServer, type Server } from 'graphql-ws';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { Limits } from '../../config/settings.js';
+import { onReady } from '../../data/maybe-promise.js';
 import { GatewayError, limitExceeded } from '../../errors.js';
 import { CodedError } from '../../graph/run/errors.js';
 import type { Subscribed } from '../../graph/run/subscribe.js';
@@ -195,9 +196,10 @@ interface Envelope extends ExecutionResult {
 
 function inEnvelopes(results: Subscribed): Envelope | AsyncIterableIterator<Envelope> {
   if (!(Symbol.asyncIterator in results)) return { result: results };
+  const nextEnvelope = () => results.next().then(({ done, value }) => ({ done, value: { result: value } }));
   const envelopes: AsyncIterableIterator<Envelope> = {
     [Symbol.asyncIterator]: () => envelopes,
-    next: () => results.next().then(({ done, value }) => ({ done, value: { result: value } })),
+    next: () => new Promise<void>((wake) => onReady(results, wake)).then(nextEnvelope),
     return: async () => (await results.return?.()) as IteratorResult<Envelope>,
   };
   return envelopes;
