@@ -2,8 +2,9 @@
 import type { Config } from '../config/config.js';
 import type { WriteKind } from '../config/rule-schema.js';
 import type { ColumnConfig, TableConfig } from '../config/table-schema.js';
-import { isAttribute, isCounter, keySourcesOf } from './key-fields.js';
+import { isAttribute } from './key-fields.js';
 import type { Mutation, Table } from './model.js';
+import { plainMutation } from './mutations.js';
 
 const NOTHING_KEPT_BACK = {
   access: undefined,
@@ -30,23 +31,9 @@ export function withoutRules(config: Config, tables: readonly Table[]): Config {
 /** A write that can give every column of a table of that catalog. */
 export function adminMutation(table: Table, kind: WriteKind): Mutation {
   const attributes = table.columns.filter((column) => column.field && isAttribute(table, column));
+  const errorAt: Mutation['errorAt'] = (_, problem) => new Error(problem);
   return {
-    name: kind,
-    kind,
-    table,
-    description: undefined,
-    rules: table.rules,
-    key: kind === 'create' ? keySourcesOf(table) : table.keyFields,
-    input: kind === 'delete' ? [] : attributes,
-    required: [],
-    increments:
-      kind === 'update' ? attributes.filter((column) => isCounter(table, column) && column.as !== 'DateTime') : [],
-    takesIf: kind !== 'create',
-    upsert: false,
-    many: false,
-    atomic: false,
-    given: { set: new Map(), increment: new Map() },
-    errorAt: (_, problem) => new Error(problem),
+    ...plainMutation(kind, table, { kind, rules: table.rules, errorAt }, kind === 'delete' ? [] : attributes),
     names: { input: '', increment: '', row: '', key: '' },
   };
 }

@@ -181,24 +181,33 @@ function generatedMutations(
   }
   return writes
     .filter(({ kind }) => kind !== 'update' || updatable.length > 0)
-    .map(({ kind, rules, errorAt }) => ({
-      name: kind + upperFirst(baseOfTable(table)),
-      kind,
-      table,
-      description: undefined,
-      rules,
-      key: keyOf(table, kind),
-      input: inputs[kind],
-      required: [],
-      increments:
-        kind === 'update' ? updatable.filter((column) => isCounter(table, column) && column.as !== 'DateTime') : [],
-      takesIf: kind !== 'create',
-      upsert: false,
-      many: false,
-      atomic: false,
-      given: { set: new Map(), increment: new Map() },
-      errorAt,
-    }));
+    .map((write) => plainMutation(write.kind + upperFirst(baseOfTable(table)), table, write, inputs[write.kind]));
+}
+
+/** A write of one row, in which the caller gives the key and any of the `input` columns. */
+export function plainMutation(
+  name: string,
+  table: Table,
+  { kind, rules, errorAt }: Write,
+  input: readonly Column[],
+): UnnamedMutation {
+  return {
+    name,
+    kind,
+    table,
+    description: undefined,
+    rules,
+    key: keyOf(table, kind),
+    input,
+    required: [],
+    increments: kind === 'update' ? input.filter((column) => isCounter(table, column) && column.as !== 'DateTime') : [],
+    takesIf: kind !== 'create',
+    upsert: false,
+    many: false,
+    atomic: false,
+    given: { set: new Map(), increment: new Map() },
+    errorAt,
+  };
 }
 
 function nameMutations(

@@ -201,3 +201,14 @@ function unitsBetween(low: readonly number[], high: readonly number[]): number[]
   if (at < 0) return [...high];
   return [...high.slice(0, at), Math.ceil(((low[at] ?? 0) + (high[at] as number)) / 2)];
 }
+
+/** Finds by binary search how many items of a sorted list come before a point. */
+export function countBefore<Item>(sorted: readonly Item[], isBefore: (item: Item) => boolean): number {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (isBefore(sorted[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

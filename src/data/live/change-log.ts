@@ -1,4 +1,4 @@
-import { type Position, splitPosition } from '../../protocol/key-order.js';
+import { countBefore, type Position, splitPosition } from '../../protocol/key-order.js';
 import type { Run } from '../range/run.js';
 import { someRunHolds } from './run-index.js';
 
@@ -157,11 +157,5 @@ function addTo(lists: Map<Position, Entry[]>, depth: number, entry: Entry): void
 }
 
 function firstAfter(list: readonly Entry[], serial: number): number {
-  let low = 0;
-  for (let high = list.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if ((list[middle] as Entry).serial <= serial) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countBefore(list, (entry) => entry.serial <= serial);
 }

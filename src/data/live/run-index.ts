@@ -1,4 +1,4 @@
-import type { Position } from '../../protocol/key-order.js';
+import { countBefore, type Position } from '../../protocol/key-order.js';
 import type { Run } from '../range/run.js';
 
 interface Entry<Value> {
@@ -37,15 +37,8 @@ export class RunIndex<Value> {
 
 /** `runs` must be in ascending order, and must not overlap. */
 export function someRunHolds(runs: readonly Run[], position: Position): boolean {
-  let [low, high] = [0, runs.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const run = runs[middle] as Run;
-    if (holds(run, position)) return true;
-    if (position < run.from) high = middle;
-    else low = middle + 1;
-  }
-  return false;
+  const run = runs[countBefore(runs, ({ from }) => from <= position) - 1];
+  return run !== undefined && holds(run, position);
 }
 
 const holds = ({ from, until }: Run, position: Position): boolean => from <= position && position < until;

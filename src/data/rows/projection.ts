@@ -1,5 +1,6 @@
 import type { Column, KeyColumn, Source, Table } from '../../catalog/model.js';
 import { type CellSelection, toCellSelection } from '../../client/encoded-reads.js';
+import { countBefore } from '../../protocol/key-order.js';
 import { isColumnName } from '../../protocol/limits.js';
 import { compareText } from '../../protocol/values.js';
 import type { ReadShape } from '../spending/estimates.js';
@@ -170,13 +171,7 @@ export function selectCells(cells: readonly Cell[], query: CellQuery): Cell[] {
 
 /** The index of the first cell whose name is not below `name`. */
 function firstFrom(cells: readonly Cell[], name: string): number {
-  let low = 0;
-  for (let high = cells.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (compareText((cells[middle] as Cell).name, name) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countBefore(cells, (cell) => compareText(cell.name, name) < 0);
 }
 
 function isInRange(name: string, { startColumn, endColumn }: CellQuery): boolean {

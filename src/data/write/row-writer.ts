@@ -75,7 +75,7 @@ export class RowWriter {
     const { work, mutation, grants } = this;
     // The claims are filled in first, or all the callers who leave a key field to their claim would share one clock.
     const values = withClaims(mutation, request.values, grants);
-    return withFreeTime(work.resources, mutation.table, { ...request, values }, collisions);
+    return { ...request, values: withFreeTime(work.resources, mutation.table, request.timeKey, values, collisions) };
   }
 
   /** Sends again the creates whose answers were lost. Their keys are new, so a row that is there is their own. */

@@ -6,6 +6,8 @@ import { shownValue } from '../rows/column-values.js';
 import type { Resources } from '../spending/work.js';
 import type { WriteRequest } from './row-change.js';
 
+type Values = WriteRequest['values'];
+
 const RECENT_KEYS = {
   max: 10_000,
   maxSize: 4_000_000,
@@ -24,17 +26,16 @@ function valueOfTicks(column: Column, ticks: bigint): Value {
 }
 
 /**
- * Moves the request's time past those that this process has given to the same other key values. After a collision with
+ * Moves the time in `column` past those that this process has given to the same other key values. After a collision with
  * another replica, it also skips a random distance that grows with `collisions`, so that the two soon part.
  */
 export function withFreeTime(
   { shared }: Resources,
   table: Table,
-  request: WriteRequest,
+  column: Column,
+  values: Values,
   collisions: number,
-): WriteRequest {
-  const { timeKey: column, values } = request;
-  if (!column) return request;
+): Values {
   const recent = shared.get('time keys', () => new LRUCache<string, bigint>(RECENT_KEYS));
   const others = table.keyFields.map((one) => (one === column ? '' : values.get(one)));
   const name = [table.name, ...others].join('\0');
@@ -42,5 +43,5 @@ export function withFreeTime(
   const last = recent.get(name) ?? now - 1n;
   const ticks = (last < now ? now : last + 1n) + BigInt(Math.floor(Math.random() * (2 ** collisions - 1)));
   recent.set(name, ticks);
-  return { ...request, values: new Map(values).set(column, valueOfTicks(column, ticks)) };
+  return new Map(values).set(column, valueOfTicks(column, ticks));
 }

@@ -33,13 +33,13 @@ const OPENING_WORDS = /^(?:(?:x-ots-[a-z\d]+|MD5|[A-Za-z][A-Za-z_/]{0,23}(?:'t)?
 
 /** Logs the failed calls behind one request's errors, once for each error code. */
 export function logFailures(logger: Logger, causes: readonly Error[]): void {
-  const identifyByFunction = new Map(
+  const fieldsByCode = new Map(
     causes
       .toReversed()
       .map(describeFailure)
       .map((fields) => [fields.code, fields]),
   );
-  for (const fields of identifyByFunction.values()) logger.error(fields, 'A Tablestore call failed');
+  for (const fields of fieldsByCode.values()) logger.error(fields, 'A Tablestore call failed');
 }
 
 /** Logs only the stack, because an error's properties can hold secrets, such as the headers of an HTTP request. */
