@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { times } from '../graph/support.js';
+import { pass } from '../server/fault-proxy.js';
 import { dropAnswer, throttle } from '../support/write-faults.js';
 import { AUTH } from '../writes/harness.js';
 import { failureOf, startApp } from './support.js';
@@ -9,16 +11,17 @@ const ACT = 'mutation { act(idempotencyKey: "k") }';
 const HIT = 'mutation { hit(key: { owner: "ann", name: "a" }, idempotencyKey: "k") { id } }';
 const AT = { as: 'DateTime' };
 
+const accounts = {
+  key: ['owner', 'name'],
+  columns: { owner: 'string', name: 'string', n: { as: 'Int' }, at: AT },
+  storage: { transactions: true },
+  access: 'public',
+};
+const rates = { key: ['k'], columns: { k: 'string', text: 'string' }, access: 'public' };
+
 /** An app whose mutation `act` runs the given code. */
-async function start(run, { tables, mutations, ...config } = {}, options = {}) {
-  const extend = ({ defineMutation }) => defineMutation('act', { access: 'signedIn', type: 'JSON', run });
-  const accounts = {
-    key: ['owner', 'name'],
-    columns: { owner: 'string', name: 'string', n: { as: 'Int' }, at: AT },
-    storage: { transactions: true },
-    access: 'public',
-  };
-  const rates = { key: ['k'], columns: { k: 'string', text: 'string' }, access: 'public' };
+async function start(run, { tables, mutations, ...config } = {}, { args, ...options } = {}) {
+  const extend = ({ defineMutation }) => defineMutation('act', { access: 'signedIn', type: 'JSON', args, run });
   const app = await startApp(
     {
       auth: AUTH,
@@ -36,8 +39,8 @@ async function start(run, { tables, mutations, ...config } = {}, options = {}) {
 describe('a transaction', () => {
   it('is aborted when the answer to a step is lost, even if the code catches the error and tries again', async () => {
     const app = await start(({ admin }) =>
-      admin.accounts.transaction('ann', (accounts) => {
-        const add = () => accounts.update(A, { increment: { n: 1 } });
+      admin.accounts.transaction('ann', (own) => {
+        const add = () => own.update(A, { increment: { n: 1 } });
         return add().catch(add);
       }),
     );
@@ -55,9 +58,9 @@ describe('a transaction', () => {
       ({ admin }) =>
         Promise.all(
           times(20, (at) =>
-            admin.accounts.transaction(`u${at}`, async (accounts) => {
+            admin.accounts.transaction(`u${at}`, async (own) => {
               await admin.rates.get({ k: 'a' });
-              return (await accounts.update({ owner: `u${at}`, name: 'a' }, { increment: { n: 1 }, upsert: true })).n;
+              return (await own.update({ owner: `u${at}`, name: 'a' }, { increment: { n: 1 }, upsert: true })).n;
             }),
           ),
         ),
@@ -66,6 +69,51 @@ describe('a transaction', () => {
     const answers = await Promise.all(times(8, () => app.as('ann')('mutation { act }')));
     expect(answers.map(failureOf)).toEqual(times(8, () => undefined));
     expect((await app.rowsOf('accounts')).slice(1).map(({ n }) => n)).toEqual(times(20, () => 8n));
+  });
+
+  it('can start another transaction, however many the caller has open', async () => {
+    const move = (admin, owner) =>
+      admin.accounts.transaction(owner, async (from) => {
+        await from.update({ owner, name: 'a' }, { increment: { n: -1 }, upsert: true });
+        await admin.ledger.transaction(owner, (to) => to.create({ owner, name: 'a', n: 1 }));
+      });
+    const run = async ({ admin }) => (await Promise.all(times(150, (at) => move(admin, `u${at}`)))).length;
+    const app = await start(run, { tables: { ledger: accounts } });
+    expect((await app.as('ann')(ACT)).data).toEqual({ act: 150 });
+    expect([(await app.rowsOf('accounts')).length, (await app.rowsOf('ledger')).length]).toEqual([151, 150]);
+  });
+
+  it('starts while many others of the caller wait for a different partition', async () => {
+    let started = 0;
+    let release = () => undefined;
+    const coldHasRun = new Promise((resolve) => (release = resolve));
+    const run = ({ admin, args: { owner } }) => {
+      started++;
+      return admin.accounts.transaction(owner, async () => void (await (owner === 'hot' ? coldHasRun : release())));
+    };
+    const app = await start(run, {}, { args: (t) => ({ owner: t.string() }) });
+    const hot = times(70, () => app.as('ann')('mutation { act(owner: "hot") }'));
+    await vi.waitUntil(() => started === 70, 5000);
+    const answers = await Promise.all([...hot, app.as('ann')('mutation { act(owner: "cold") }')]);
+    expect(answers.flatMap(({ errors = [] }) => errors)).toEqual([]);
+  });
+
+  it('makes steps that start together one at a time', async () => {
+    const app = await start(({ admin }) =>
+      admin.accounts.transaction('ann', (own) =>
+        Promise.all([own.count(), own.get(A), own.delete({ ...A, name: 'b' }).catch(() => 0)]),
+      ),
+    );
+    let [inFlight, most] = [0, 0];
+    const delay = async (call) => {
+      most = Math.max(most, ++inFlight);
+      await sleep(20);
+      inFlight--;
+      return pass(call);
+    };
+    app.faults.inject(delay, { operations: ['GetRange', 'GetRow', 'DeleteRow'] });
+    expect(failureOf(await app.as('ann')('mutation { act }'))).toBeUndefined();
+    expect([app.faults.injected, most]).toEqual([3, 1]);
   });
 });
 
@@ -91,16 +139,31 @@ describe('a run', () => {
     expect((await app.as('ann')(ACT)).data).toEqual({ act: 40 });
   });
 
+  it('waits for the memory of its own writes to other tables', async () => {
+    const text = 'x'.repeat(1_000_000);
+    const names = times(8, (at) => `t${at}`);
+    const run = async ({ admin }) =>
+      (await Promise.all(names.flatMap((name) => ['a', 'b'].map((k) => admin[name].create({ k, text }))))).length;
+    const tables = Object.fromEntries(names.map((name) => [name, rates]));
+    const app = await start(run, { tables, limits: { memoryBytes: 16 * 2 ** 20 } });
+    expect((await app.as('ann')(ACT)).data).toEqual({ act: 16 });
+  });
+
   it('cannot increment a time', async () => {
     const app = await start(({ admin }) => admin.accounts.update(A, { increment: { at: 9e15 } }));
     expect(failureOf(await app.as('ann')(ACT))).toBe('BAD_USER_INPUT');
   });
 
-  it('does not name a column that the caller gave no value for', async () => {
+  it('does not name a column that the mutation has no argument for', async () => {
     const columns = { k: 'string', text: { type: 'string', hidden: true, maxLength: 3 } };
     const tables = { vault: { key: ['k'], columns, access: { role: 'auditor' } } };
-    const app = await start(({ admin }) => admin.vault.create({ k: 'a', text: 'a secret' }), { tables });
-    expect((await app.as('ann')(ACT)).errors[0].message).toBe('"act" failed, because a value is not valid.');
+    const app = await start(
+      ({ admin }) => admin.vault.create({ k: 'a', text: 'a secret' }),
+      { tables },
+      { args: (t) => ({ meta: t({ type: 'JSON' }) }) },
+    );
+    const { errors } = await app.as('ann')('mutation { act(meta: { text: 1 }) }');
+    expect(errors[0].message).toBe('"act" failed, because a value is not valid.');
   });
 });
 
@@ -114,6 +177,23 @@ describe('a receipt', () => {
     const first = await app.as('ann', { org: 'A', jti: '1' })(ACT);
     expect((await app.as('ann', { org: 'A', jti: '2' })(ACT)).data).toEqual(first.data);
     expect(failureOf(await app.as('ann', { org: 'B' })(ACT))).toBe('BAD_USER_INPUT');
+  });
+
+  it('answers a repeat after the config has begun to name other claims and roles', async () => {
+    const app = await start(({ admin }) => admin.accounts.update(A, { increment: { n: 1 } }));
+    const config = {
+      auth: AUTH,
+      idempotency: { table: 'receipts' },
+      tables: { accounts, rates: { ...rates, access: { claim: 'org' } } },
+      mutations: { hit: { update: 'accounts', access: [{ role: 'staff' }, 'signedIn'], increment: { n: 1 } } },
+    };
+    const later = await app.open({ config });
+    for (const document of [ACT, HIT]) {
+      const first = await app.as('ann', { org: 'A' })(document);
+      const repeat = await later.as('ann', { org: 'A' })(document);
+      expect([repeat.errors, repeat.data]).toEqual([undefined, first.data]);
+    }
+    expect(await app.count()).toBe(2n);
   });
 
   it.each([dropAnswer, throttle])('tells a repeat to keep its key when Tablestore fails', async (fault) => {

@@ -38,11 +38,11 @@ export class Memory {
 
   /**
    * Requests memory for bytes that can wait in their socket. If there is no room yet, it returns a promise that tells
-   * whether room was found within a short wait.
+   * whether room was found within a short wait. A holder that is about to give bytes back can wait for its own bytes.
    */
-  request(holder: Holder, bytes: number): boolean | Promise<boolean> {
+  request(holder: Holder, bytes: number, willGiveBack = false): boolean | Promise<boolean> {
     if (this.grant(holder, bytes)) return true;
-    if (holder.heldBytes + bytes > this.limitBytes) return false;
+    if (!willGiveBack && holder.heldBytes + bytes > this.limitBytes) return false;
     return new Promise((resolve) => {
       const settle = (isGranted: boolean): void => {
         clearTimeout(timer);

@@ -121,6 +121,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   private reservedUnits = 0;
   /** What early reads have cost, or are expected to. These units are not in `readUnits`. */
   private earlyUnits = 0;
+  /** In protected work, each of these gives its memory back as it ends. */
+  private writesInFlight = 0;
   private readonly waitingCalls: WaitingCall[] = [];
   private deadlineTimer: NodeJS.Timeout | undefined = undefined;
   private readonly abortListeners: (() => void)[] = [];
@@ -294,6 +296,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     };
     const { memory } = this.resources;
     let lentBytes = 0;
+    this.writesInFlight++;
     try {
       if (this.protectedUntil) {
         // A refusal would stop the later writes too, among them those that undo the earlier ones.
@@ -303,6 +306,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       } else this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
       return await (inTurn ? inTurn(start) : start());
     } finally {
+      this.writesInFlight--;
       if (lentBytes > 0) memory.giveBack(this, lentBytes);
       meter.shownUnits = meter.capacityUnits - meter.writeCapacityUnits;
       this.endCall(meter, expectedUnits);
@@ -432,7 +436,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
 
   /** Other work waits for memory only briefly, but protected work waits until its deadline. */
   private requestMemory(bytes: number): boolean | Promise<boolean> {
-    const granting = this.resources.memory.request(this, bytes);
+    const granting = this.resources.memory.request(this, bytes, this.protectedUntil > 0 && this.writesInFlight > 0);
     if (typeof granting === 'boolean' || !this.protectedUntil) return granting;
     return granting.then((isGranted) => isGranted || (Date.now() < this.protectedUntil && this.requestMemory(bytes)));
   }
@@ -451,7 +455,9 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   /** Calls start together only as far as the budget is expected to pay for them all. */
   private hasRoomFor(units: number, usesReserve: boolean): boolean {
     const { callsInFlight } = this;
-    const fits = callsInFlight < this.limits.concurrency && this.reservedUnits + units <= this.unitsLeft(usesReserve);
+    // A transaction takes one call at a time.
+    const concurrency = this.transactionId === undefined ? this.limits.concurrency : 1;
+    const fits = callsInFlight < concurrency && this.reservedUnits + units <= this.unitsLeft(usesReserve);
     return (callsInFlight === 0 || fits) && this.owner.account.hasRoom(this.protectedUntil > 0);
   }
 

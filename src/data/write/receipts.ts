@@ -25,12 +25,15 @@ export interface ReceiptRequest {
   readonly mutation: string;
   readonly sub: unknown;
   readonly key: string;
-  /** Equal for two requests only if they ask for the same writes. */
+  /** Equal for two requests only if their arguments are. */
   readonly fingerprint: string;
+  /** The text of each claim or role that decides the writes, by its name. */
+  readonly claims: ReadonlyMap<string, string>;
 }
 
 interface Stored {
   readonly fingerprint: string;
+  readonly claims: string;
   readonly deadline: bigint;
   readonly result?: string;
 }
@@ -38,13 +41,14 @@ interface Stored {
 export class Receipt {
   private readonly key: Record<string, string>;
   private readonly fingerprint: string;
+  private readonly claimHashes: readonly [name: string, hash: string][];
   private readonly attempt: string = randomUUID();
 
   constructor(
     private readonly work: Work,
     private readonly request: ReceiptRequest,
   ) {
-    const { mutation, sub, key, fingerprint } = request;
+    const { mutation, sub, key, fingerprint, claims } = request;
     const least = sub == null ? KEY_LENGTH.leastWithoutSub : 1;
     if (key.length < least || key.length > KEY_LENGTH.most) {
       const why = sub == null ? ', because callers with no "sub" share their keys' : '';
@@ -52,6 +56,7 @@ export class Receipt {
     }
     this.key = { [RECEIPT_KEY]: hash('sha256', JSON.stringify([sub ?? null, mutation, key])) };
     this.fingerprint = hash('sha256', fingerprint);
+    this.claimHashes = [...claims].map(([name, text]) => [name, hash('sha256', text, 'base64')]);
   }
 
   /** Gives the result of an earlier try. If there is none, this try may write, and must then call `settle`. */
@@ -61,8 +66,7 @@ export class Receipt {
       if (!work.canRead(true)) throw stored ? stillUnknown() : notTried('BUDGET_EXHAUSTED');
       if (!stored && (await this.create())) return undefined;
       stored = await this.read();
-      if (stored && stored.fingerprint !== this.fingerprint)
-        throw badInput('This "idempotencyKey" was used with other arguments. Send a new key for each new write.');
+      if (stored) this.checkIsRepeatOf(stored);
       if (stored?.result !== undefined) return stored.result;
       if (stored && work.serviceTime > stored.deadline) throw stillUnknown();
       if (stored) await sleep(doublingMs(polls + 1, POLL_MS));
@@ -74,10 +78,10 @@ export class Receipt {
    * this is tried again in the background for a while. Until then repeats get OUTCOME_UNKNOWN, which is safe.
    */
   async settle(result: string | undefined, tries = 1): Promise<void> {
-    const { key, fingerprint, attempt } = this;
+    const { key, attempt } = this;
     const condition = { exists: true, filter: { column: 'attempt', op: '=', value: attempt } } as const;
     // The finished receipt names no try, so a delayed copy of the first write cannot replace it.
-    const columns = { fingerprint, attempt: '', result };
+    const columns = { ...this.describeRequest(), attempt: '', result };
     const write: RowWrite = result === undefined ? { type: 'delete', key, condition } : { key, columns, condition };
     if (!((await this.send(write)) instanceof GatewayError) || tries === MAX_SETTLING_TRIES) return;
     sleep(doublingMs(tries, SETTLING_MS), undefined, { ref: false })
@@ -85,13 +89,27 @@ export class Receipt {
       .catch(() => undefined);
   }
 
+  private describeRequest(): Pick<Stored, 'fingerprint' | 'claims'> {
+    return { fingerprint: this.fingerprint, claims: JSON.stringify(this.claimHashes) };
+  }
+
+  /** The config may have changed between two tries, so only the claims that both of them name are compared. */
+  private checkIsRepeatOf({ fingerprint, claims }: Stored): void {
+    if (fingerprint !== this.fingerprint)
+      throw badInput('This "idempotencyKey" was used with other arguments. Send a new key for each new write.');
+    const earlier = new Map<string, string>(JSON.parse(claims));
+    if (this.claimHashes.some(([name, own]) => (earlier.get(name) ?? own) !== own))
+      throw badInput('This "idempotencyKey" was used with other claims in the token, and that try may have written.');
+  }
+
   /** False if another try has a receipt. */
   private async create(): Promise<boolean> {
-    const { key, fingerprint, attempt, work } = this;
+    const { key, attempt, work } = this;
     const deadline = BigInt(work.serviceTime + TIMEOUTS_PER_TRY * work.limits.timeoutMs);
     // This try's own receipt passes the condition too, so the write can be sent again if its answer is lost.
     const filter = { column: 'attempt', op: '=', value: attempt, passIfMissing: true } as const;
-    const outcome = await this.send({ key, columns: { fingerprint, attempt, deadline }, condition: { filter } });
+    const columns = { ...this.describeRequest(), attempt, deadline };
+    const outcome = await this.send({ key, columns, condition: { filter } });
     if (!(outcome instanceof GatewayError)) return outcome !== CONDITION_FAILED;
     if (isOutcomeUnknown(outcome)) await this.settle(undefined);
     const { code } = outcome.extensions;

@@ -1,7 +1,12 @@
-import { GraphQLError, type GraphQLResolveInfo } from 'graphql';
-import { withInnerRules } from '../../catalog/key-fields.js';
+import {
+  type GraphQLArgument,
+  GraphQLError,
+  type GraphQLInputField,
+  type GraphQLResolveInfo,
+  getNamedType,
+  isInputObjectType,
+} from 'graphql';
 import type { Catalog, Column, Rule } from '../../catalog/model.js';
-import { isMapping } from '../../config/parts.js';
 import { claimNamedBy } from '../../config/rule-schema.js';
 import { grantsOf, refusal } from '../../data/access/grants.js';
 import { nothingWritten } from '../../data/spending/work.js';
@@ -12,7 +17,7 @@ import { type ErrorCode, GatewayError } from '../../errors.js';
 import type { Position } from '../../protocol/key-order.js';
 import { afterWrite, CodedError, toCodedError } from '../run/errors.js';
 import type { Execution, GatewayContext } from '../run/execution.js';
-import { fromJson, receiptOf, toJson } from '../run/idempotency.js';
+import { claimsNamedByRules, fromJson, receiptOf, toJson } from '../run/idempotency.js';
 import { checkOtherWrites, Payload } from '../run/mutation.js';
 import type { RowNodes } from '../run/row-node.js';
 import type { Values } from './values.js';
@@ -84,7 +89,7 @@ export class DefinedMutation {
       );
       value = payload && returned != null ? payload.writes.positionOf(returned as Values) : returned;
     } catch (thrown) {
-      const error = this.failureOf(execution, thrown, args, steps, info);
+      const error = this.failureOf(execution, thrown, steps, info);
       const isOpen = steps.hasWritten || steps.mayHaveWritten || execution.hasWritten(info);
       const { message, extensions } = error as GraphQLError;
       await receipt?.settle(isOpen ? keep({ message, extensions }) : undefined);
@@ -112,24 +117,18 @@ export class DefinedMutation {
     return new Payload(payload.nodes, written ?? { position, rowFor: () => undefined }, written?.isDeleted ?? false);
   }
 
-  private failureOf(
-    execution: Execution,
-    thrown: unknown,
-    args: Values,
-    steps: Steps<Viewer>,
-    info: GraphQLResolveInfo,
-  ): unknown {
+  private failureOf(execution: Execution, thrown: unknown, steps: Steps<Viewer>, info: GraphQLResolveInfo): unknown {
     const coded = toCodedError(thrown);
-    const error = coded instanceof CodedError ? this.withoutDetails(execution, coded, args) : coded;
+    const error = coded instanceof CodedError ? this.withoutDetails(execution, coded, info) : coded;
     const isUnknown = error instanceof CodedError && error.code === 'OUTCOME_UNKNOWN';
     const hasWritten = steps.hasWritten || execution.hasWritten(info) || (steps.mayHaveWritten && !isUnknown);
     return hasWritten ? afterWrite(error, execution.viewer.backend.observer) : error;
   }
 
-  private withoutDetails({ viewer: { backend } }: Execution, error: CodedError, args: Values): CodedError {
+  private withoutDetails({ viewer: { backend } }: Execution, error: CodedError, info: GraphQLResolveInfo): CodedError {
     const { code, field, limit, max, requestId } = error.extensions;
-    // A value that breaks the rules of a column is the caller's to correct, if the caller gave a value of that name.
-    if (typeof field === 'string' && hasField(args, field)) return error;
+    // A value that breaks the rules of a column is the caller's to correct, if the mutation takes one of that name.
+    if (typeof field === 'string' && takesInput(info, field)) return error;
     const { name } = this.definition;
     if (LOGGED_CODES.includes(code)) backend.observer.onException?.(error, `A step of the mutation "${name}" failed`);
     const message = `"${name}" failed, because ${STEP_FAILURES[error.code]}.`;
@@ -137,19 +136,23 @@ export class DefinedMutation {
   }
 }
 
-const hasField = (value: unknown, name: string): boolean =>
-  (Array.isArray(value) || isMapping(value)) &&
-  Object.entries(value as Values).some(([key, inner]) => key === name || hasField(inner, name));
+/** Looks at the declared types, because a caller can put any name into a JSON value. */
+function takesInput({ parentType, fieldName }: GraphQLResolveInfo, name: string): boolean {
+  const inputs = new Set<GraphQLArgument | GraphQLInputField>(parentType.getFields()[fieldName]?.args);
+  for (const input of inputs) {
+    if (input.name === name) return true;
+    const type = getNamedType(input.type);
+    if (isInputObjectType(type)) for (const field of Object.values(type.getFields())) inputs.add(field);
+  }
+  return false;
+}
 
 /** The claims that the config's rules and defaults name. Among them are those that tell one tenant from another. */
 export function claimsNamedIn({ tables }: Catalog): string[] {
-  const inRules = (rules: readonly Rule[]): string[] =>
-    withInnerRules(rules).flatMap(({ claim, via }) => [
-      ...(claim ? [claim.name] : []),
-      ...(via?.relation.from.flatMap((one) => ('claim' in one ? one.claim : [])) ?? []),
-    ]);
   const inDefault = (column: Column): string | [] => claimNamedBy(`${column.default?.given}`) ?? [];
-  return [...new Set(tables.flatMap(({ rules, columns }) => [...inRules(rules), ...columns.flatMap(inDefault)]))];
+  return [
+    ...new Set(tables.flatMap(({ rules, columns }) => [...claimsNamedByRules(rules), ...columns.flatMap(inDefault)])),
+  ];
 }
 
 /** The text of a receipt. A result that cannot be kept becomes an error for repeats, which must still not write again. */

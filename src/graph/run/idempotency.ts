@@ -1,6 +1,6 @@
+import { withInnerRules } from '../../catalog/key-fields.js';
 import type { Rule } from '../../catalog/model.js';
 import { claimOf, hasRole } from '../../data/access/grants.js';
-import type { Claims } from '../../data/authorize.js';
 import { Receipt } from '../../data/write/receipts.js';
 import type { Execution } from './execution.js';
 
@@ -19,18 +19,18 @@ export function receiptOf({ viewer, work }: Execution, { name, args, rules, clai
   const { catalog, rolesClaim } = viewer.backend;
   if (key == null || catalog.receipts === undefined) return undefined;
   const own = viewer.caller.claims;
-  const named = Object.fromEntries(claims.map((claim) => [claim, claimOf(own, claim)]));
-  const used = [named, claimsUsedBy(rules, own, rolesClaim)];
-  const fingerprint = toJson([rest, used], true);
-  return new Receipt(work, { table: catalog.receipts, mutation: name, sub: own?.sub, key, fingerprint });
+  const used = new Map<string, string>();
+  for (const claim of [...claims, ...claimsNamedByRules(rules)])
+    used.set(`claim ${claim}`, toJson(claimOf(own, claim), true));
+  for (const { role } of withInnerRules(rules)) if (role) used.set(`role ${role}`, `${hasRole(own, rolesClaim, role)}`);
+  const fingerprint = toJson(rest, true);
+  return new Receipt(work, { table: catalog.receipts, mutation: name, sub: own?.sub, key, fingerprint, claims: used });
 }
 
-function claimsUsedBy(rules: readonly Rule[], claims: Claims | undefined, rolesClaim: string): unknown[] {
-  return rules.map(({ role, claim, via }) => [
-    role && hasRole(claims, rolesClaim, role),
-    claim && claimOf(claims, claim.name),
-    via?.relation.from.map((one) => 'claim' in one && claimOf(claims, one.claim)),
-    via?.where && claimsUsedBy(via.where, claims, rolesClaim),
+export function claimsNamedByRules(rules: readonly Rule[]): string[] {
+  return withInnerRules(rules).flatMap(({ claim, via }) => [
+    ...(claim ? [claim.name] : []),
+    ...(via?.relation.from.flatMap((one) => ('claim' in one ? one.claim : [])) ?? []),
   ]);
 }
 

@@ -41,7 +41,7 @@ const LAZY_REQUEST: PropertyDescriptor = {
 /** Makes a shutdown wait for work that outlasts its request. */
 export type WaitUntil = (work: Promise<void> | undefined) => void;
 
-/** The context of resolvers and plugins. It is the same for every method and transport. */
+/** The context of resolvers and plugins. It has the same fields for every method and transport. */
 export function contextOf(
   session: Session & Pick<HttpSession, 'request'>,
   waitUntil: WaitUntil,
