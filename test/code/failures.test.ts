@@ -71,31 +71,19 @@ describe('a transaction', () => {
     expect((await app.rowsOf('accounts')).slice(1).map(({ n }) => n)).toEqual(times(20, () => 8n));
   });
 
-  it('can start another transaction, however many the caller has open', async () => {
-    const move = (admin, owner) =>
-      admin.accounts.transaction(owner, async (from) => {
-        await from.update({ owner, name: 'a' }, { increment: { n: -1 }, upsert: true });
-        await admin.ledger.transaction(owner, (to) => to.create({ owner, name: 'a', n: 1 }));
+  // Each open transaction holds its row in memory, so they all end only if the caller may not open them all at once.
+  it('ends, beside 150 others of the caller that each read a large row', async () => {
+    const touch = (admin, owner) =>
+      admin.files.transaction(owner, async (own) => {
+        await own.get({ owner, name: 'a' });
+        await own.update({ owner, name: 'a' }, { increment: { n: 1 } });
       });
-    const run = async ({ admin }) => (await Promise.all(times(150, (at) => move(admin, `u${at}`)))).length;
-    const app = await start(run, { tables: { ledger: accounts } });
+    const run = async ({ admin }) => (await Promise.all(times(150, (at) => touch(admin, `u${at}`)))).length;
+    const files = { ...accounts, columns: { ...accounts.columns, text: 'string' } };
+    const app = await start(run, { tables: { files }, limits: { memoryBytes: 32 * 2 ** 20 } });
+    const columns = { text: 'x'.repeat(200_000) };
+    for (let at = 0; at < 150; at++) await app.client.putRow('files', { key: { owner: `u${at}`, name: 'a' }, columns });
     expect((await app.as('ann')(ACT)).data).toEqual({ act: 150 });
-    expect([(await app.rowsOf('accounts')).length, (await app.rowsOf('ledger')).length]).toEqual([151, 150]);
-  });
-
-  it('starts while many others of the caller wait for a different partition', async () => {
-    let started = 0;
-    let release = () => undefined;
-    const coldHasRun = new Promise((resolve) => (release = resolve));
-    const run = ({ admin, args: { owner } }) => {
-      started++;
-      return admin.accounts.transaction(owner, async () => void (await (owner === 'hot' ? coldHasRun : release())));
-    };
-    const app = await start(run, {}, { args: (t) => ({ owner: t.string() }) });
-    const hot = times(70, () => app.as('ann')('mutation { act(owner: "hot") }'));
-    await vi.waitUntil(() => started === 70, 5000);
-    const answers = await Promise.all([...hot, app.as('ann')('mutation { act(owner: "cold") }')]);
-    expect(answers.flatMap(({ errors = [] }) => errors)).toEqual([]);
   });
 
   it('makes steps that start together one at a time', async () => {
@@ -149,18 +137,35 @@ describe('a run', () => {
     expect((await app.as('ann')(ACT)).data).toEqual({ act: 16 });
   });
 
+  it('is refused a row that can never fit in memory, also while it writes', async () => {
+    const wide = { ...rates, columns: { k: 'string', a: 'string', b: 'string', c: 'string' } };
+    const run = async ({ admin }) => {
+      let isReading = true;
+      const write = () => admin.accounts.update(A, { increment: { n: 1 } });
+      const keepWriting = async () => {
+        while (isReading) await write();
+      };
+      await write();
+      await Promise.all([keepWriting(), admin.wide.get({ k: 'a' }).finally(() => (isReading = false))]);
+    };
+    const app = await start(run, { tables: { wide }, limits: { memoryBytes: 16 * 2 ** 20 } });
+    for (const name of ['a', 'b', 'c'])
+      await app.client.updateRow('wide', { key: { k: 'a' }, columns: { [name]: 'x'.repeat(2_000_000) } });
+    expect(failureOf(await app.as('ann')(ACT))).toContain('LIMIT_EXCEEDED');
+  });
+
   it('cannot increment a time', async () => {
     const app = await start(({ admin }) => admin.accounts.update(A, { increment: { at: 9e15 } }));
     expect(failureOf(await app.as('ann')(ACT))).toBe('BAD_USER_INPUT');
   });
 
-  it('does not name a column that the mutation has no argument for', async () => {
+  it('does not name a column that the caller gave no value for', async () => {
     const columns = { k: 'string', text: { type: 'string', hidden: true, maxLength: 3 } };
     const tables = { vault: { key: ['k'], columns, access: { role: 'auditor' } } };
     const app = await start(
       ({ admin }) => admin.vault.create({ k: 'a', text: 'a secret' }),
       { tables },
-      { args: (t) => ({ meta: t({ type: 'JSON' }) }) },
+      { args: (t) => ({ meta: t({ type: 'JSON' }), text: t.string() }) },
     );
     const { errors } = await app.as('ann')('mutation { act(meta: { text: 1 }) }');
     expect(errors[0].message).toBe('"act" failed, because a value is not valid.');
@@ -177,6 +182,10 @@ describe('a receipt', () => {
     const first = await app.as('ann', { org: 'A', jti: '1' })(ACT);
     expect((await app.as('ann', { org: 'A', jti: '2' })(ACT)).data).toEqual(first.data);
     expect(failureOf(await app.as('ann', { org: 'B' })(ACT))).toBe('BAD_USER_INPUT');
+
+    columns.org.default = '$claims.tenant';
+    const renamed = await app.open({ config: { auth: AUTH, idempotency: { table: 'receipts' }, tables } });
+    expect(failureOf(await renamed.as('ann', { tenant: 'B' })(ACT))).toBe('BAD_USER_INPUT');
   });
 
   it('answers a repeat after the config has begun to name other claims and roles', async () => {

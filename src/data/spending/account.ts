@@ -5,12 +5,6 @@ export interface WaitingWork {
   startWaitingCalls(): void;
 }
 
-/** Room for the calls that start transactions, and for the calls inside them. */
-interface TransactionRoom {
-  readonly starts: Account;
-  readonly steps: Account;
-}
-
 /**
  * What all the work of one caller shares: an allowance of capacity units, and a share of the sockets.
  * The allowance is a token bucket. A call's cost is known only afterwards, so the balance can fall below zero.
@@ -23,7 +17,7 @@ export class Account {
   private reservedUnits = 0;
   private balance: number;
   private refilledAt = 0;
-  private knownTransactions: TransactionRoom | undefined = undefined;
+  private knownTransactions: Account | undefined = undefined;
 
   /** With no `unitsPerMinute`, the caller has no allowance to run out of. */
   constructor(
@@ -34,12 +28,11 @@ export class Account {
   }
 
   /**
-   * Other writes, and the starts of other transactions, keep their places while they wait for a transaction's lock. So
-   * the calls that lead to the release of that lock need places of their own.
+   * The room for the caller's open transactions. It is apart from the room for calls, because a transaction can wait
+   * for a call, and would otherwise be waiting for its own place.
    */
-  get transactions(): TransactionRoom {
-    const share = this.maxCallsInFlight / 4;
-    this.knownTransactions ??= { starts: new Account(share), steps: new Account(share) };
+  get transactions(): Account {
+    this.knownTransactions ??= new Account(this.maxCallsInFlight / 2);
     return this.knownTransactions;
   }
 

@@ -38,11 +38,11 @@ export class Memory {
 
   /**
    * Requests memory for bytes that can wait in their socket. If there is no room yet, it returns a promise that tells
-   * whether room was found within a short wait. A holder that is about to give bytes back can wait for its own bytes.
+   * whether room was found within a short wait. `lentBytes` are those that the holder will soon give back.
    */
-  request(holder: Holder, bytes: number, willGiveBack = false): boolean | Promise<boolean> {
+  request(holder: Holder, bytes: number, lentBytes = 0): boolean | Promise<boolean> {
     if (this.grant(holder, bytes)) return true;
-    if (!willGiveBack && holder.heldBytes + bytes > this.limitBytes) return false;
+    if (Math.max(0, holder.heldBytes - lentBytes) + bytes > this.limitBytes) return false;
     return new Promise((resolve) => {
       const settle = (isGranted: boolean): void => {
         clearTimeout(timer);

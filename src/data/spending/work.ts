@@ -121,8 +121,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   private reservedUnits = 0;
   /** What early reads have cost, or are expected to. These units are not in `readUnits`. */
   private earlyUnits = 0;
-  /** In protected work, each of these gives its memory back as it ends. */
-  private writesInFlight = 0;
+  /** The memory that protected writes have asked for, which they hold only while they are in flight. */
+  private lentBytes = 0;
   private readonly waitingCalls: WaitingCall[] = [];
   private deadlineTimer: NodeJS.Timeout | undefined = undefined;
   private readonly abortListeners: (() => void)[] = [];
@@ -295,19 +295,22 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       return send(this.resources.transport, { deadline, meter, transactionId: this.transactionId });
     };
     const { memory } = this.resources;
-    let lentBytes = 0;
-    this.writesInFlight++;
+    const bytesHeld = MEMORY_PER_WRITTEN_BYTE * bytes;
+    // A refusal would stop the later writes of protected work too, among them those that undo the earlier ones.
+    const loan = this.protectedUntil ? Math.min(bytesHeld, MAX_LENT_SHARE * memory.limitBytes) : undefined;
+    let isLent = false;
     try {
-      if (this.protectedUntil) {
-        // A refusal would stop the later writes too, among them those that undo the earlier ones.
-        const needed = Math.min(MEMORY_PER_WRITTEN_BYTE * bytes, MAX_LENT_SHARE * memory.limitBytes);
-        if (!(await this.requestMemory(needed))) throw memory.refuse();
-        lentBytes = needed;
-      } else this.hold(MEMORY_PER_WRITTEN_BYTE * bytes);
+      if (loan === undefined) this.hold(bytesHeld);
+      else {
+        const granting = this.requestMemory(loan);
+        this.lentBytes += loan;
+        isLent = await granting;
+        if (!isLent) throw memory.refuse();
+      }
       return await (inTurn ? inTurn(start) : start());
     } finally {
-      this.writesInFlight--;
-      if (lentBytes > 0) memory.giveBack(this, lentBytes);
+      this.lentBytes -= loan ?? 0;
+      if (isLent && loan) memory.giveBack(this, loan);
       meter.shownUnits = meter.capacityUnits - meter.writeCapacityUnits;
       this.endCall(meter, expectedUnits);
     }
@@ -436,7 +439,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
 
   /** Other work waits for memory only briefly, but protected work waits until its deadline. */
   private requestMemory(bytes: number): boolean | Promise<boolean> {
-    const granting = this.resources.memory.request(this, bytes, this.protectedUntil > 0 && this.writesInFlight > 0);
+    const granting = this.resources.memory.request(this, bytes, this.lentBytes);
     if (typeof granting === 'boolean' || !this.protectedUntil) return granting;
     return granting.then((isGranted) => isGranted || (Date.now() < this.protectedUntil && this.requestMemory(bytes)));
   }
@@ -455,9 +458,7 @@ export class Work implements CancelSignal, Holder, WaitingWork {
   /** Calls start together only as far as the budget is expected to pay for them all. */
   private hasRoomFor(units: number, usesReserve: boolean): boolean {
     const { callsInFlight } = this;
-    // A transaction takes one call at a time.
-    const concurrency = this.transactionId === undefined ? this.limits.concurrency : 1;
-    const fits = callsInFlight < concurrency && this.reservedUnits + units <= this.unitsLeft(usesReserve);
+    const fits = callsInFlight < this.limits.concurrency && this.reservedUnits + units <= this.unitsLeft(usesReserve);
     return (callsInFlight === 0 || fits) && this.owner.account.hasRoom(this.protectedUntil > 0);
   }
 

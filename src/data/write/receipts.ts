@@ -27,8 +27,10 @@ export interface ReceiptRequest {
   readonly key: string;
   /** Equal for two requests only if their arguments are. */
   readonly fingerprint: string;
-  /** The text of each claim or role that decides the writes, by its name. */
-  readonly claims: ReadonlyMap<string, string>;
+  /** The names of the claims and roles that decide the writes. */
+  readonly claims: readonly string[];
+  /** The caller's value for such a name, as text. */
+  readonly textOfClaim: (name: string) => string;
 }
 
 interface Stored {
@@ -41,14 +43,13 @@ interface Stored {
 export class Receipt {
   private readonly key: Record<string, string>;
   private readonly fingerprint: string;
-  private readonly claimHashes: readonly [name: string, hash: string][];
   private readonly attempt: string = randomUUID();
 
   constructor(
     private readonly work: Work,
     private readonly request: ReceiptRequest,
   ) {
-    const { mutation, sub, key, fingerprint, claims } = request;
+    const { mutation, sub, key, fingerprint } = request;
     const least = sub == null ? KEY_LENGTH.leastWithoutSub : 1;
     if (key.length < least || key.length > KEY_LENGTH.most) {
       const why = sub == null ? ', because callers with no "sub" share their keys' : '';
@@ -56,7 +57,6 @@ export class Receipt {
     }
     this.key = { [RECEIPT_KEY]: hash('sha256', JSON.stringify([sub ?? null, mutation, key])) };
     this.fingerprint = hash('sha256', fingerprint);
-    this.claimHashes = [...claims].map(([name, text]) => [name, hash('sha256', text, 'base64')]);
   }
 
   /** Gives the result of an earlier try. If there is none, this try may write, and must then call `settle`. */
@@ -90,15 +90,18 @@ export class Receipt {
   }
 
   private describeRequest(): Pick<Stored, 'fingerprint' | 'claims'> {
-    return { fingerprint: this.fingerprint, claims: JSON.stringify(this.claimHashes) };
+    return { fingerprint: this.fingerprint, claims: this.hashClaims(this.request.claims) };
   }
 
-  /** The config may have changed between two tries, so only the claims that both of them name are compared. */
+  private hashClaims(names: readonly string[]): string {
+    return JSON.stringify([names, hash('sha256', JSON.stringify(names.map(this.request.textOfClaim)))]);
+  }
+
+  /** The config may have changed between two tries, so this compares the claims that the earlier try named. */
   private checkIsRepeatOf({ fingerprint, claims }: Stored): void {
     if (fingerprint !== this.fingerprint)
       throw badInput('This "idempotencyKey" was used with other arguments. Send a new key for each new write.');
-    const earlier = new Map<string, string>(JSON.parse(claims));
-    if (this.claimHashes.some(([name, own]) => (earlier.get(name) ?? own) !== own))
+    if (claims !== this.hashClaims(JSON.parse(claims)[0]))
       throw badInput('This "idempotencyKey" was used with other claims in the token, and that try may have written.');
   }
 

@@ -14,6 +14,7 @@ import { GatewayError } from '../../errors.js';
 import { partOf } from '../../protocol/key-order.js';
 import { CAPACITY_UNIT_BYTES } from '../../protocol/limits.js';
 import { type KeyValue, ProtocolError, sizeOfValue, type Value } from '../../protocol/values.js';
+import { Account } from '../spending/account.js';
 import { upstreamError } from '../spending/upstream-error.js';
 import { type InTurn, nothingWritten, type Send, Work } from '../spending/work.js';
 
@@ -58,7 +59,7 @@ export async function sendAtomically(
     );
   try {
     return await sendMetered(work, table, 'BatchWriteRow', writes, send, (transact) =>
-      serializeByPartition(work, table, value, transact),
+      serializeByPartition(work, `${table.name} ${partOf(value)}`, transact),
     );
   } catch (error) {
     if (error instanceof BatchWriteError) {
@@ -78,21 +79,16 @@ export async function transact<Result>(
   value: KeyValue,
   steps: (work: Work) => Promise<Result>,
 ): Promise<Result> {
-  const room = work.owner.account.transactions;
   const run = async ({ transactionId }: RowCallOptions): Promise<Result> => {
-    // An open transaction holds no socket, and its steps may start another transaction. So it gives up its place, and
-    // takes one again for the commit. The commit does not wait for room, because it releases a lock.
-    room.starts.endCall(0);
-    const own = new Work(work.resources, { account: room.steps }, { transactionId });
-    return onBehalfOf(work, own, steps).finally(() => room.starts.startCall(0));
+    // A transaction takes one call at a time. Its calls use the room that was found for it, and never wait for more.
+    return onBehalfOf(work, new Work(work.resources, { account: new Account(1) }, { transactionId }), steps);
   };
   const key = { [(table.key[0] as KeyColumn).name]: value };
   const send: Send<Result> = (transport, options) => inTransaction(transport, table.name, key, run, options);
-  const start = (): Promise<Result> =>
-    onBehalfOf(work, new Work(work.resources, { account: room.starts }), (own) =>
-      sendMetered(own, table, 'CommitTransaction', [], send),
-    );
-  return serializeByPartition(work, table, value, start).catch((error) => {
+  const inTurn: InTurn = (start) => serializeByPartition(work, `${table.name} ${partOf(value)}`, start);
+  return onBehalfOf(work, new Work(work.resources, { account: work.owner.account.transactions }), (own) =>
+    sendMetered(own, table, 'CommitTransaction', [], send, inTurn),
+  ).catch((error) => {
     throw failureOfTransaction(error, table);
   });
 }
@@ -126,11 +122,9 @@ function failureOfTransaction(error: unknown, table: Table): Failure {
  */
 async function serializeByPartition<Result>(
   work: Work,
-  table: Table,
-  value: KeyValue,
+  partition: string,
   transact: () => Promise<Result>,
 ): Promise<Result> {
-  const partition = `${table.name} ${partOf(value)}`;
   const lastByPartition = work.resources.shared.get('transactions', () => new Map<string, Promise<unknown>>());
   const earlier = lastByPartition.get(partition);
   const result = earlier ? work.within(earlier, nothingWritten).then(transact) : transact();

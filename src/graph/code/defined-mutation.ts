@@ -89,7 +89,7 @@ export class DefinedMutation {
       );
       value = payload && returned != null ? payload.writes.positionOf(returned as Values) : returned;
     } catch (thrown) {
-      const error = this.failureOf(execution, thrown, steps, info);
+      const error = this.failureOf(execution, thrown, args, steps, info);
       const isOpen = steps.hasWritten || steps.mayHaveWritten || execution.hasWritten(info);
       const { message, extensions } = error as GraphQLError;
       await receipt?.settle(isOpen ? keep({ message, extensions }) : undefined);
@@ -117,18 +117,30 @@ export class DefinedMutation {
     return new Payload(payload.nodes, written ?? { position, rowFor: () => undefined }, written?.isDeleted ?? false);
   }
 
-  private failureOf(execution: Execution, thrown: unknown, steps: Steps<Viewer>, info: GraphQLResolveInfo): unknown {
+  private failureOf(
+    execution: Execution,
+    thrown: unknown,
+    args: Values,
+    steps: Steps<Viewer>,
+    info: GraphQLResolveInfo,
+  ): unknown {
     const coded = toCodedError(thrown);
-    const error = coded instanceof CodedError ? this.withoutDetails(execution, coded, info) : coded;
+    const error = coded instanceof CodedError ? this.withoutDetails(execution, coded, args, info) : coded;
     const isUnknown = error instanceof CodedError && error.code === 'OUTCOME_UNKNOWN';
     const hasWritten = steps.hasWritten || execution.hasWritten(info) || (steps.mayHaveWritten && !isUnknown);
     return hasWritten ? afterWrite(error, execution.viewer.backend.observer) : error;
   }
 
-  private withoutDetails({ viewer: { backend } }: Execution, error: CodedError, info: GraphQLResolveInfo): CodedError {
+  private withoutDetails(
+    { viewer: { backend } }: Execution,
+    error: CodedError,
+    args: Values,
+    info: GraphQLResolveInfo,
+  ): CodedError {
     const { code, field, limit, max, requestId } = error.extensions;
-    // A value that breaks the rules of a column is the caller's to correct, if the mutation takes one of that name.
-    if (typeof field === 'string' && takesInput(info, field)) return error;
+    // A value that breaks the rules of a column is the caller's to correct, if the caller gave a value of that name.
+    if (typeof field === 'string' && hasInput(info.parentType.getFields()[info.fieldName]?.args ?? [], args, field))
+      return error;
     const { name } = this.definition;
     if (LOGGED_CODES.includes(code)) backend.observer.onException?.(error, `A step of the mutation "${name}" failed`);
     const message = `"${name}" failed, because ${STEP_FAILURES[error.code]}.`;
@@ -136,15 +148,15 @@ export class DefinedMutation {
   }
 }
 
-/** Looks at the declared types, because a caller can put any name into a JSON value. */
-function takesInput({ parentType, fieldName }: GraphQLResolveInfo, name: string): boolean {
-  const inputs = new Set<GraphQLArgument | GraphQLInputField>(parentType.getFields()[fieldName]?.args);
-  for (const input of inputs) {
-    if (input.name === name) return true;
+/** Follows the declared types, because a caller can put any name into a JSON value. */
+function hasInput(inputs: readonly (GraphQLArgument | GraphQLInputField)[], given: unknown, name: string): boolean {
+  if (Array.isArray(given)) return given.some((item) => hasInput(inputs, item, name));
+  return inputs.some((input) => {
+    const value = (given as Values | null)?.[input.name];
     const type = getNamedType(input.type);
-    if (isInputObjectType(type)) for (const field of Object.values(type.getFields())) inputs.add(field);
-  }
-  return false;
+    if (value === undefined) return false;
+    return input.name === name || (isInputObjectType(type) && hasInput(Object.values(type.getFields()), value, name));
+  });
 }
 
 /** The claims that the config's rules and defaults name. Among them are those that tell one tenant from another. */

@@ -4,6 +4,9 @@ import { claimOf, hasRole } from '../../data/access/grants.js';
 import { Receipt } from '../../data/write/receipts.js';
 import type { Execution } from './execution.js';
 
+// A receipt lists claims and roles together, so each name begins with its kind.
+const [CLAIM, ROLE] = ['claim ', 'role '];
+
 /** A mutation's arguments, and what else decides its writes. */
 export interface Repeatable {
   readonly name: string;
@@ -19,12 +22,21 @@ export function receiptOf({ viewer, work }: Execution, { name, args, rules, clai
   const { catalog, rolesClaim } = viewer.backend;
   if (key == null || catalog.receipts === undefined) return undefined;
   const own = viewer.caller.claims;
-  const used = new Map<string, string>();
-  for (const claim of [...claims, ...claimsNamedByRules(rules)])
-    used.set(`claim ${claim}`, toJson(claimOf(own, claim), true));
-  for (const { role } of withInnerRules(rules)) if (role) used.set(`role ${role}`, `${hasRole(own, rolesClaim, role)}`);
-  const fingerprint = toJson(rest, true);
-  return new Receipt(work, { table: catalog.receipts, mutation: name, sub: own?.sub, key, fingerprint, claims: used });
+  const roles = withInnerRules(rules).flatMap(({ role }) => (role ? ROLE + role : []));
+  const named = [...claims, ...claimsNamedByRules(rules)].map((claim) => CLAIM + claim);
+  return new Receipt(work, {
+    table: catalog.receipts,
+    mutation: name,
+    sub: own?.sub,
+    key,
+    fingerprint: toJson(rest, true),
+    claims: [...new Set([...roles, ...named])],
+    textOfClaim: (one) =>
+      toJson(
+        one.startsWith(ROLE) ? hasRole(own, rolesClaim, one.slice(ROLE.length)) : claimOf(own, one.slice(CLAIM.length)),
+        true,
+      ),
+  });
 }
 
 export function claimsNamedByRules(rules: readonly Rule[]): string[] {
