@@ -63,15 +63,29 @@ it("charges `count` in the source of a module's subscription to the subscriber, 
   expect([(await post(SMALL_QUERY, ann)).status, (await post(SMALL_QUERY, bob)).status]).toEqual([429, 200]);
 });
 
-it('cuts off a subscriber that stops reading, and serves one that reads', async () => {
-  const { chat, url, gateway, ann, bob, untilSubscriptions } = await openWith({});
-  const headers = { ...ann, 'content-type': 'application/json', accept: 'text/event-stream' };
-  // An event of 20 MB is more than the sockets' buffers take.
+/** Subscribes and reads nothing. An event of 20 MB is more than the sockets' buffers take. */
+async function stopReading(url, token) {
+  const headers = { ...token, 'content-type': 'application/json', accept: 'text/event-stream' };
   const copies = times(20, (at) => `a${at}: text`);
   const query = `subscription { messagesChanges(key: { roomId: { eq: "tea" } }) { node { ${copies} } } }`;
   const stopped = request(url, { method: 'POST', agent: false, headers }).on('error', () => undefined);
   onTestFinished(() => void stopped.destroy());
   await once(stopped.end(JSON.stringify({ query })), 'response');
+}
+
+it('leaves memory for a small query while large events wait for subscribers that stopped reading', async () => {
+  const { chat, url, post, ann, bob, untilSubscriptions } = await openWith({ memoryBytes: 100 * 2 ** 20 });
+  await Promise.all(times(6, () => stopReading(url, ann)));
+  const reading = await ready(overSse(url, CHANGES, {}, bob));
+  await untilSubscriptions(7);
+  await chat.say('tea', 0, 'x'.repeat(1_000_000));
+  await nextChange(reading);
+  for (let sent = 0; sent < 20; sent++) expect((await post(SMALL_QUERY, bob)).status).toBe(200);
+});
+
+it('cuts off a subscriber that stops reading, and serves one that reads', async () => {
+  const { chat, url, gateway, ann, bob, untilSubscriptions } = await openWith({});
+  await stopReading(url, ann);
   const reading = await ready(overSse(url, CHANGES, {}, bob));
   await untilSubscriptions(2);
 

@@ -17,6 +17,8 @@ const MEMORY_PER_VALUE = 64;
  */
 export class AnswerSize {
   readonly planned: PlannedSize = nothingPlanned();
+  /** About how long the answer's text will be. */
+  textBytes = 0;
   private writes = 0;
   private values = 0;
   private measuredBytes = 0;
@@ -44,6 +46,7 @@ export class AnswerSize {
     const { work } = this;
     const { values, responseBytes } = work.limits;
     this.values += count;
+    this.textBytes = Math.min(this.textBytes + likelyBytes, responseBytes);
     if (this.values > values) work.refuse(limitExceeded("The answer's number of values", 'values', values));
     else work.hold(MEMORY_PER_VALUE * count + Math.min(likelyBytes, responseBytes));
     if (work.refusal) throw work.refusal;

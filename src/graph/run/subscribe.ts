@@ -166,7 +166,8 @@ class Subscription implements AsyncIterableIterator<ExecutionResult>, IdleIterat
     context.claims = viewer.caller.claims;
     const work = viewer.startWork({ isSubscriber: true });
     this.work = work;
-    const result = await execute(request, this.prepared, new AnswerSize(work), event);
+    const size = new AnswerSize(work);
+    const result = await execute(request, this.prepared, size, event);
     const newerEvent = context[EXECUTION]?.newerEvent;
     context[EXECUTION] = undefined;
     if (work.isOutOfAllowance && this.source instanceof Subscriber) {
@@ -175,12 +176,17 @@ class Subscription implements AsyncIterableIterator<ExecutionResult>, IdleIterat
       this.source.missed();
       return this.executeNext();
     }
+    // A delivery cannot refuse an event, so its memory is reserved here. Otherwise many large events would together pass
+    // the limit, and leave no room for small requests.
+    const reserved = { heldBytes: size.textBytes };
+    work.hold(reserved.heldBytes);
     const waitsForMemory = isMemoryRefusal(work.refusal) && attempt < MAX_ATTEMPTS;
     if (!newerEvent && !waitsForMemory) {
       // If a whole event is refused, the subscription ends. Continuing would hide a change from the client.
-      if (result.data === undefined) throw result.errors?.[0];
+      if (result.data === undefined || isMemoryRefusal(work.refusal)) throw result.errors?.[0] ?? work.refusal;
       // The event is written as JSON next.
-      await work.pause(work.heldBytes / BYTES_PER_STEP);
+      await work.pause((work.heldBytes - reserved.heldBytes) / BYTES_PER_STEP);
+      work.giveBack(reserved);
       return result;
     }
     this.endWork();
