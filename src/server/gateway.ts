@@ -138,8 +138,10 @@ export async function openGateway(
       metrics,
       logger,
     });
-    // Plugins start with the gateway, and the application's code can ask for a Request at any time.
-    if (plugins.length > 0 || extend || authorize || authenticate) await endpoint.yoga();
+    // Plugins start with the gateway, and the application's code can ask for a Request at any time. Subscribers
+    // return in a crowd after a restart, which is a bad moment to load Yoga.
+    if (plugins.length > 0 || extend || authorize || authenticate || schema.getSubscriptionType())
+      await endpoint.yoga();
     const router = new Router({
       graphqlPath,
       backend,

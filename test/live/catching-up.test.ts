@@ -190,3 +190,25 @@ describe('the read of a changed row', () => {
     expect(takeUnits('BatchGetRow')).toBe(1);
   });
 });
+
+it('gives the first subscriber of a room its rows from a long log that is still growing', async () => {
+  const chat = await startChat();
+  const { url, pageSince } = await chat.open();
+  const everyRoom = await ready(
+    overSse(url, 'subscription { messagesChanges(filter: { text: { eq: "last" } }) { kind node { text } } }'),
+  );
+  const since = await pageSince();
+  for (const at of times(3, Number)) {
+    await chat.say('tea', at, `before ${at}`);
+    await chat.sayMany(`busy${at}`, times(4000, Number), 'noise');
+  }
+  await chat.say('busy0', 0, 'last');
+  await changeWhere(everyRoom, hasText('last'));
+
+  const writing = Promise.all(times(20, (at) => chat.say('tea', 10 + at, `during ${at}`)));
+  const results = await ready(overSse(url, CHANGES, { since }));
+  await writing;
+  const texts = new Set();
+  await changeWhere(results, ({ node }) => node && texts.add(node.text).size === 23);
+  expect(texts).toEqual(new Set([...times(3, (at) => `before ${at}`), ...times(20, (at) => `during ${at}`)]));
+});

@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { countBefore, type Position, splitPosition } from '../../protocol/key-order.js';
+import { Memo } from '../memo.js';
 import type { Run } from '../range/run.js';
 import { someRunHolds } from './run-index.js';
 
@@ -6,6 +8,8 @@ import { someRunHolds } from './run-index.js';
 export const MAX_SINCE_AGE_MS = 10 * 60_000;
 const MAX_BYTES = 48 * 1024 * 1024;
 const BYTES_PER_ENTRY = 160;
+/** Adding this many changes to the log or to its lists takes a few milliseconds. */
+export const CHANGES_PER_TURN = 5000;
 
 export interface KeyChange {
   readonly position: Position;
@@ -34,6 +38,7 @@ export class ChangeLog {
   private readonly newest = new Map<Position, Entry>();
   /** For each number of leading key values that some subscriber's range has fixed, the entries by those values. */
   private readonly lists = new Map<number, Map<Position, Entry[]>>();
+  private readonly indexing = new Memo<number>();
 
   /**
    * @param from The log holds every change from this time onward.
@@ -124,8 +129,27 @@ export class ChangeLog {
     return this.listsFor(runs).reduce((count, list) => count + list.length - firstAfter(list, serial), 0);
   }
 
+  /** Makes the lists for these runs over several turns of the event loop. Otherwise their first use makes them in one. */
+  async index(runs: readonly Run[]): Promise<void> {
+    const depth = depthOf(runs);
+    if (depth > 0 && depth < Infinity) await this.indexing.get(depth, () => this.makeLists(depth));
+  }
+
+  private async makeLists(depth: number): Promise<void> {
+    const { entries, lastDropped } = this;
+    const lists = new Map<Position, Entry[]>();
+    for (const [at, entry] of entries.entries()) {
+      addTo(lists, depth, entry);
+      if (at % CHANGES_PER_TURN < CHANGES_PER_TURN - 1) continue;
+      await nextTurn();
+      // The loop reaches entries that are appended meanwhile, but other changes move the entries.
+      if (entries !== this.entries || lastDropped !== this.lastDropped) return this.makeLists(depth);
+    }
+    this.lists.set(depth, lists);
+  }
+
   private listsFor(runs: readonly Run[]): Entry[][] {
-    const depth = runs.reduce((least, run) => Math.min(least, fixedValuesOf(run)), Infinity);
+    const depth = depthOf(runs);
     if (depth === Infinity) return [];
     if (depth === 0) return [this.entries];
     const lists = this.lists.get(depth) ?? listsOf(this.entries, depth);
@@ -133,6 +157,9 @@ export class ChangeLog {
     return [...new Set(runs.map(({ from }) => prefixOf(from, depth)))].map((prefix) => lists.get(prefix) ?? []);
   }
 }
+
+const depthOf = (runs: readonly Run[]): number =>
+  runs.reduce((least, run) => Math.min(least, fixedValuesOf(run)), Infinity);
 
 /** How many leading key values all the rows of a run share. */
 function fixedValuesOf({ from, until }: Run): number {

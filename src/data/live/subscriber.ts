@@ -156,6 +156,7 @@ export class Subscriber implements Listener, AsyncIterableIterator<Change> {
     const isOutdated = this.access !== scope.accessHash || start < viewer.backend.streamTime() - MAX_SINCE_AGE_MS;
     const from = this.interest.since && !isOutdated ? start : Infinity;
     await this.withWork((work) => feed.backfill(work, from));
+    await feed.log.index(scope.runs);
     viewer.throwIfCancelled();
     // A gap that the feed reported during the wait matters only if it lies after `from`.
     this.hasMissed = isOutdated || from < feed.log.from;

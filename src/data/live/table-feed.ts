@@ -14,14 +14,13 @@ import type { Run } from '../range/run.js';
 import { CallRecord } from '../spending/cost.js';
 import { upstreamError } from '../spending/upstream-error.js';
 import type { Work } from '../spending/work.js';
-import { ChangeLog, type Entry, type KeyChange } from './change-log.js';
+import { CHANGES_PER_TURN, ChangeLog, type Entry, type KeyChange } from './change-log.js';
 import { ChangedRows } from './changed-rows.js';
 import { RunIndex } from './run-index.js';
 
 const PAUSE_AFTER_GAP_MS = 200;
 const PAUSE_AFTER_GROUP_MS = 50;
-// Adding this many changes to the log, or this many times telling a listener of one, takes a few milliseconds.
-const CHANGES_PER_TURN = 5000;
+// Telling a listener of a change this many times takes a few milliseconds.
 const REPORTS_PER_TURN = 50_000;
 export const TICK_MS = 1000;
 
