@@ -1,4 +1,5 @@
-import type { Column, KeyColumn, Placeholder, Rule, Table, Template } from './model.js';
+import type { WriteKind } from '../config/rule-schema.js';
+import type { Column, KeyColumn, Mutation, Placeholder, Rule, Table, Template } from './model.js';
 
 export const sourcesOf = ({ placeholders }: Template): KeyColumn[] => placeholders.flatMap(({ sources }) => sources);
 
@@ -49,10 +50,14 @@ export function pinnedColumns(key: readonly KeyColumn[], isKnown: (column: Colum
 }
 
 /** The columns that a create must give to make a key: derived columns become their sources, and auto-increment is left out. */
-export function keySourcesOf({ key, autoIncrement }: Table): KeyColumn[] {
+function keySourcesOf({ key, autoIncrement }: Table): KeyColumn[] {
   const sources = key.flatMap((column) => (column.template ? sourcesOf(column.template) : [column]));
   return [...new Set(sources)].filter((column) => column !== autoIncrement);
 }
+
+/** The columns whose values name the row of a write. */
+export const keyOfWrite = (table: Table, kind: WriteKind): Mutation['key'] =>
+  kind === 'create' ? keySourcesOf(table) : table.keyFields;
 
 /** Whether the column can be written by itself: it is not derived, not in the key and not a source of the key. */
 export function isAttribute({ key }: Table, column: Column): boolean {
