@@ -297,10 +297,10 @@ export class Work implements CancelSignal, Holder, WaitingWork {
     const { memory } = this.resources;
     const bytesHeld = MEMORY_PER_WRITTEN_BYTE * bytes;
     // A refusal would stop the later writes of protected work too, among them those that undo the earlier ones.
-    const loan = this.protectedUntil ? Math.min(bytesHeld, MAX_LENT_SHARE * memory.limitBytes) : undefined;
+    const loan = this.protectedUntil ? Math.min(bytesHeld, MAX_LENT_SHARE * memory.limitBytes) : 0;
     let isLent = false;
     try {
-      if (loan === undefined) this.hold(bytesHeld);
+      if (!this.protectedUntil) this.hold(bytesHeld);
       else {
         const granting = this.requestMemory(loan);
         this.lentBytes += loan;
@@ -309,8 +309,8 @@ export class Work implements CancelSignal, Holder, WaitingWork {
       }
       return await (inTurn ? inTurn(start) : start());
     } finally {
-      this.lentBytes -= loan ?? 0;
-      if (isLent && loan) memory.giveBack(this, loan);
+      this.lentBytes -= loan;
+      if (isLent) memory.giveBack(this, loan);
       meter.shownUnits = meter.capacityUnits - meter.writeCapacityUnits;
       this.endCall(meter, expectedUnits);
     }
